@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""A throwaway cluster, as its users see it: jobs and nodes."""
+
+import operator
+import os
+import re
+import tempfile
+import time
+from collections.abc import Callable
+
+from . import parse
+from .daemons import Command, Daemons
+from .errors import Refused
+from .job import Job
+
+
+class Cluster(Daemons):
+    """Real munged, slurmctld and slurmd, for the length of a `with` block.
+
+    Description lists the arguments; Daemons has run, wait_for and restart.
+    """
+
+    def node(self, name: str) -> dict[str, str]:
+        return parse.fields(self.run(f"scontrol show node {name}").stdout)
+
+    def alloc_mem(self) -> dict[str, int]:
+        """AllocMem of each node that has any."""
+        return {name: int(node["AllocMem"])
+                for name, node in self.node_table().items()
+                if int(node["AllocMem"])}
+
+    def _request(self, command: Command, user: str | None) -> Process:
+        process = self.run(command, user=user, check=False)
+        if process.returncode:
+            self._check_daemons()
+            raise Refused(process.stderr.strip())
+        return process
+
+    def submit(self, options: str, script: str = "exec sleep 3600", *,
+               user: str | None = None) -> Job:
+        """Submit a bash script with sbatch, or raise Refused."""
+        with tempfile.NamedTemporaryFile("w", dir=self.work) as file:
+            os.fchmod(file.fileno(), 0o644)
+            print("#!/bin/bash", script, sep="\n", file=file, flush=True)
+            sbatch = self._request(
+                f"sbatch --parsable -o %j.out {options} {file.name}", user)
+        return self.job(sbatch.stdout.strip())
+
+    def start(self, options: str, script: str = "exec sleep 3600", *,
+              user: str | None = None) -> Job:
+        """Submit, and wait until the job has its nodes."""
+        return self.submit(options, script, user=user).wait("RUNNING",
+                                                            "CONFIGURING")
+
+    def allocate(self, options: str, *, user: str | None = None) -> Job:
+        """Take nodes at once with salloc, or raise Refused."""
+        salloc = self._request(f"salloc --no-shell -I {options}", user)
+        return self.job(re.findall(r"allocation (\d+)", salloc.stderr)[-1])
+
+    def job(self, job_id: str | int) -> Job:
+        return Job(self, str(job_id))
+
+    def cancel_all(self) -> None:
+        """Return once no job is left, not even a completing one."""
+        def queue() -> list[str]:
+            return self.run("squeue -a -h -o %A").stdout.split()
+
+        if jobs := queue():
+            self.run(["scancel", *jobs], check=False)  # some may have ended
+            self.wait_for(lambda: not queue(), "the queue to empty")
+
+    def wait_for_schedulers(
+            self, unless: Callable[[], bool] = lambda: False) -> None:
+        """Wait for a new pass of the main scheduler and one of backfill.
+
+        Backfill makes no pass unless some job is pending and eligible.
+        """
+        def cycles() -> list[int]:
+            # Backfill rests until something changes. The update also waits
+            # for the locks of any pass that is under way.
+            self.run(f"scontrol update NodeName={node} "
+                     f"Comment={time.monotonic()}")
+            return parse.scheduler_cycles(self.run("sdiag").stdout)
+
+        node = next(iter(self.node_table()))
+        before = cycles()
+        self.wait_for(
+            lambda: unless() or all(map(operator.gt, cycles(), before)),
+            "both schedulers to make a pass")

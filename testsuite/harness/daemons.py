@@ -1,0 +1,199 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Starts, stops and watches a cluster's daemons, and runs its commands."""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Self, TypeVar
+
+from . import accounting, config, parse
+from .description import Description
+from .errors import ClusterError
+from .process import Process
+from .sandbox import SYSTEM_PATH, Sandbox
+
+T = TypeVar("T")
+Command = str | Sequence[str]  # a string is split into words, with no shell
+
+BOOKKEEPING_ERROR = re.compile(
+    r".*(?:overallocated|under-?allocated|job overflow|mis-count).*")
+CONTROLLER_PORT = 6817
+
+
+class Daemons(Description):
+    def __enter__(self) -> Self:
+        self._sandbox = Sandbox(self.cgroups)
+        self.folder = self._sandbox.folder
+        self.work = self._sandbox.work  # where commands and jobs run
+        self.daemons: dict[str, Process] = {}
+        self._log_checked = 0
+        self.env = {
+            "PATH": f"{self.site.bindir}:{self.site.sbindir}:{SYSTEM_PATH}",
+            "SLURM_CONF": str(self.folder / "slurm.conf"),
+            "HOME": str(self.work), "TMPDIR": str(self.work), "LC_ALL": "C"}
+        try:
+            self._write_files()
+            self._write_slurm_conf()
+            self._start_munged()
+            if self.accounting:
+                accounting.start(self)
+            for command in self.accounts:
+                self.sacctmgr(command)
+            self._start_slurm()
+        except BaseException:
+            self._sandbox.close()
+            raise
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        try:
+            if not failure:
+                self.check_health()
+        finally:
+            self._sandbox.close()
+
+    def start_daemon(self, name: str, command: Command,
+                     env: Mapping[str, str] | None = None) -> None:
+        if name not in self.daemons:
+            self.daemons[name] = self.spawn(command, env=env)
+
+    def _start_munged(self) -> None:
+        key = self.folder / "munge.key"
+        key.touch(0o600)
+        key.write_bytes(os.urandom(128))
+        self.run("mkdir /run/munge")
+        self.start_daemon("munged", [
+            "munged", "--foreground", "--force", f"--key-file={key}",
+            "--seed-file=/run/munge/seed", "--pid-file=/run/munge/pid"])
+        self.wait_for(self._sandbox.path("/run/munge/pid").exists, "munged")
+
+    def _start_slurm(self) -> None:
+        self.start_daemon(
+            "slurmctld",
+            [*map(self._expand, self.controller_prefix),
+             str(self.site.sbindir / "slurmctld"), "-D"], self.controller_env)
+        self.wait_for_port(CONTROLLER_PORT)
+        names = config.slurmd_names(self.nodes)
+        for name in names:
+            self.start_daemon(f"slurmd {name}", ["slurmd", "-D", "-N", name])
+        self._wait_for_nodes()
+
+    def _wait_for_nodes(self) -> None:
+        def registered() -> bool:
+            nodes = self.node_table()
+            return all(nodes[name]["SlurmdStartTime"] != "None" and
+                       not re.search(r"UNKNOWN|NOT_RESP", nodes[name]["State"])
+                       for name in config.slurmd_names(self.nodes))
+
+        self.wait_for(registered, "every slurmd to register")
+
+    def stop(self, *, kill: bool = False, everything: bool = False) -> None:
+        """Stop slurmctld, or every slurmd too; `kill` uses SIGKILL."""
+        self.check_health()
+        doomed = ("slurmctld", "slurmd") if everything else ("slurmctld",)
+        for name in list(self.daemons):
+            if name.split()[0] in doomed:
+                self.daemons.pop(name).stop(
+                    signal.SIGKILL if kill else signal.SIGTERM)
+
+    def restart(self, settings: config.Settings | None = None, *,
+                select: str | None = None, kill: bool = False,
+                everything: bool = False) -> None:
+        """Stop as `stop` does, and start again with changed settings."""
+        self.stop(kill=kill, everything=everything)
+        self.select = select or self.select
+        self.settings = {**self.settings, **(settings or {})}
+        self._write_slurm_conf()
+        self._start_slurm()
+
+    def reconfigure(self, settings: config.Settings | None = None) -> None:
+        """Also applies any change to `nodes` or `partitions`."""
+        self.settings = {**self.settings, **(settings or {})}
+        self._write_slurm_conf()
+        self.run("scontrol reconfigure")
+        self._wait_for_nodes()
+
+    def log(self) -> str:
+        """The controller's log, across restarts."""
+        path = self.folder / "slurmctld.log"
+        return path.read_text(errors="replace") if path.exists() else ""
+
+    def _check_daemons(self) -> None:
+        for name, daemon in self.daemons.items():
+            if daemon.returncode is not None:
+                raise ClusterError(
+                    f"{name} ended with status {daemon.returncode}\n"
+                    f"{daemon.stdout[-3000:]}{daemon.stderr[-3000:]}")
+
+    def check_health(self) -> None:
+        """Fail if a daemon died, or cons_avail's books went wrong."""
+        self._check_daemons()
+        log = self.log()
+        errors = BOOKKEEPING_ERROR.findall(log[self._log_checked:])
+        self._log_checked = len(log)
+        if errors and self.select != "cons_tres":
+            raise ClusterError("\n".join(["slurmctld logged:", *errors]))
+
+    # Commands
+
+    def spawn(self, command: Command, *, user: str | None = None,
+              env: Mapping[str, str] | None = None) -> Process:
+        """Start a command in the background; it ends with the cluster."""
+        argv = shlex.split(command) if isinstance(command, str) else command
+        return self._sandbox.spawn(argv, {**self.env, **(env or {})}, user)
+
+    def run(self, command: Command, *, user: str | None = None,
+            env: Mapping[str, str] | None = None, check: bool = True,
+            timeout: float | None = None) -> Process:
+        """Run a command to its end; see .stdout, .stderr and .returncode."""
+        process = self.spawn(command, user=user, env=env)
+        if process.wait(timeout or self.timeout) and check:
+            self._check_daemons()
+            raise ClusterError(f"{command} ended with {process.returncode}\n"
+                               f"{process.stdout}{process.stderr}")
+        return process
+
+    def shell(self, env: Mapping[str, str]) -> None:
+        """Give this terminal a shell on the cluster."""
+        subprocess.run([*self._sandbox.enter(), "bash", "--norc"],
+                       env={**self.env, **env}, check=False)
+
+    def sacctmgr(self, command: str) -> str:
+        return self.run(f"sacctmgr --immediate -nP {command}").stdout
+
+    def node_table(self) -> dict[str, dict[str, str]]:
+        lines = self.run("scontrol -a -o show nodes").stdout.splitlines()
+        return {node["NodeName"]: node for node in map(parse.fields, lines)
+                if "NodeName" in node}
+
+    # Waiting
+
+    def wait_for(self, condition: Callable[[], T | None],
+                 what: str = "a condition", timeout: float | None = None) -> T:
+        """Return the condition's first true value."""
+        deadline = time.monotonic() + (timeout or self.timeout)
+        pause = 0.01
+        while not (value := condition()):
+            self._check_daemons()
+            if time.monotonic() > deadline:
+                raise ClusterError(f"gave up waiting for {what}\n"
+                                   f"{self.report()}")
+            time.sleep(pause)
+            pause = min(pause * 1.5, 0.2)
+        return value
+
+    def wait_for_port(self, port: int) -> None:
+        self.wait_for(lambda: self._sandbox.listens_on(port), f"port {port}")
+
+    def report(self) -> str:
+        """The queue and the end of the log, to explain a failure."""
+        try:
+            queue = self.run(["squeue", "-a", "-o", "%i %P %T %r %N"],
+                             check=False, timeout=5).stdout
+        except ClusterError:
+            queue = "squeue got no answer\n"
+        return queue + "\n".join(self.log().splitlines()[-25:])

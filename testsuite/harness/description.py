@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""What a cluster is made of, and the files that say so."""
+
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from . import accounting, config, parse, versions
+from .site import Site
+
+ONE_PARTITION = ("PartitionName=main Nodes=ALL Default=YES",)
+
+
+@dataclass(eq=False, repr=False)
+class Description:
+    nodes: Sequence[str]  # slurm.conf lines; State=CLOUD gets no slurmd
+    partitions: Sequence[str] = ONE_PARTITION
+    settings: config.Settings = field(default_factory=dict)
+    select: str = "cons_avail"
+    cgroups: bool = False  # the kernel enforces memory
+    accounting: bool = False
+    accounts: Sequence[str] = ()  # sacctmgr commands, run before slurmctld
+    # Written beside slurm.conf, with "{folder}" replaced by that folder.
+    files: Mapping[str, str] = field(default_factory=dict)
+    gres: Sequence[str] = ()  # gres.conf lines; File=gpu[0-3] makes the files
+    controller_prefix: Sequence[str] = ()
+    controller_env: Mapping[str, str] = field(default_factory=dict)
+    plugin_dir: str | None = None
+    timeout: float = 60  # seconds, for any one command or wait
+    site: Site = field(default_factory=Site.load)
+    folder: Path = field(init=False)  # exists while the cluster is up
+
+    def write(self, name: str, text: str) -> Path:
+        """Write a file beside slurm.conf; a script is made executable."""
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(self._expand(text))
+        path.chmod(0o755 if text.startswith("#!") else 0o644)
+        return path
+
+    def _expand(self, text: str) -> str:
+        return text.replace("{folder}", str(self.folder))
+
+    def _write_files(self) -> None:
+        # A copy, because an ordinary user may not be able to read the build.
+        (self.folder / "plugins").mkdir()
+        for plugin in self.site.build_plugin_dir.glob("select_*.so"):
+            shutil.copy(plugin, self.folder / "plugins")
+        self.write("cgroup.conf", config.key_lines({
+            "CgroupPlugin": versions.cgroup_plugin(self.site.version,
+                                                   self.cgroups),
+            "ConstrainRAMSpace": "yes" if self.cgroups else "no",
+            "ConstrainSwapSpace": "yes" if self.cgroups else "no"}))
+        if self.gres:
+            text = "\n".join([*self.gres, ""])
+            for names in re.findall(r"File=(\S+)", text):
+                for name in parse.hostlist(names):
+                    self.write(f"dev/{name}", "")
+            self.write("gres.conf",
+                       text.replace("File=", "File={folder}/dev/"))
+        for name, text in self.files.items():
+            self.write(name, text)
+
+    def _write_slurm_conf(self) -> None:
+        has_cloud = any(map(config.is_cloud, self.nodes))
+        self.write("slurm.conf", config.slurm_conf({
+            **config.BASE, **config.paths(self.folder),
+            **(config.CGROUPS if self.cgroups else {}),
+            **(config.CLOUD if has_cloud else {}),
+            **(accounting.SETTINGS if self.accounting else {}),
+            "GresTypes": "gpu" if self.gres else None,
+            "SelectType": f"select/{self.select}",
+            "PluginDir": self.plugin_dir or
+            f"{self.folder}/plugins:{self.site.slurm_plugin_dir}",
+            **self.settings}, self.nodes, self.partitions))

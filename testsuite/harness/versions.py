@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Everything in the harness that depends on Slurm's version."""
+
+Version = tuple[int, ...]
+
+
+def cgroup_plugin(version: Version, wanted: bool) -> str:
+    """Before 24.05 it cannot be disabled, but v1 is idle until it is used."""
+    return "cgroup/v1" if wanted or version < (24, 5) else "disabled"
+
+
+def allocated_tres_field(version: Version) -> str:
+    """The key of a job's allocated TRES in `scontrol show job`."""
+    return "TRES" if version < (23, 2) else "AllocTRES"
