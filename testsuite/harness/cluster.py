@@ -12,6 +12,7 @@ from . import parse
 from .daemons import Command, Daemons
 from .errors import Refused
 from .job import Job
+from .process import Process
 
 
 class Cluster(Daemons):
