@@ -30,7 +30,8 @@ class Cluster(Daemons):
                 for name, node in self.node_table().items()
                 if int(node["AllocMem"])}
 
-    def _request(self, command: Command, user: str | None) -> Process:
+    def request(self, command: Command, user: str | None = None) -> Process:
+        """Run sbatch, salloc or srun; raise Refused if it fails."""
         process = self.run(command, user=user, check=False)
         if process.returncode:
             self._check_daemons()
@@ -43,7 +44,7 @@ class Cluster(Daemons):
         with tempfile.NamedTemporaryFile("w", dir=self.work) as file:
             os.fchmod(file.fileno(), 0o644)
             print("#!/bin/bash", script, sep="\n", file=file, flush=True)
-            sbatch = self._request(
+            sbatch = self.request(
                 f"sbatch --parsable -o %j.out {options} {file.name}", user)
         return self.job(sbatch.stdout.strip())
 
@@ -55,8 +56,13 @@ class Cluster(Daemons):
 
     def allocate(self, options: str, *, user: str | None = None) -> Job:
         """Take nodes at once with salloc, or raise Refused."""
-        salloc = self._request(f"salloc --no-shell -I {options}", user)
+        salloc = self.request(f"salloc --no-shell -I {options}", user)
         return self.job(re.findall(r"allocation (\d+)", salloc.stderr)[-1])
+
+    def forecast(self, options: str) -> list[str]:
+        """The nodes that --test-only names, or raise Refused."""
+        sbatch = self.request(f"sbatch --test-only {options} --wrap=true")
+        return parse.hostlist(re.findall(r"on nodes (\S+)", sbatch.stderr)[0])
 
     def job(self, job_id: str | int) -> Job:
         return Job(self, str(job_id))

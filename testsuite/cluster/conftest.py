@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Fixtures that hand out clusters, and check them after every test."""
+
+from contextlib import ExitStack
+
+import pytest
+
+from harness import Cluster, Unavailable
+
+pytest.register_assert_rewrite("support")
+
+CLUSTERS_KEPT = 6
+
+
+def bring_up(stack, *args, **kwargs):
+    try:
+        return stack.enter_context(Cluster(*args, **kwargs))
+    except Unavailable as reason:
+        pytest.skip(str(reason))
+
+
+@pytest.fixture(params=["cons_tres", "cons_avail"])
+def select(request):
+    """Runs a test under each plugin."""
+    return request.param
+
+
+@pytest.fixture
+def expect(select):
+    """Chooses the value that is right for the plugin under test."""
+    return lambda cons_tres, cons_avail: (
+        cons_tres if select == "cons_tres" else cons_avail)
+
+
+@pytest.fixture
+def private():
+    """Takes Cluster's arguments; the test may do anything to the cluster."""
+    with ExitStack() as stack:
+        yield lambda *args, **kwargs: bring_up(stack, *args, **kwargs)
+
+
+@pytest.fixture(scope="session")
+def pool():
+    """Idle clusters by their arguments, the longest unused first."""
+    idle = {}
+    yield idle
+    for _, stack in idle.values():
+        stack.close()
+
+
+@pytest.fixture
+def shared(pool):
+    """Like `private`, but reuses clusters: change nothing except jobs."""
+    def give_back(key, cluster, stack):
+        with stack:  # a cluster that fails these checks is not used again
+            cluster.cancel_all()
+            cluster.check_health()
+            assert cluster.alloc_mem() == {}
+            pool[key] = cluster, stack.pop_all()
+        if len(pool) > CLUSTERS_KEPT:
+            pool.pop(next(iter(pool)))[1].close()
+
+    def borrow(*args, **kwargs):
+        key = repr((args, sorted(kwargs.items())))
+        if key not in pool:
+            stack = ExitStack()
+            pool[key] = bring_up(stack, *args, **kwargs), stack
+        cluster, stack = pool.pop(key)
+        borrowed.callback(give_back, key, cluster, stack)
+        return cluster
+
+    with ExitStack() as borrowed:
+        yield borrow

@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Jobs that no rule concerns get exactly what cons_tres gives them."""
+
+import random
+
+import pytest
+from support import X, nodes
+
+from harness import Refused
+
+CLUSTER = dict(
+    nodes=[nodes("n[1-3]"),
+           nodes("ht[1-2]", 6000, 8, "ThreadsPerCore=2 Weight=2"),
+           nodes("gpu[1-2]", 4000, 12, "Gres=gpu:4 Weight=3")],
+    gres=["NodeName=gpu[1-2] Name=gpu File=gpu[0-3]"],
+    settings={"DefMemPerCPU": 120})
+
+
+def random_request(dice):
+    sharing = dice.choice(["", "", "", "", "--exclusive=user", X])
+    memory = [f"--mem={dice.choice([100, 700, 2000, 5000])}", "--mem=0"]
+    if sharing != X:
+        memory += ["", *(f"--mem-per-cpu={mb}" for mb in (50, 300, 900))]
+    return " ".join([
+        sharing, dice.choice(memory),
+        dice.choice(["-n1", "-n3", "-n10", "-N2", "-N2 -n5", "-N1-3 -n6",
+                     "-N2 --ntasks-per-node=2"]),
+        dice.choice(["", "", "-c2", "-c3"]),
+        dice.choice(["", "", "", "--gres=gpu:1", "--gpus=3"]),
+        dice.choice(["", "", "", "-m cyclic", "-m plane=2", "--contiguous",
+                     "--threads-per-core=1"])])
+
+
+def history(cluster, seed):
+    """Each request with its fate, while jobs come and go at random."""
+    dice = random.Random(seed)
+    running, events = [], []
+    for _ in range(60):
+        if len(running) > dice.randint(1, 6):
+            running.pop(dice.randrange(len(running))).cancel()
+        options = random_request(dice)
+        try:
+            running.append(cluster.allocate(options))
+            events.append((options, running[-1].shares()))
+        except Refused as message:
+            events.append((options, str(message).splitlines()[0]))
+    return events
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_same_nodes_cores_memory_and_gpus(private, seed):
+    stock = history(private(select="cons_tres", **CLUSTER), seed)
+    started = [fate for _, fate in stock if isinstance(fate, list)]
+    assert len(started) >= 15
+    assert any(share.gres for shares in started for share in shares)
+    assert history(private(select="cons_avail", **CLUSTER), seed) == stock

@@ -1,0 +1,111 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Sizes stay right through everything that can befall a job."""
+
+import pytest
+from support import FOUR, TWO, X, assert_books_agree, nodes, table
+
+UNEVEN = f"-N2 -n3 {X} --mem-per-cpu=1000"
+CAPPED = f"-N1 {X} --mem-per-cpu=400"
+
+
+@table("options, on_small, on_large", [
+    (f"-n4 {X} --mem-per-cpu=1200", [2400, 2400], [4800]),
+    (CAPPED, [2800], [6400]),
+    ("--mem=0", [2800], [8000]),
+])
+def test_requeue_onto_another_node(shared, options, on_small, on_large):
+    cluster = shared([*TWO, nodes("large", 8000)])
+    job = cluster.start(f"{options} -x large")
+    assert job.memory() == on_small
+    job.control("requeuehold")
+    job.wait("PENDING").update("ExcNodeList=n[1-2]")
+    assert cluster.alloc_mem() == {}
+    job.control("release")
+    job.make_eligible()
+    assert job.wait("RUNNING").memory() == on_large
+    assert_books_agree(job)
+
+
+@table("options, change, held", [
+    (f"-n1 {X} --mem-per-cpu=100", "MinMemoryCPU=2500", [2500]),
+    (f"-n1 {X} --mem-per-cpu=1200", "NumTasks=2", [2400]),
+    (f"-n1 {X} --mem-per-cpu=2500", "MinMemoryNode=700", [700]),
+    (f"-n2 {X} --mem=700", "MinMemoryCPU=1200", [2400]),
+    (CAPPED, "MinMemoryCPU=100", [1600]),
+])
+def test_update_of_a_pending_job(shared, options, change, held):
+    job = shared(TWO).submit(f"--hold {options}")
+    job.update(change)
+    job.control("release")
+    assert job.wait("RUNNING").memory() == held
+
+
+@table("options, change, held", [
+    (UNEVEN, "TimeLimit=30", [2000, 1000]),
+    (UNEVEN, "NodeList=n1", [2000]),
+    (CAPPED, "TimeLimit=30", [2800]),
+])
+def test_update_of_a_running_job(shared, options, change, held):
+    job = shared(TWO).start(options)
+    job.update(change)
+    assert job.memory() == held
+    assert_books_agree(job)
+
+
+def suspend_and_resume(cluster, jobs):
+    for job in jobs:
+        job.control("suspend")
+    assert_books_agree(*jobs)
+    for job in jobs:
+        job.control("resume")
+
+
+def kill_and_restart(cluster, jobs):
+    # Slurm saves its state a little later; this job marks the moment.
+    cluster.submit("--hold --job-name=saved-by-now")
+    state = cluster.folder / "state" / "job_state"
+    cluster.wait_for(
+        lambda: state.exists() and b"saved-by-now" in state.read_bytes(),
+        "the state to be saved")
+    cluster.restart(kill=True)
+
+
+EVENTS = {
+    "suspend": suspend_and_resume,
+    "reconfigure": lambda cluster, jobs: cluster.reconfigure(),
+    "restart": lambda cluster, jobs: cluster.restart(),
+    "restart-all": lambda cluster, jobs: cluster.restart(everything=True),
+    "kill": kill_and_restart,
+}
+
+
+@pytest.mark.parametrize("event", EVENTS)
+def test_jobs_keep_their_size(private, event):
+    cluster = private(FOUR)
+    running = [cluster.submit(UNEVEN), cluster.submit(CAPPED)]
+    for job in running:
+        job.wait("RUNNING")
+    waiting = cluster.submit(f"--hold -n8 {X} --mem-per-cpu=1200")
+
+    EVENTS[event](cluster, running)
+
+    assert [job.memory() for job in running] == [[2000, 1000], [2800]]
+    assert_books_agree(*running)
+    for job in running:
+        job.cancel()
+    assert cluster.alloc_mem() == {}
+    waiting.control("release")
+    assert waiting.wait("RUNNING").memory() == [2400] * 4
+
+
+def test_jobs_survive_a_switch_in_both_directions(private):
+    options = f"-n1 {X} --mem-per-cpu=100"
+    cluster = private(FOUR, select="cons_tres")
+    jobs = [cluster.start(options)]
+    for select in ("cons_avail", "cons_tres"):
+        cluster.restart(select=select, everything=True)
+        jobs.append(cluster.start(options))
+        assert_books_agree(*jobs)
+    assert [job.memory() for job in jobs] == [[1600], [100], [1600]]
+    cluster.cancel_all()
+    assert cluster.alloc_mem() == {}

@@ -1,0 +1,111 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Run the same jobs under cons_tres and cons_avail, and compare."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from harness import Cluster, ClusterError, Refused, Unavailable
+from harness.cgroups import PRINT_LIMIT
+
+NODES = ["NodeName=DEFAULT Sockets=1 CoresPerSocket=16",
+         "NodeName=n[1-4] RealMemory=2800",
+         "NodeName=large RealMemory=28000"]
+PARTITIONS = ["PartitionName=main Nodes=n[1-4] Default=YES",
+              "PartitionName=whole Nodes=n[1-4] OverSubscribe=EXCLUSIVE",
+              "PartitionName=large Nodes=large"]
+INTRODUCTION = """\
+A throwaway Slurm cluster. Every node has 16 CPUs; n1-n4 have 2800 MB each.
+Partition "large" is one node with 28000 MB, and "whole" is n1-n4 with
+OverSubscribe=EXCLUSIVE. The figures are the MB that a job held on each node.
+"""
+JOBS = [
+    "-p large -n1 --exclusive --mem-per-cpu=25000",
+    "-p whole -n1 --mem-per-cpu=2500",
+    "-N2 -n3 --exclusive --mem-per-cpu=1000",
+    "-n40 --exclusive --mem-per-cpu=250",
+    "-N1 --exclusive --mem-per-cpu=1000",
+    "-n1 --exclusive --mem-per-cpu=100",
+    "-N1 -n3 --exclusive --mem-per-cpu=1000",
+    "-n2 --mem-per-cpu=500",
+]
+CONFINED_JOBS = [
+    "-n1 --exclusive --mem-per-cpu=2500",
+    "-n1 --exclusive --mem-per-cpu=100",
+]
+
+
+def bring_up(stack: ExitStack, cgroups: bool) -> list[Cluster]:
+    return [stack.enter_context(Cluster(NODES, PARTITIONS, select=select,
+                                        cgroups=cgroups))
+            for select in ("cons_tres", "cons_avail")]
+
+
+def held(cluster: Cluster, options: str) -> str:
+    job = cluster.start(options)
+    memory = job.memory()
+    job.cancel()
+    return " ".join(map(str, memory))
+
+
+def kernel_limit(cluster: Cluster, options: str) -> str:
+    return cluster.submit(options, PRINT_LIMIT).finish().strip()
+
+
+def print_row(label: str, cons_tres: str, cons_avail: str) -> None:
+    print(f"{label:46} {cons_tres:10} {cons_avail}", flush=True)
+
+
+def compare(clusters: list[Cluster], title: str, jobs: list[str],
+            measure: Callable[[Cluster, str], str]) -> None:
+    def observe(cluster: Cluster, options: str) -> str:
+        try:
+            return measure(cluster, options)
+        except Refused as message:
+            if "configuration is not available" not in str(message):
+                raise
+            return "refused"
+
+    print_row(title, *(cluster.select for cluster in clusters))
+    for options in jobs:
+        print_row(f"  {options}",
+                  *(observe(cluster, options) for cluster in clusters))
+    print()
+
+
+def demonstrate(shell: bool) -> None:
+    with ExitStack() as stack:
+        try:
+            clusters = bring_up(stack, cgroups=True)
+        except Unavailable as reason:
+            clusters = bring_up(stack, cgroups=False)
+            print(f"The kernel's limits are not shown: {reason}.\n")
+        print(INTRODUCTION)
+        compare(clusters, "sbatch", JOBS, held)
+        if clusters[0].cgroups:
+            compare(clusters, "sbatch, and the limit of the job's cgroup",
+                    CONFINED_JOBS, kernel_limit)
+        if shell:
+            print("This shell is on the cons_avail cluster: try sinfo, srun "
+                  "or sbatch.\nLeaving it removes the cluster.", flush=True)
+            clusters[1].shell({"PS1": "cons_avail# ",
+                               "TERM": os.environ.get("TERM", "dumb")})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shell", action="store_true",
+                        help="then open a shell on the cons_avail cluster")
+    try:
+        demonstrate(parser.parse_args().shell)
+    except ClusterError as error:
+        sys.exit(f"demo: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()
