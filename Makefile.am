@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The top of the build: its parts, the man pages and the release tarball.
+
+ACLOCAL_AMFLAGS = -I m4
+
+plugin_subdir = src/plugins/select/cons_avail
+
+SUBDIRS = src/common $(plugin_subdir) testsuite/unit
+
+EXTRA_DIST = bootstrap setup.cfg .clang-format .clang-tidy
+
+# Shipped whole, less what a build or a test run leaves in them.
+dist_trees = README.md slurm.conf.example doc scripts testsuite
+
+dist-hook:
+	cd $(srcdir) && find $(dist_trees) \
+		\( -path testsuite/unit -o -name __pycache__ -o -name '.*' \
+		   -o -name site.env \) -prune -o -type f \
+		-exec cp -p --parents -t '$(abspath $(distdir))' {} +
+
+# The last flag keeps distcheck's trial install out of the real Slurm.
+AM_DISTCHECK_CONFIGURE_FLAGS = \
+	--with-slurm='$(SLURM_PREFIX)' \
+	--with-slurm-source='$(SLURM_SOURCE)' \
+	--with-plugin-dir='$${libdir}/slurm'
+
+# Tells the tests and the demo which Slurm and which plugin to run.
+noinst_DATA = testsuite/site.env
+
+testsuite/site.env: Makefile
+	$(AM_V_GEN)printf '%s\n' \
+		'SLURM_BINDIR=$(SLURM_PREFIX)/bin' \
+		'SLURM_SBINDIR=$(SLURM_PREFIX)/sbin' \
+		'SLURM_PLUGIN_DIR=$(SLURM_PLUGIN_DIR)' \
+		'SLURM_SOURCE=$(SLURM_SOURCE)' \
+		'SLURM_VERSION=$(SLURM_VERSION)' \
+		'BUILD_PLUGIN_DIR=$(abs_builddir)/$(plugin_subdir)/.libs' \
+		'TOP_SRCDIR=$(abspath $(srcdir))' >$@
+
+# For clang-tidy, which has to see the code as the compiler does.
+.PHONY: print-cppflags
+print-cppflags:
+	@printf '%s\n' $(DEFS) $(AM_CPPFLAGS) $(SLURM_CPPFLAGS) $(CHECK_CFLAGS)
+
+CLEANFILES = $(noinst_DATA)
+DISTCLEANFILES = slurm-include/config.h slurm-include/slurm/slurm_version.h

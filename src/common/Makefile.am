@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The rules that the plugin decides with: plain C, without Slurm's headers.
+
+noinst_LTLIBRARIES = libavail.la
+
+libavail_la_SOURCES =
+
+if HAVE_SANITIZERS
+check_LTLIBRARIES = libavail_sanitized.la
+libavail_sanitized_la_SOURCES = $(libavail_la_SOURCES)
+libavail_sanitized_la_CFLAGS = $(AM_CFLAGS) $(SANITIZER_FLAGS)
+endif

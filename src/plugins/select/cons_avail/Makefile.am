@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The select/cons_avail plugin.
+
+select_cons_avail_la_SOURCES =
+
+# Installed by the rule below, as libtool's would add a .la file.
+noinst_LTLIBRARIES = select_cons_avail.la
+
+AM_CPPFLAGS += $(SLURM_CPPFLAGS)
+
+select_cons_avail_la_LIBADD = $(top_builddir)/src/common/libavail.la
+select_cons_avail_la_LDFLAGS = -module -avoid-version -shared \
+	-rpath '$(plugindir)' -Wl,--version-script=$(srcdir)/exports.map
+EXTRA_select_cons_avail_la_DEPENDENCIES = exports.map
+EXTRA_DIST = exports.map
+
+# Client commands load the plugin too, and lack slurmctld's functions, so
+# binding must be lazy. These come last, to outvote any hardening flags.
+override CFLAGS += -fplt
+override LDFLAGS += -Wl,-z,lazy
+
+install-exec-local: select_cons_avail.la
+	$(MKDIR_P) '$(DESTDIR)$(plugindir)'
+	$(INSTALL_PROGRAM) .libs/select_cons_avail.so '$(DESTDIR)$(plugindir)'
+
+uninstall-local:
+	rm -f '$(DESTDIR)$(plugindir)/select_cons_avail.so'

@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The unit tests: each NAME is built from NAME.c and main.c.
+
+unit_tests =
+
+if HAVE_CHECK
+check_PROGRAMS = $(unit_tests)
+check_LTLIBRARIES = libmain.la
+if HAVE_SANITIZERS
+sanitized_tests = $(unit_tests:=_sanitized)
+endif
+endif
+
+libmain_la_SOURCES = main.c
+
+AM_CFLAGS += $(CHECK_CFLAGS)
+LDADD = libmain.la $(top_builddir)/src/common/libavail.la $(CHECK_LIBS)
+
+# Depending on the plain program brings in its dependencies on headers.
+sanitized_lib = $(top_builddir)/src/common/libavail_sanitized.la
+%_sanitized: %.c main.c % $(sanitized_lib)
+	$(AM_V_CCLD)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(COMPILE) \
+		$(SANITIZER_FLAGS) $(LDFLAGS) -o $@ $(filter %.c %.la,$^) \
+		$(CHECK_LIBS)
+
+check_SCRIPTS = $(sanitized_tests)
+CLEANFILES = $(sanitized_tests)
+TESTS = $(check_PROGRAMS) $(sanitized_tests)
+
+# Report each test case, not just each program.
+AM_TESTS_ENVIRONMENT = CK_TAP_LOG_FILE_NAME=-; export CK_TAP_LOG_FILE_NAME;
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) \
+	$(top_srcdir)/build-aux/tap-driver.sh
