@@ -7,7 +7,7 @@ from harness import parse
 
 NODES = [nodes("n[1-3]"), nodes("narrow", cores=4, extra="Weight=9")]
 CORES = {"n1": 16, "n2": 16, "n3": 16, "narrow": 4}
-REPORT = "echo $SLURM_TASKS_PER_NODE; srun printenv SLURMD_NODENAME"
+REPORT = "echo ${SLURM_TASKS_PER_NODE-none}; srun printenv SLURMD_NODENAME"
 
 
 @table("options, cpus_per_task, pack_by_default", [
@@ -37,8 +37,10 @@ def test_memory_follows_the_tasks(shared, select, expect, options,
         f"{options} -c{cpus_per_task} {X} --mem-per-cpu=100 -e %j.err", REPORT)
     announced, *placed = job.finish().split()
     names = job.nodes()
-    tasks = [max(count, placed.count(name)) for name, count
-             in zip(names, parse.counts(announced), strict=True)]
+    # An arbitrary distribution may announce nothing.
+    counts = parse.counts(announced) or [0] * len(names)
+    tasks = [max(count, placed.count(name))
+             for name, count in zip(names, counts, strict=True)]
     assert set(placed) <= set(names)
     assert job.memory() == expect(
         [100 * CORES[name] for name in names],

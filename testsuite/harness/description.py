@@ -32,6 +32,9 @@ class Description:
     site: Site = field(default_factory=Site.load)
     folder: Path = field(init=False)  # exists while the cluster is up
 
+    def __post_init__(self) -> None:
+        self.accounting |= versions.needs_slurmdbd(self.site.version)
+
     def write(self, name: str, text: str) -> Path:
         """Write a file beside slurm.conf; a script is made executable."""
         path = self.folder / name

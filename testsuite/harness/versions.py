@@ -12,3 +12,8 @@ def cgroup_plugin(version: Version, wanted: bool) -> str:
 def allocated_tres_field(version: Version) -> str:
     """The key of a job's allocated TRES in `scontrol show job`."""
     return "TRES" if version < (23, 2) else "AllocTRES"
+
+
+def needs_slurmdbd(version: Version) -> bool:
+    """Without it, 23.11's main scheduler finds every account invalid."""
+    return version == (23, 11)
