@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""What a packager gets: hardening flags, a configured source, DESTDIR."""
+
+import re
+from types import SimpleNamespace
+
+import pytest
+
+from builder import PLUGIN, Builder, files_under, output_of
+from harness.site import Site
+
+pytestmark = pytest.mark.xdist_group("install")
+
+
+def snapshot(folder):
+    return {path: path.lstat().st_ctime_ns
+            for path in [folder, *folder.rglob("*")]}
+
+
+@pytest.fixture(scope="module")
+def package(tmp_path_factory):
+    site = Site.load()
+    folder = tmp_path_factory.mktemp("package")
+    source, destdir = folder / "source", folder / "destdir"
+    source.mkdir()
+    output_of("cp", "-RL", "META", "slurm", "src", source,
+              cwd=site.slurm_source)
+    for header in "config.h", "slurm/slurm_version.h":
+        (source / header).write_text("#error the source's own header\n")
+    before = snapshot(source)
+
+    builder = Builder(site, folder / "build")
+    builder.configure(f"--with-slurm-source={source}",
+                      "CFLAGS=-O1 -fno-plt", "LDFLAGS=-Wl,-z,relro,-z,now")
+    builder.make("install", f"DESTDIR={destdir}")
+    plugin = destdir / site.slurm_plugin_dir.relative_to("/") / PLUGIN
+    return SimpleNamespace(builder=builder, source=source, before=before,
+                           destdir=destdir, plugin=plugin)
+
+
+def test_the_slurm_source_is_unchanged(package):
+    assert snapshot(package.source) == package.before
+
+
+def test_only_the_plugin_and_manuals_are_installed(package):
+    manuals = files_under(package.destdir / "usr/local/share/man")
+    assert files_under(package.destdir) - manuals == {package.plugin}
+
+
+def test_uninstall_removes_every_file(package, tmp_path):
+    package.builder.make("install", f"DESTDIR={tmp_path}")
+    assert files_under(tmp_path)
+    package.builder.make("uninstall", f"DESTDIR={tmp_path}")
+    assert not files_under(tmp_path)
+
+
+def test_only_the_plugin_interface_is_exported(package):
+    names = set(output_of("nm", "--dynamic", "--defined-only",
+                          "--just-symbols", package.plugin).split())
+    assert {"init", "fini", "plugin_version", "select_p_job_test"} <= names
+    assert {name for name in names
+            if not name.startswith(("plugin_", "select_p_"))} \
+        == {"init", "fini"}
+
+
+def test_binding_is_lazy_despite_hardening_flags(package):
+    assert not re.search(r"FLAGS.*NOW|BIND_NOW",
+                         output_of("readelf", "--dynamic", package.plugin))
+    relocations = output_of("readelf", "--relocs", "--wide", package.plugin)
+    assert re.search(r"JU?MP_SLOT.* slurm_", relocations)
+
+
+def test_libslurm_is_not_linked(package):
+    dynamic = output_of("readelf", "--dynamic", package.plugin)
+    assert "Dynamic section" in dynamic
+    assert not re.search(r"NEEDED.*slurm", dynamic)
