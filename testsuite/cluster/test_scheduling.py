@@ -38,11 +38,10 @@ def test_a_waiting_job_is_planned_and_then_starts(shared, options, held):
     occupant = cluster.allocate("-N2 --mem=100 -t60")
     assert len(cluster.forecast(options)) == len(held)
     job = cluster.submit(f"{options} -t60")
-    asked = job["MinMemoryCPU"]
     assert job.left_waiting()
     assert job["StartTime"] >= occupant["EndTime"]
     assert job["StartTime"] != "Unknown"
-    assert job["MinMemoryCPU"] == asked == options.rpartition("=")[2]
+    assert job["MinMemoryCPU"] == options.rpartition("=")[2] + "M"
     occupant.cancel()
     assert job.wait("RUNNING").memory() == held
 

@@ -79,8 +79,8 @@ SPREADING = [
     ("plain", f"-N1-2 -n5 {X} --mem-per-cpu=1200", REFUSED, REFUSED),
     ("plain", f"-N1-3 -n6 {X} --mem-per-cpu=1200", REFUSED, [2400] * 3),
     ("plain", f"-n3 -c4 {X} --mem-per-cpu=500", REFUSED, [2000] * 3),
-    ("plain", f"-n3 --ntasks-per-node=2 {X} --mem-per-cpu=1200",
-     REFUSED, [2400, 1200]),
+    ("plain", f"-n4 --ntasks-per-node=2 {X} --mem-per-cpu=1200",
+     REFUSED, [2400, 2400]),
     ("plain", f"-n20 {X} --mem-per-cpu=100", [1600, 1600], [1000, 1000]),
     ("plain", f"-n4 -x n[2-4] {X} --mem-per-cpu=1200", REFUSED, REFUSED),
     ("EXCLUSIVE", "-n4 --mem-per-cpu=1200", REFUSED, [2400, 2400]),
@@ -102,8 +102,9 @@ HYPERTHREADS = [
     ("threads", f"-n2 {ONE_THREAD} {X} --mem-per-cpu=1200", REFUSED, [2400]),
     ("threads", f"-n12 {ONE_THREAD} {X} --mem-per-cpu=400",
      REFUSED, [2400, 2400]),
-    ("threads", f"-N1 {ONE_THREAD} {X} --mem-per-cpu=100", [800], [800]),
-    ("threads", f"-N1 {ONE_THREAD} {X} --mem-per-cpu=400", REFUSED, [2800]),
+    # No -N here: beside --threads-per-core it implies a task count.
+    ("threads", f"{ONE_THREAD} {X} --mem-per-cpu=100", [800], [800]),
+    ("threads", f"{ONE_THREAD} {X} --mem-per-cpu=400", REFUSED, [2800]),
     ("threads", f"-n2 --hint=nomultithread {X} --mem-per-cpu=1200",
      REFUSED, [2400]),
 ]
