@@ -131,9 +131,11 @@ def test_salloc(shared, select, expect, cluster_name, options, cons_tres,
 def test_test_only_foretells_the_nodes(shared, cluster_name, options,
                                        cons_tres, cons_avail):
     cluster = shared(select="cons_avail", **CLUSTERS[cluster_name])
-    forecast = unless_refused(cluster.forecast, options)
-    assert forecast == (REFUSED if cons_avail == REFUSED
-                        else cluster.allocate(options).nodes())
+    # Start it first: Slurm's forecasts ignore Weight until it has scheduled.
+    chosen = REFUSED if cons_avail == REFUSED \
+        else cluster.allocate(options).nodes()
+    cluster.cancel_all()
+    assert unless_refused(cluster.forecast, options) == chosen
 
 
 def test_what_fits_shared_also_fits_exclusive(shared):
