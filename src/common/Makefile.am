@@ -3,7 +3,11 @@
 
 noinst_LTLIBRARIES = libavail.la
 
-libavail_la_SOURCES =
+libavail_la_SOURCES = \
+	avail_layout.c avail_layout.h \
+	avail_math.h \
+	avail_options.c avail_options.h \
+	avail_sizing.c avail_sizing.h
 
 if HAVE_SANITIZERS
 check_LTLIBRARIES = libavail_sanitized.la

@@ -1,0 +1,363 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a job holds on each node. */
+
+#include <stdlib.h>
+
+#include "avail_layout.h"
+#include "avail_math.h"
+#include "avail_sizing.h"
+
+enum avail_rule avail_rule(const struct avail_request *request)
+{
+	if (!request->mb)
+		return AVAIL_RULE_NODE;
+	if (!request->whole_node || (request->unit == AVAIL_PER_NODE))
+		return AVAIL_RULE_STOCK;
+	if (request->unit == AVAIL_PER_GPU)
+		return request->site_default ? AVAIL_RULE_ALL_GPUS :
+					       AVAIL_RULE_GPUS;
+
+	if (request->policy == AVAIL_POLICY_STRICT)
+		return AVAIL_RULE_TASKS;
+	if ((request->policy == AVAIL_POLICY_CAPPED) || request->site_default ||
+	    !request->tasks_given)
+		return AVAIL_RULE_ALL_CPUS;
+	return AVAIL_RULE_TASKS;
+}
+
+const char *avail_rule_text(enum avail_rule rule)
+{
+	static const char *const texts[] = {
+		[AVAIL_RULE_STOCK] = "as under cons_tres",
+		[AVAIL_RULE_TASKS] = "for the CPUs of its tasks",
+		[AVAIL_RULE_ALL_CPUS] = "for all CPUs, up to the usable memory",
+		[AVAIL_RULE_GPUS] = "for the GPUs that it asked for",
+		[AVAIL_RULE_ALL_GPUS] = "for all GPUs, up to the usable memory",
+		[AVAIL_RULE_NODE] = "meaning the usable memory, within limits",
+	};
+
+	return texts[rule];
+}
+
+const char *avail_unit_name(enum avail_unit unit)
+{
+	static const char *const names[] = {
+		[AVAIL_PER_NODE] = "node",
+		[AVAIL_PER_CPU] = "CPU",
+		[AVAIL_PER_GPU] = "GPU",
+	};
+
+	return names[unit];
+}
+
+static uint64_t _limited(uint64_t value, uint64_t limit)
+{
+	return limit ? avail_min(value, limit) : value;
+}
+
+static uint64_t _cpus_per_task(const struct avail_request *request)
+{
+	return avail_max(request->cpus_per_task, 1);
+}
+
+/* Every node has a seat, so that one too small shows as not fitting. */
+static uint32_t _seats(uint64_t count)
+{
+	return avail_min(avail_max(count, 1), UINT32_MAX);
+}
+
+/* How many tasks the node has the memory for. */
+static uint64_t _affordable_tasks(const struct avail_request *request,
+				  const struct avail_share *share)
+{
+	uint64_t units = 0;
+
+	if ((request->unit == AVAIL_PER_CPU) && !request->overcommit)
+		units = _cpus_per_task(request);
+	else if (request->unit == AVAIL_PER_GPU)
+		units = request->gpus_per_task;
+	return avail_div(share->room_mb, avail_mul(request->mb, units));
+}
+
+static uint64_t _affordable_gpus(const struct avail_request *request,
+				 const struct avail_share *share)
+{
+	uint64_t units =
+		(request->unit == AVAIL_PER_GPU) ? 1 : request->cpus_per_gpu;
+
+	return avail_div(share->room_mb, avail_mul(request->mb, units));
+}
+
+/* How many tasks srun could place on the node, were memory no object. */
+static uint64_t _launchable_tasks(const struct avail_request *request,
+				  const struct avail_share *share)
+{
+	uint64_t tasks = request->overcommit ?
+				 UINT32_MAX :
+				 (share->cpus / _cpus_per_task(request));
+
+	tasks = avail_min(tasks,
+			  avail_div(share->gpus, request->gpus_per_task));
+	return _limited(tasks, share->max_tasks);
+}
+
+/* srun skips a node whose memory is used up, and so do we if we can. */
+static void _launch_tasks(const struct avail_request *request,
+			  struct avail_share *shares, struct avail_seats *seats,
+			  size_t count, uint64_t tasks)
+{
+	for (size_t i = 0; i < count; i++)
+		seats[i].total = _seats(
+			avail_min(_launchable_tasks(request, &shares[i]),
+				  _affordable_tasks(request, &shares[i])));
+	if (!avail_layout(tasks, request->launched_stride, seats, count))
+		return;
+
+	for (size_t i = 0; i < count; i++)
+		seats[i].total = _seats(_launchable_tasks(request, &shares[i]));
+	avail_layout(tasks, request->launched_stride, seats, count);
+}
+
+/* A node is sized for the announced or the launched tasks, whichever is more.
+ */
+static void _place_tasks(const struct avail_request *request,
+			 struct avail_share *shares, struct avail_seats *seats,
+			 size_t count)
+{
+	uint64_t tasks = avail_max(request->tasks, count);
+
+	if (request->tasks_per_node || shares[0].listed_tasks) {
+		for (size_t i = 0; i < count; i++)
+			shares[i].tasks = avail_max(request->tasks_per_node,
+						    shares[i].listed_tasks);
+		return;
+	}
+
+	_launch_tasks(request, shares, seats, count, tasks);
+	for (size_t i = 0; i < count; i++) {
+		shares[i].tasks = seats[i].taken;
+		seats[i].total = _seats(shares[i].announced_cpus /
+					_cpus_per_task(request));
+	}
+
+	/* Only srun hands out GPUs, so the announcement has no say in those. */
+	if (!request->tasks_given || (request->unit == AVAIL_PER_GPU))
+		return;
+	avail_layout(tasks, request->announced_stride, seats, count);
+	for (size_t i = 0; i < count; i++)
+		shares[i].tasks = avail_max(shares[i].tasks, seats[i].taken);
+}
+
+static void _place_gpus(const struct avail_request *request,
+			struct avail_share *shares, struct avail_seats *seats,
+			size_t count)
+{
+	uint64_t gpus = request->gpus_per_job;
+
+	if (request->gpus_per_node || request->gpus_per_task || !gpus) {
+		for (size_t i = 0; i < count; i++)
+			shares[i].gpus_used =
+				avail_max(request->gpus_per_node,
+					  avail_mul(request->gpus_per_task,
+						    shares[i].tasks));
+		return;
+	}
+
+	for (size_t i = 0; i < count; i++)
+		seats[i].total = _seats(avail_min(
+			shares[i].gpus, _affordable_gpus(request, &shares[i])));
+	if (avail_layout(gpus, AVAIL_STRIDE_EVEN, seats, count)) {
+		for (size_t i = 0; i < count; i++)
+			seats[i].total = _seats(shares[i].gpus);
+		avail_layout(gpus, AVAIL_STRIDE_EVEN, seats, count);
+	}
+	for (size_t i = 0; i < count; i++)
+		shares[i].gpus_used = seats[i].taken;
+}
+
+/* The memory for the CPUs of so many tasks, and those asked for otherwise. */
+static uint64_t _cpu_memory(const struct avail_request *request,
+			    const struct avail_share *share, uint64_t tasks)
+{
+	uint64_t cpus = tasks * _cpus_per_task(request);
+
+	cpus = avail_max(cpus, request->min_cpus_per_node);
+	cpus = avail_max(cpus,
+			 avail_mul(request->cpus_per_gpu, share->gpus_used));
+	return avail_mul(request->mb, avail_min(cpus, share->cpus));
+}
+
+/* A cap lowers what a job is given, but never below what it needs. */
+static uint64_t _capped(uint64_t wanted, uint64_t needed,
+			const struct avail_share *share)
+{
+	return avail_max(avail_min(wanted, share->usable_mb), needed);
+}
+
+static uint64_t _stock_hold(const struct avail_request *request,
+			    const struct avail_share *share)
+{
+	if (request->unit == AVAIL_PER_CPU)
+		return avail_mul(request->mb, share->cpus);
+	if (request->unit == AVAIL_PER_GPU)
+		return avail_mul(request->mb, request->whole_node ?
+						      share->all_gpus :
+						      share->gpus_used);
+	return request->mb;
+}
+
+static uint64_t _hold(const struct avail_request *request,
+		      const struct avail_share *share)
+{
+	/* Without --exclusive, overcommitted tasks get one task's memory. */
+	uint64_t tasks = request->overcommit ? 1 : share->tasks;
+	uint64_t for_tasks = _cpu_memory(request, share, tasks);
+	uint64_t for_gpus = avail_mul(request->mb, share->gpus_used);
+
+	switch (avail_rule(request)) {
+	case AVAIL_RULE_TASKS:
+		return _capped(_cpu_memory(request, share, share->tasks),
+			       for_tasks, share);
+	case AVAIL_RULE_ALL_CPUS:
+		return _capped(_stock_hold(request, share), for_tasks, share);
+	case AVAIL_RULE_GPUS:
+		return for_gpus;
+	case AVAIL_RULE_ALL_GPUS:
+		return _capped(_stock_hold(request, share), for_gpus, share);
+	case AVAIL_RULE_NODE:
+		return _limited(
+			_limited(share->usable_mb, request->max_mb_per_node),
+			avail_mul(request->max_mb_per_cpu, share->cpus));
+	default:
+		return _stock_hold(request, share);
+	}
+}
+
+static bool _size(const struct avail_request *request,
+		  struct avail_share *shares, struct avail_seats *seats,
+		  size_t count)
+{
+	bool fits = true;
+
+	_place_tasks(request, shares, seats, count);
+	_place_gpus(request, shares, seats, count);
+	for (size_t i = 0; i < count; i++) {
+		shares[i].hold_mb = _hold(request, &shares[i]);
+		fits &= (shares[i].hold_mb <= shares[i].room_mb);
+	}
+	return fits;
+}
+
+static void _trim(const struct avail_request *request,
+		  struct avail_share *share)
+{
+	uint64_t tasks = _seats(_affordable_tasks(request, share));
+
+	share->announced_cpus =
+		avail_min(share->cpus, tasks * _cpus_per_task(request));
+}
+
+bool avail_size(const struct avail_request *request, struct avail_share *shares,
+		size_t count, enum avail_trim trim)
+{
+	struct avail_seats *seats;
+	bool fits;
+
+	if (!count || !(seats = calloc(count, sizeof(*seats))))
+		return false;
+
+	for (size_t i = 0; i < count; i++)
+		shares[i].announced_cpus = shares[i].cpus;
+	fits = _size(request, shares, seats, count);
+
+	if (!fits && (trim == AVAIL_MAY_TRIM)) {
+		for (size_t i = 0; i < count; i++)
+			_trim(request, &shares[i]);
+		fits = _size(request, shares, seats, count);
+	}
+
+	free(seats);
+	return fits;
+}
+
+uint64_t avail_least_hold(const struct avail_request *request,
+			  const struct avail_share *node, uint32_t max_nodes)
+{
+	struct avail_request part = *request;
+	struct avail_share share = *node;
+	struct avail_seats seats;
+
+	if (max_nodes > 1) {
+		part.tasks = 1;
+		part.gpus_per_job = avail_min(part.gpus_per_job, 1);
+	}
+	share.announced_cpus = share.cpus;
+	_size(&part, &share, &seats, 1);
+	return share.hold_mb;
+}
+
+static bool _fits_on_copies(const struct avail_request *request,
+			    const struct avail_share *node, uint32_t count,
+			    enum avail_trim trim, uint64_t *most_mb)
+{
+	struct avail_share *shares = calloc(count, sizeof(*shares));
+	bool fits;
+
+	if (!shares)
+		return false;
+	for (uint32_t i = 0; i < count; i++)
+		shares[i] = *node;
+
+	fits = avail_size(request, shares, count, trim);
+	/* Of like nodes, the first is never dealt less than another. */
+	if (fits && most_mb)
+		*most_mb = shares[0].hold_mb;
+	free(shares);
+	return fits;
+}
+
+uint32_t avail_nodes_needed(const struct avail_request *request,
+			    const struct avail_share *node, uint32_t min_nodes,
+			    uint32_t max_nodes, enum avail_trim trim,
+			    uint64_t *most_mb)
+{
+	/* A node beyond these would have nothing to do. */
+	uint64_t useful =
+		request->tasks_given ?
+			request->tasks :
+			avail_max(request->tasks, request->gpus_per_job);
+	uint64_t low = avail_max(min_nodes, 1);
+	uint64_t high = avail_min(avail_max(useful, low), max_nodes);
+
+	if (low > high)
+		return 0;
+	if (_fits_on_copies(request, node, low, trim, most_mb))
+		return low;
+	if (!_fits_on_copies(request, node, high, trim, most_mb))
+		return 0;
+
+	while ((high - low) > 1) {
+		uint32_t middle = (low + high) / 2;
+
+		if (_fits_on_copies(request, node, middle, trim, most_mb))
+			high = middle;
+		else
+			low = middle;
+	}
+	return high;
+}
+
+bool avail_step_would_exceed(const struct avail_request *request,
+			     const struct avail_share *share)
+{
+	enum avail_rule rule = avail_rule(request);
+
+	if ((rule != AVAIL_RULE_TASKS) && (rule != AVAIL_RULE_ALL_CPUS))
+		return false;
+	if (share->hold_mb >= _stock_hold(request, share))
+		return false;
+	/* With no task count, srun starts a task on every CPU. */
+	if ((rule == AVAIL_RULE_ALL_CPUS) || !request->tasks_given)
+		return true;
+	return request->overcommit && (share->hold_mb == share->usable_mb);
+}

@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a job holds on each node. Memory is in MB throughout. */
+
+#ifndef AVAIL_SIZING_H
+#define AVAIL_SIZING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "avail_options.h"
+
+enum avail_unit {
+	AVAIL_PER_NODE,
+	AVAIL_PER_CPU,
+	AVAIL_PER_GPU
+};
+
+/* What a job asks for. Zero stands for "not given" or "no limit". */
+struct avail_request {
+	enum avail_policy policy;
+	bool whole_node;
+
+	uint64_t mb;
+	enum avail_unit unit;
+	bool site_default; /* mb is not the job's own figure */
+	uint64_t max_mb_per_node;
+	uint64_t max_mb_per_cpu;
+
+	bool tasks_given; /* if not, tasks is derived from the requested CPUs */
+	uint32_t tasks;
+	uint32_t tasks_per_node; /* exactly so many; overrides tasks */
+	uint32_t cpus_per_task;
+	uint32_t min_cpus_per_node;
+	bool overcommit;
+	/* Strides, as in avail_layout.h: */
+	uint32_t announced_stride; /* of SLURM_TASKS_PER_NODE */
+	uint32_t launched_stride; /* of a plain srun */
+
+	uint64_t gpus_per_node;
+	uint64_t gpus_per_task;
+	uint64_t gpus_per_job; /* counts only if the other two are not given */
+	uint32_t cpus_per_gpu;
+};
+
+enum avail_rule {
+	AVAIL_RULE_STOCK, /* cons_tres decides */
+	AVAIL_RULE_TASKS, /* mb x the CPUs that the tasks use */
+	AVAIL_RULE_ALL_CPUS, /* mb x the allocated CPUs, capped at usable */
+	AVAIL_RULE_GPUS, /* mb x the GPUs asked for */
+	AVAIL_RULE_ALL_GPUS, /* mb x the node's GPUs, capped at usable */
+	AVAIL_RULE_NODE /* --mem=0: usable, capped by the site's limits */
+};
+
+/* One node of an allocation. */
+struct avail_share {
+	/* In: */
+	uint64_t usable_mb; /* RealMemory - MemSpecLimit */
+	uint64_t room_mb; /* the part of that which this job can have */
+	uint32_t cpus; /* allocated to the job */
+	uint32_t max_tasks; /* from --ntasks-per-*, or zero */
+	uint32_t listed_tasks; /* from --distribution=arbitrary, or zero */
+	uint64_t gpus; /* of the types asked for */
+	uint64_t all_gpus;
+	/* Out: */
+	uint32_t tasks;
+	uint64_t gpus_used;
+	uint32_t announced_cpus; /* fewer than cpus only after trimming */
+	uint64_t hold_mb;
+};
+
+/*
+ * Slurm announces tasks by each node's CPUs and ignores its memory. Trimming
+ * announces fewer CPUs on the nodes that lack the memory for them, so that the
+ * announced tasks fit wherever the job would fit without --exclusive.
+ */
+enum avail_trim {
+	AVAIL_NO_TRIM,
+	AVAIL_MAY_TRIM
+};
+
+enum avail_rule avail_rule(const struct avail_request *request);
+
+/* What the rule multiplies by, such as "the CPUs of its tasks". */
+const char *avail_rule_text(enum avail_rule rule);
+
+/* "node", "CPU" or "GPU". */
+const char *avail_unit_name(enum avail_unit unit);
+
+/*
+ * Lay a job out over its nodes, and fill in the outputs of each share.
+ * Returns whether every hold_mb is within its room_mb: false too if there are
+ * no nodes, or no memory to work in. Under AVAIL_RULE_STOCK, hold_mb is what
+ * cons_tres would give.
+ */
+bool avail_size(const struct avail_request *request, struct avail_share *shares,
+		size_t count, enum avail_trim trim);
+
+/* The least that the job holds on a node, if it may use max_nodes of them. */
+uint64_t avail_least_hold(const struct avail_request *request,
+			  const struct avail_share *node, uint32_t max_nodes);
+
+/*
+ * The fewest nodes like the given one, from min_nodes to max_nodes, on which
+ * the job fits, or zero if it does not. Unless most_mb is NULL, it is set to
+ * the most that the job then holds on one of them.
+ */
+uint32_t avail_nodes_needed(const struct avail_request *request,
+			    const struct avail_share *node, uint32_t min_nodes,
+			    uint32_t max_nodes, enum avail_trim trim,
+			    uint64_t *most_mb);
+
+/*
+ * Whether a step that inherits the job's per-CPU figure could ask this node
+ * for more than hold_mb, with no option of its own to blame.
+ */
+bool avail_step_would_exceed(const struct avail_request *request,
+			     const struct avail_share *share);
+
+#endif
