@@ -1,7 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The select/cons_avail plugin.
 
-select_cons_avail_la_SOURCES =
+select_cons_avail_la_SOURCES = \
+	allocation.c allocation.h \
+	compat.h \
+	cons_tres.c cons_tres.h \
+	entry_points.h \
+	forward.c \
+	gpus.c gpus.h \
+	job_test.c job_test.h \
+	memory.c memory.h \
+	nodes.h \
+	request.c request.h \
+	select_cons_avail.c \
+	settings.c settings.h \
+	steps.c steps.h \
+	whole_node.c whole_node.h
 
 # Installed by the rule below, as libtool's would add a .la file.
 noinst_LTLIBRARIES = select_cons_avail.la

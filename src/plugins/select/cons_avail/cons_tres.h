@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The site's own select/cons_tres, which does the real work. */
+
+#ifndef CONS_AVAIL_CONS_TRES_H
+#define CONS_AVAIL_CONS_TRES_H
+
+#include "entry_points.h"
+
+#define AS_MEMBER(type, name, parameters, arguments, failure) \
+	type(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
+
+typedef struct {
+	ALL_ENTRY_POINTS(AS_MEMBER)
+	/* Its books, by node index. Only read, and only in slurmctld. */
+	node_use_record_t **node_usage;
+} cons_tres_t;
+
+/* All NULL while cons_tres is not loaded. */
+extern cons_tres_t cons_tres;
+
+/* Load and initialise cons_tres, and hold a reference to it. */
+extern bool cons_tres_load(void);
+
+extern void cons_tres_unload(void);
+
+#endif

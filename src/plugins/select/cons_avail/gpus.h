@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The GPUs that a job asks for and that a node has. */
+
+#ifndef CONS_AVAIL_GPUS_H
+#define CONS_AVAIL_GPUS_H
+
+#include "avail_sizing.h"
+#include "compat.h"
+
+/*
+ * Fill in the request's GPU counts and CPUs per GPU. If the job's memory goes
+ * by its GPUs, fill in that too.
+ */
+extern void gpus_read_request(job_record_t *job, struct avail_request *request);
+
+/* Fill in the share's gpus and all_gpus. */
+extern void gpus_read_node(job_record_t *job, node_record_t *node,
+			   struct avail_share *share);
+
+/*
+ * cons_tres wants the memory for all GPUs of a whole node, even from a job
+ * whose memory does not go by GPUs. Until gpus_show_memory() is given the
+ * result, it sees a negligible figure.
+ */
+extern uint64_t *gpus_hide_memory(job_record_t *job);
+extern void gpus_show_memory(job_record_t *job, uint64_t *hidden);
+
+#endif

@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Choosing nodes by the rule that a job's memory falls under. */
+
+#include "memory.h"
+#include "nodes.h"
+#include "request.h"
+#include "whole_node.h"
+
+/* Whether a node lacks the memory for all of its CPUs. */
+static bool _needs_cap(const job_test_t *test, node_record_t *node)
+{
+	struct avail_share share = request_read_node(test->job, node);
+
+	return avail_mul(test->request->mb, share.cpus) > share.usable_mb;
+}
+
+static bool _any_needs_cap(const job_test_t *test)
+{
+	for_each_node(index, test->nodes)
+		if (_needs_cap(test, node_record_table_ptr[index]))
+			return true;
+	return false;
+}
+
+static bool _cons_tres_accepts(const job_test_t *test)
+{
+	bitstr_t *nodes = job_test_eligible_nodes(test);
+	bool accepts = job_test_ever_fits(test, nodes);
+
+	FREE_NULL_BITMAP(nodes);
+	return accepts;
+}
+
+/* Whether cons_tres's own product of memory and CPUs is the right answer. */
+static bool _uncapped(const job_test_t *test)
+{
+	if (!_any_needs_cap(test))
+		return true;
+	/* A capped node would give less than the larger one it could wait for.
+	 */
+	return (test->request->policy == AVAIL_POLICY_CAPPED) &&
+	       _cons_tres_accepts(test);
+}
+
+extern int memory_test(const job_test_t *test)
+{
+	if (!(request_cr_type(test->job->part_ptr) & CR_MEMORY))
+		return job_test_forward(test);
+
+	switch (avail_rule(test->request)) {
+	case AVAIL_RULE_TASKS:
+		return whole_node_test(test);
+	case AVAIL_RULE_ALL_CPUS:
+		return _uncapped(test) ? job_test_forward(test) :
+					 whole_node_test(test);
+	default:
+		return job_test_forward(test);
+	}
+}
+
+/* Such as "2000,1000(x3)", in the manner of SLURM_TASKS_PER_NODE. */
+static char *_format_holds(const job_resources_t *resources)
+{
+	const uint64_t *mb = resources->memory_allocated;
+	char *text = NULL;
+
+	for (uint32_t i = 0, run; i < resources->nhosts; i += run) {
+		for (run = 1; (i + run) < resources->nhosts; run++)
+			if (mb[i + run] != mb[i])
+				break;
+		xstrfmtcat(text, "%s%" PRIu64, i ? "," : "", mb[i]);
+		if (run > 1)
+			xstrfmtcat(text, "(x%u)", run);
+	}
+	return text;
+}
+
+extern void memory_log(const job_test_t *test, int rc)
+{
+	const struct avail_request *request = test->request;
+	job_resources_t *resources = test->job->job_resrcs;
+	enum avail_rule rule = avail_rule(request);
+	char *verdict = NULL;
+
+	if (!(slurm_conf.debug_flags & DEBUG_FLAG_SELECT_TYPE) ||
+	    (rule == AVAIL_RULE_STOCK) ||
+	    !(request_cr_type(test->job->part_ptr) & CR_MEMORY))
+		return;
+
+	if (!rc && resources) {
+		char *holds = _format_holds(resources);
+
+		xstrfmtcat(verdict, "holds %s MB on %s", holds,
+			   resources->nodes);
+		xfree(holds);
+	} else if (rc && (test->mode == SELECT_MODE_TEST_ONLY)) {
+		verdict = xstrdup("can never fit on the nodes offered");
+	} else {
+		return;
+	}
+
+	log_flag(SELECT_TYPE, "%pJ %s: %s %" PRIu64 " MB per %s, %s", test->job,
+		 verdict, request->site_default ? "the default of" : "its own",
+		 request->mb, avail_unit_name(request->unit),
+		 avail_rule_text(rule));
+	xfree(verdict);
+}

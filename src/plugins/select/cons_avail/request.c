@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Slurm's job and node records, in the terms of the sizing rules. */
+
+#include "avail_layout.h"
+#include "gpus.h"
+#include "nodes.h"
+#include "request.h"
+#include "settings.h"
+
+/* Slurm has three ways of saying "not given". */
+static uint32_t _given(uint16_t value)
+{
+	return ((value == NO_VAL16) || (value == INFINITE16)) ? 0 : value;
+}
+
+extern uint16_t request_cr_type(const part_record_t *part)
+{
+	uint16_t cluster = slurm_conf.select_type_param;
+
+	if (!part->cr_type || !(cluster & (CR_SOCKET | CR_CORE)))
+		return cluster;
+	return (cluster & ~(CR_SOCKET | CR_CORE | CR_MEMORY)) | part->cr_type;
+}
+
+static bool _has_core_spec(const job_record_t *job)
+{
+	return (job->details->core_spec != NO_VAL16) &&
+	       (slurm_conf.conf_flags & CONF_FLAG_ASRU);
+}
+
+extern bool request_whole_node(const job_record_t *job)
+{
+	if (!job->part_ptr->max_share || _has_core_spec(job))
+		return true;
+	/* Backfill pretends, for a job that needs a node to be rebooted. */
+	return compat_whole_node(job->details->whole_node) &&
+	       !(job->bit_flags & BF_WHOLE_NODE_TEST);
+}
+
+static void _read_memory(const job_record_t *job, struct avail_request *request)
+{
+	uint64_t memory = job->details->pn_min_memory;
+	uint64_t limit = job->part_ptr->max_mem_per_cpu ?
+				 job->part_ptr->max_mem_per_cpu :
+				 slurm_conf.max_mem_per_cpu;
+
+	request->mb = memory & ~MEM_PER_CPU;
+	request->unit = (memory & MEM_PER_CPU) ? AVAIL_PER_CPU : AVAIL_PER_NODE;
+	request->site_default = !(job->bit_flags & JOB_MEM_SET);
+
+	if (limit & MEM_PER_CPU)
+		request->max_mb_per_cpu = limit & ~MEM_PER_CPU;
+	else
+		request->max_mb_per_node = limit;
+}
+
+static void _read_tasks(const job_record_t *job, struct avail_request *request)
+{
+	const job_details_t *details = job->details;
+	uint32_t per_node = _given(details->ntasks_per_node);
+	uint32_t per_task = MAX(_given(details->cpus_per_task), 1);
+	uint32_t total = compat_task_total_given(job) ? details->num_tasks : 0;
+
+	request->cpus_per_task = per_task;
+	request->overcommit = details->overcommit;
+	request->tasks_given = total || per_node;
+
+	/*
+	 * To meet a constraint such as [a*2&b], Slurm asks about each part with
+	 * a lowered min_cpus: not all of the tasks have to fit in that part.
+	 */
+	request->tasks = MAX(details->min_cpus / per_task, 1);
+	if (total && (details->overcommit || (total < request->tasks)))
+		request->tasks = total;
+
+	/* Beside a total that cannot fill each node, this is only a maximum. */
+	if (per_node &&
+	    (!total || (!(total % per_node) &&
+			((total / per_node) >= details->min_nodes))))
+		request->tasks_per_node = per_node;
+
+	/* Slurm raises this to cover the tasks; only --mincpus goes beyond. */
+	if (details->pn_min_cpus > (MAX(per_node, 1) * per_task))
+		request->min_cpus_per_node = details->pn_min_cpus;
+}
+
+static void _read_strides(const job_record_t *job,
+			  struct avail_request *request)
+{
+	const job_details_t *details = job->details;
+	uint32_t dist = details->task_dist;
+	uint32_t block = (slurm_conf.select_type_param & CR_PACK_NODES) ?
+				 AVAIL_STRIDE_PACK :
+				 AVAIL_STRIDE_EVEN;
+	uint32_t own = block;
+
+	if ((dist & SLURM_DIST_STATE_BASE) == SLURM_DIST_PLANE)
+		own = details->mc_ptr ? _given(details->mc_ptr->plane_size) : 0;
+	else if (((dist & SLURM_DIST_NODEMASK) == SLURM_DIST_NODECYCLIC) ||
+		 (dist & SLURM_DIST_NO_PACK_NODES))
+		own = AVAIL_STRIDE_EVEN;
+	else if (dist & SLURM_DIST_PACK_NODES)
+		own = AVAIL_STRIDE_PACK;
+
+	request->launched_stride = own;
+	/* A batch script is told the block layout, whatever it asked for. */
+	request->announced_stride = job->batch_flag ? block : own;
+}
+
+extern struct avail_request request_read(job_record_t *job)
+{
+	struct avail_request request = {
+		.policy = settings.policy,
+		.whole_node = request_whole_node(job),
+	};
+
+	_read_memory(job, &request);
+	_read_tasks(job, &request);
+	_read_strides(job, &request);
+	gpus_read_request(job, &request);
+	return request;
+}
+
+static uint32_t _cpus(const job_record_t *job, const node_record_t *node)
+{
+	const multi_core_data_t *cores = job->details->mc_ptr;
+	uint32_t threads = cores ? _given(cores->threads_per_core) : 0;
+	uint32_t spec = job->details->core_spec;
+	uint32_t cpus = node->cpus_efctv;
+
+	if (_has_core_spec(job))
+		cpus = avail_sub(node->cpus,
+				 (spec & CORE_SPEC_THREAD) ?
+					 (spec & ~CORE_SPEC_THREAD) :
+					 (spec * node->tpc));
+	if (threads && (threads < node->tpc))
+		cpus = cpus / node->tpc * threads;
+	return cpus;
+}
+
+static uint32_t _max_tasks(const job_record_t *job, const node_record_t *node)
+{
+	const multi_core_data_t *cores = job->details->mc_ptr;
+	uint32_t limits[] = {
+		_given(job->details->ntasks_per_node),
+		cores ? (_given(cores->ntasks_per_core) * node->tot_cores) : 0,
+	};
+
+	return (limits[0] && limits[1]) ? MIN(limits[0], limits[1]) :
+					  MAX(limits[0], limits[1]);
+}
+
+extern struct avail_share request_read_node(job_record_t *job,
+					    node_record_t *node)
+{
+	struct avail_share share = {
+		.usable_mb = node_usable_mb(node),
+		.room_mb = node_usable_mb(node),
+		.cpus = _cpus(job, node),
+		.max_tasks = _max_tasks(job, node),
+	};
+
+	gpus_read_node(job, node, &share);
+	return share;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Slurm's job and node records, in the terms of the sizing rules. */
+
+#ifndef CONS_AVAIL_REQUEST_H
+#define CONS_AVAIL_REQUEST_H
+
+#include "avail_sizing.h"
+#include "compat.h"
+
+/* The CR_* flags that hold in a partition. */
+extern uint16_t request_cr_type(const part_record_t *part);
+
+/* Whether the job is, or would be, given whole nodes. */
+extern bool request_whole_node(const job_record_t *job);
+
+extern struct avail_request request_read(job_record_t *job);
+
+/* A node as the job would have it if it were whole and empty. */
+extern struct avail_share request_read_node(job_record_t *job,
+					    node_record_t *node);
+
+#endif

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * select/cons_avail: cons_tres, with memory and exclusivity put right.
+ * This file has the entry points where we step in; it only dispatches.
+ *
+ * slurmctld holds its node write lock around each of them, so nothing here
+ * needs a lock of its own. Other programs only reach init() and fini().
+ */
+
+#include "cons_tres.h"
+#include "memory.h"
+#include "request.h"
+#include "settings.h"
+#include "steps.h"
+
+const char plugin_name[] = "cons_tres with exact memory and exclusivity";
+const char plugin_type[] = "select/cons_avail";
+const uint32_t plugin_id = CONS_AVAIL_PLUGIN_ID;
+const uint32_t plugin_version = SLURM_VERSION_NUMBER;
+
+extern int init(void)
+{
+	/* Up to 24.11 Slurm loads us under any SelectType: stay out of its way.
+	 */
+	if (cons_tres_load() || xstrcmp(slurm_conf.select_type, plugin_type))
+		return SLURM_SUCCESS;
+
+	error("%s needs select_cons_tres.so, and none in PluginDir=%s can be loaded. Install this Slurm's own plugins, or add their folder to PluginDir.",
+	      plugin_type, slurm_conf.plugindir);
+	return SLURM_ERROR;
+}
+
+extern FINI_TYPE fini(void)
+{
+	settings_free();
+	cons_tres_unload();
+	return FINI_RESULT;
+}
+
+extern int select_p_node_init(void)
+{
+	settings_read();
+	return cons_tres.node_init();
+}
+
+extern int select_p_reconfigure(void)
+{
+	settings_read();
+	return cons_tres.reconfigure();
+}
+
+extern int select_p_job_test(job_record_t *job, bitstr_t *nodes,
+			     uint32_t min_nodes, uint32_t max_nodes,
+			     uint32_t req_nodes, uint16_t mode,
+			     list_t *candidates, list_t **victims,
+			     JOB_TEST_TAIL_PARAMS)
+{
+	job_test_t test = {
+		.job = job,
+		.nodes = nodes,
+		.min_nodes = min_nodes,
+		.max_nodes = max_nodes,
+		.req_nodes = req_nodes,
+		.mode = mode,
+		.candidates = candidates,
+		.victims = victims,
+		.tail = { JOB_TEST_TAIL_ARGS() },
+	};
+	struct avail_request request;
+	int rc;
+
+	/* A reservation poses as job 0; a burst buffer job needs no node. */
+	if (!job->job_id || !job->details || !job->part_ptr || !min_nodes)
+		return job_test_forward(&test);
+
+	request = request_read(job);
+	test.request = &request;
+	rc = memory_test(&test);
+	memory_log(&test, rc);
+	return rc;
+}
+
+extern int select_p_select_nodeinfo_set(job_record_t *job)
+{
+	steps_job_started(job);
+	return cons_tres.select_nodeinfo_set(job);
+}
+
+extern int select_p_job_fini(job_record_t *job)
+{
+	steps_job_ended(job);
+	return cons_tres.job_fini(job);
+}
