@@ -27,6 +27,19 @@ static size_t _count_vacant(const struct avail_seats *nodes, size_t count)
 	return vacant;
 }
 
+static void _empty(struct avail_seats *nodes, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		nodes[i].taken = 0;
+}
+
+uint64_t avail_layout_fill(uint64_t tasks, struct avail_seats *nodes,
+			   size_t count)
+{
+	_empty(nodes, count);
+	return _deal(tasks, UINT32_MAX, nodes, count);
+}
+
 uint64_t avail_layout(uint64_t tasks, uint32_t stride,
 		      struct avail_seats *nodes, size_t count)
 {
@@ -34,8 +47,7 @@ uint64_t avail_layout(uint64_t tasks, uint32_t stride,
 
 	if (!stride)
 		stride = AVAIL_STRIDE_EVEN;
-	for (size_t i = 0; i < count; i++)
-		nodes[i].taken = 0;
+	_empty(nodes, count);
 
 	/* A node's first task counts towards its first turn. */
 	tasks = _deal(tasks, 1, nodes, count);

@@ -28,4 +28,8 @@ struct avail_seats {
 uint64_t avail_layout(uint64_t tasks, uint32_t stride,
 		      struct avail_seats *nodes, size_t count);
 
+/* As avail_layout(), but fill each node before the next gets any task. */
+uint64_t avail_layout_fill(uint64_t tasks, struct avail_seats *nodes,
+			   size_t count);
+
 #endif

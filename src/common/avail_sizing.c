@@ -66,6 +66,12 @@ static uint32_t _seats(uint64_t count)
 	return avail_min(avail_max(count, 1), UINT32_MAX);
 }
 
+static uint32_t _announced_seats(const struct avail_request *request,
+				 const struct avail_share *share)
+{
+	return _seats(share->announced_cpus / _cpus_per_task(request));
+}
+
 /* How many tasks the node has the memory for. */
 static uint64_t _affordable_tasks(const struct avail_request *request,
 				  const struct avail_share *share)
@@ -101,6 +107,18 @@ static uint64_t _launchable_tasks(const struct avail_request *request,
 	return _limited(tasks, share->max_tasks);
 }
 
+/* A packing srun takes only as many nodes as the announced CPUs call for. */
+static void _pack_tasks(const struct avail_request *request,
+			struct avail_share *shares, struct avail_seats *seats,
+			size_t count, uint64_t tasks)
+{
+	for (size_t i = 0; i < count; i++)
+		seats[i].total = _seats(
+			avail_min(_launchable_tasks(request, &shares[i]),
+				  _announced_seats(request, &shares[i])));
+	avail_layout_fill(tasks, seats, count);
+}
+
 /* srun skips a node whose memory is used up, and so do we if we can. */
 static void _launch_tasks(const struct avail_request *request,
 			  struct avail_share *shares, struct avail_seats *seats,
@@ -133,11 +151,13 @@ static void _place_tasks(const struct avail_request *request,
 		return;
 	}
 
-	_launch_tasks(request, shares, seats, count, tasks);
+	if (request->launched_stride == AVAIL_STRIDE_PACK)
+		_pack_tasks(request, shares, seats, count, tasks);
+	else
+		_launch_tasks(request, shares, seats, count, tasks);
 	for (size_t i = 0; i < count; i++) {
-		shares[i].tasks = seats[i].taken;
-		seats[i].total = _seats(shares[i].announced_cpus /
-					_cpus_per_task(request));
+		shares[i].tasks = avail_max(seats[i].taken, 1);
+		seats[i].total = _announced_seats(request, &shares[i]);
 	}
 
 	/* Only srun hands out GPUs, so the announcement has no say in those. */

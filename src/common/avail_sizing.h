@@ -32,7 +32,7 @@ struct avail_request {
 	uint32_t tasks_per_node; /* exactly so many; overrides tasks */
 	uint32_t cpus_per_task;
 	uint32_t min_cpus_per_node;
-	bool overcommit;
+	bool overcommit; /* a node need only have the memory for one task */
 	/* Strides, as in avail_layout.h: */
 	uint32_t announced_stride; /* of SLURM_TASKS_PER_NODE */
 	uint32_t launched_stride; /* of a plain srun */

@@ -68,7 +68,6 @@ static void _leave_room_for_others(allocation_t *allocation,
 	xfree(freed);
 }
 
-/* An arbitrary distribution names a node once for each of its tasks. */
 static void _count_listed_tasks(allocation_t *allocation, const char *list)
 {
 	uint32_t *by_node = xcalloc(node_record_count, sizeof(*by_node));
@@ -131,9 +130,7 @@ extern allocation_t allocation_read(const job_test_t *test)
 					(int) chosen->node->index);
 	}
 
-	if (((job->details->task_dist & SLURM_DIST_STATE_BASE) ==
-	     SLURM_DIST_ARBITRARY) &&
-	    job->details->req_nodes)
+	if (request_lists_tasks(job))
 		_count_listed_tasks(&allocation, job->details->req_nodes);
 	if (job_test_starts_now(test))
 		_leave_room_for_others(&allocation, test);

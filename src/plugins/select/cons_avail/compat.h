@@ -108,6 +108,10 @@ typedef struct {
 #define FINI_RESULT SLURM_SUCCESS
 #endif
 
+/* How SLURM_TASKS_PER_NODE is worked out for a batch script. */
+#define BATCH_ANNOUNCES_BLOCK_LAYOUT (!SLURM_SINCE(26, 5))
+#define BATCH_ANNOUNCES_MOST_PER_NODE (!SLURM_SINCE(23, 2))
+
 #if !SLURM_SINCE(24, 5)
 #define CONF_FLAG_ASRU CTL_CONF_ASRU
 #endif

@@ -99,9 +99,9 @@ extern void memory_log(const job_test_t *test, int rc)
 		return;
 	}
 
-	log_flag(SELECT_TYPE, "%pJ %s: %s %" PRIu64 " MB per %s, %s", test->job,
-		 verdict, request->site_default ? "the default of" : "its own",
-		 request->mb, avail_unit_name(request->unit),
-		 avail_rule_text(rule));
+	/* Not log_flag(), which also needs SlurmctldDebug=verbose. */
+	info("%pJ %s: %s %" PRIu64 " MB per %s, %s", test->job, verdict,
+	     request->site_default ? "the default of" : "its own", request->mb,
+	     avail_unit_name(request->unit), avail_rule_text(rule));
 	xfree(verdict);
 }

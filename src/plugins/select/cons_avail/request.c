@@ -70,7 +70,7 @@ static void _read_tasks(const job_record_t *job, struct avail_request *request)
 	 * a lowered min_cpus: not all of the tasks have to fit in that part.
 	 */
 	request->tasks = MAX(details->min_cpus / per_task, 1);
-	if (total && (details->overcommit || (total < request->tasks)))
+	if (total && (details->min_cpus >= details->orig_min_cpus))
 		request->tasks = total;
 
 	/* Beside a total that cannot fill each node, this is only a maximum. */
@@ -78,10 +78,36 @@ static void _read_tasks(const job_record_t *job, struct avail_request *request)
 	    (!total || (!(total % per_node) &&
 			((total / per_node) >= details->min_nodes))))
 		request->tasks_per_node = per_node;
+	if (BATCH_ANNOUNCES_MOST_PER_NODE && job->batch_flag)
+		request->tasks_per_node = per_node;
 
 	/* Slurm raises this to cover the tasks; only --mincpus goes beyond. */
 	if (details->pn_min_cpus > (MAX(per_node, 1) * per_task))
 		request->min_cpus_per_node = details->pn_min_cpus;
+}
+
+extern bool request_lists_tasks(const job_record_t *job)
+{
+	return ((job->details->task_dist & SLURM_DIST_STATE_BASE) ==
+		SLURM_DIST_ARBITRARY) &&
+	       job->details->req_nodes && job->details->req_node_bitmap;
+}
+
+/*
+ * Some releases drop the repeats from an arbitrary distribution's list. Any
+ * node may then get all the spare tasks, and is sized for that where it can be.
+ */
+static void _read_lost_list(const job_record_t *job,
+			    struct avail_request *request)
+{
+	__auto_type hosts = hostlist_create(job->details->req_nodes);
+	uint32_t listed = hosts ? hostlist_count(hosts) : 0;
+
+	FREE_NULL_HOSTLIST(hosts);
+	if (listed && (listed < request->tasks)) {
+		request->tasks_per_node = request->tasks - listed + 1;
+		request->overcommit = true;
+	}
 }
 
 static void _read_strides(const job_record_t *job,
@@ -103,8 +129,8 @@ static void _read_strides(const job_record_t *job,
 		own = AVAIL_STRIDE_PACK;
 
 	request->launched_stride = own;
-	/* A batch script is told the block layout, whatever it asked for. */
-	request->announced_stride = job->batch_flag ? block : own;
+	request->announced_stride =
+		(BATCH_ANNOUNCES_BLOCK_LAYOUT && job->batch_flag) ? block : own;
 }
 
 extern struct avail_request request_read(job_record_t *job)
@@ -117,6 +143,8 @@ extern struct avail_request request_read(job_record_t *job)
 	_read_memory(job, &request);
 	_read_tasks(job, &request);
 	_read_strides(job, &request);
+	if (request_lists_tasks(job))
+		_read_lost_list(job, &request);
 	gpus_read_request(job, &request);
 	return request;
 }

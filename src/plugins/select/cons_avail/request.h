@@ -13,6 +13,9 @@ extern uint16_t request_cr_type(const part_record_t *part);
 /* Whether the job is, or would be, given whole nodes. */
 extern bool request_whole_node(const job_record_t *job);
 
+/* Whether the job names a node for each task: --distribution=arbitrary. */
+extern bool request_lists_tasks(const job_record_t *job);
+
 extern struct avail_request request_read(job_record_t *job);
 
 /* A node as the job would have it if it were whole and empty. */
