@@ -1,7 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The unit tests: each NAME is built from NAME.c and main.c.
 
-unit_tests =
+unit_tests = \
+	test_layout \
+	test_math \
+	test_options \
+	test_sizing \
+	test_sizing_properties
 
 if HAVE_CHECK
 check_PROGRAMS = $(unit_tests)
@@ -11,7 +16,8 @@ sanitized_tests = $(unit_tests:=_sanitized)
 endif
 endif
 
-libmain_la_SOURCES = main.c
+libmain_la_SOURCES = main.c unit.h
+EXTRA_DIST = .clang-tidy
 
 AM_CFLAGS += $(CHECK_CFLAGS)
 LDADD = libmain.la $(top_builddir)/src/common/libavail.la $(CHECK_LIBS)
