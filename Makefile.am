@@ -7,6 +7,8 @@ plugin_subdir = src/plugins/select/cons_avail
 
 SUBDIRS = src/common $(plugin_subdir) testsuite/unit
 
+dist_man_MANS = doc/man/cons_avail.8
+
 EXTRA_DIST = bootstrap setup.cfg .clang-format .clang-tidy
 
 # Shipped whole, less what a build or a test run leaves in them.
