@@ -2,18 +2,27 @@
 # The select/cons_avail plugin.
 
 select_cons_avail_la_SOURCES = \
+	acct_limits.c acct_limits.h \
 	allocation.c allocation.h \
+	capacity.c capacity.h \
 	compat.h \
 	cons_tres.c cons_tres.h \
 	entry_points.h \
+	exclusivity.c exclusivity.h \
 	forward.c \
+	gang_clash.c gang_clash.h \
 	gpus.c gpus.h \
 	job_test.c job_test.h \
 	memory.c memory.h \
+	node_memory.c node_memory.h \
 	nodes.h \
+	obstacles.c obstacles.h \
+	placement.c placement.h \
 	request.c request.h \
 	select_cons_avail.c \
 	settings.c settings.h \
+	shape.c shape.h \
+	shared_gpus.c shared_gpus.h \
 	steps.c steps.h \
 	whole_node.c whole_node.h
 

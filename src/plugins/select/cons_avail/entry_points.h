@@ -21,19 +21,19 @@
 	   list_t *candidates, list_t **victims, JOB_TEST_TAIL_PARAMS), \
 	  (), SLURM_ERROR) \
 	X(int, select_nodeinfo_set, (job_record_t *job), (job), SLURM_ERROR) \
+	X(int, job_begin, (job_record_t *job), (job), SLURM_ERROR) \
+	X(int, job_resume, (job_record_t *job, bool manual), (job, manual), \
+	  SLURM_ERROR) \
 	X(int, job_fini, (job_record_t *job), (job), SLURM_ERROR)
 
 /* Those that go straight to cons_tres: see forward.c. */
 #define FORWARDED_ENTRY_POINTS(X) \
-	X(int, job_begin, (job_record_t *job), (job), SLURM_ERROR) \
 	X(int, job_ready, (job_record_t *job), (job), 0) \
 	X(int, job_expand, (job_record_t *from, job_record_t *to), \
 	  (from, to), SLURM_ERROR) \
 	X(int, job_resized, (job_record_t *job, node_record_t *node), \
 	  (job, node), SLURM_ERROR) \
 	X(int, job_suspend, (job_record_t *job, bool manual), (job, manual), \
-	  SLURM_ERROR) \
-	X(int, job_resume, (job_record_t *job, bool manual), (job, manual), \
 	  SLURM_ERROR) \
 	X(int, select_nodeinfo_set_all, (void), (), SLURM_ERROR) \
 	SELECT_INFO(X) \

@@ -95,6 +95,15 @@ static int _is_gpu(void *x, void *unused)
 	return !xstrcmp(((gres_state_t *) x)->gres_name, "gpu");
 }
 
+static gres_node_state_t *_node_gpus(node_record_t *node)
+{
+	gres_state_t *gres = node->gres_list ? list_find_first(node->gres_list,
+							       _is_gpu, node) :
+					       NULL;
+
+	return gres ? gres->gres_data : NULL;
+}
+
 typedef struct {
 	gres_node_state_t *node;
 	uint64_t matching;
@@ -117,17 +126,111 @@ static int _add_matching(void *x, void *arg)
 extern void gpus_read_node(job_record_t *job, node_record_t *node,
 			   struct avail_share *share)
 {
-	gres_state_t *gres;
 	match_t match = { 0 };
 
-	if (!job->gres_list_req || !node->gres_list ||
-	    !(gres = list_find_first(node->gres_list, _is_gpu, node)))
+	if (!job->gres_list_req || !(match.node = _node_gpus(node)))
 		return;
 
-	match.node = gres->gres_data;
 	list_for_each(job->gres_list_req, _add_matching, &match);
 	share->all_gpus = match.node->gres_cnt_avail;
 	share->gpus = MIN(match.matching, share->all_gpus);
+}
+
+static int _count_type(void *x, void *count)
+{
+	*(int *) count += (_as_gpus(x) != NULL);
+	return 0;
+}
+
+extern int gpus_count_types(job_record_t *job)
+{
+	int count = 0;
+
+	list_for_each(job->gres_list_req, _count_type, &count);
+	return count;
+}
+
+typedef struct {
+	int node_index;
+	uint64_t count;
+	bitstr_t *devices; /* gathered only if set */
+} picked_t;
+
+static int _add_picked(void *x, void *arg)
+{
+	gres_job_state_t *entry = _as_gpus(x);
+	picked_t *picked = arg;
+
+	if (!entry || !entry->gres_cnt_node_select)
+		return 0;
+	picked->count += entry->gres_cnt_node_select[picked->node_index];
+	if (picked->devices && entry->gres_bit_select &&
+	    entry->gres_bit_select[picked->node_index])
+		bit_or(picked->devices,
+		       entry->gres_bit_select[picked->node_index]);
+	return 0;
+}
+
+extern uint64_t gpus_count_picked(job_record_t *job, int node_index)
+{
+	picked_t picked = { .node_index = node_index };
+
+	list_for_each(job->gres_list_req, _add_picked, &picked);
+	return picked.count;
+}
+
+/* A node's own records, while stand-ins are in their place. */
+typedef struct {
+	gres_node_state_t *gpus;
+	uint64_t taken_count;
+	bitstr_t *taken;
+} withheld_t;
+
+static void _give_back(void *x)
+{
+	withheld_t *own = x;
+
+	FREE_NULL_BITMAP(own->gpus->gres_bit_alloc);
+	own->gpus->gres_bit_alloc = own->taken;
+	own->gpus->gres_cnt_alloc = own->taken_count;
+	xfree(own);
+}
+
+extern list_t *gpus_create_withheld(void)
+{
+	return list_create(_give_back);
+}
+
+static bitstr_t *_all_but_picked(job_record_t *job, node_record_t *node,
+				 bitoff_t size, uint64_t keep)
+{
+	picked_t picked = { .node_index = (int) node->index,
+			    .devices = bit_alloc(size) };
+
+	list_for_each(job->gres_list_req, _add_picked, &picked);
+	while ((uint64_t) bit_set_count(picked.devices) > keep)
+		bit_clear(picked.devices, bit_fls(picked.devices));
+	bit_not(picked.devices);
+	return picked.devices;
+}
+
+extern void gpus_withhold(job_record_t *job, node_record_t *node, uint64_t keep,
+			  list_t *withheld)
+{
+	gres_node_state_t *gpus = _node_gpus(node);
+	withheld_t *own;
+
+	if (!gpus)
+		return;
+	own = xmalloc(sizeof(*own));
+	*own = (withheld_t){ gpus, gpus->gres_cnt_alloc, gpus->gres_bit_alloc };
+	/* Last in, first given back, as a node may come twice. */
+	list_push(withheld, own);
+
+	gpus->gres_cnt_alloc = avail_sub(gpus->gres_cnt_avail, keep);
+	if (own->taken)
+		gpus->gres_bit_alloc =
+			_all_but_picked(job, node, bit_size(own->taken), keep);
 }
 
 static int _swap_memory(void *x, void *arg)

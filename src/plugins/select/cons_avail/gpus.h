@@ -17,6 +17,20 @@ extern void gpus_read_request(job_record_t *job, struct avail_request *request);
 extern void gpus_read_node(job_record_t *job, node_record_t *node,
 			   struct avail_share *share);
 
+/* How many types of GPU the job asks for. */
+extern int gpus_count_types(job_record_t *job);
+
+/* How many GPUs the last answer picked for the job on a node. */
+extern uint64_t gpus_count_picked(job_record_t *job, int node_index);
+
+/*
+ * Make all free GPUs of a node look taken, but for "keep" of those picked for
+ * the job. They are given back when the list is destroyed.
+ */
+extern list_t *gpus_create_withheld(void);
+extern void gpus_withhold(job_record_t *job, node_record_t *node, uint64_t keep,
+			  list_t *withheld);
+
 /*
  * cons_tres wants the memory for all GPUs of a whole node, even from a job
  * whose memory does not go by GPUs. Until gpus_show_memory() is given the

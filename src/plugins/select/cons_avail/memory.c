@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Choosing nodes by the rule that a job's memory falls under. */
 
+#include "gpus.h"
 #include "memory.h"
+#include "node_memory.h"
 #include "nodes.h"
 #include "request.h"
+#include "shared_gpus.h"
 #include "whole_node.h"
 
 /* Whether a node lacks the memory for all of its CPUs. */
@@ -42,20 +45,43 @@ static bool _uncapped(const job_test_t *test)
 	       _cons_tres_accepts(test);
 }
 
+static int _test_whole_node(const job_test_t *test)
+{
+	enum avail_rule rule = avail_rule(test->request);
+
+	if (rule == AVAIL_RULE_NODE)
+		return node_memory_test(test);
+	if ((rule == AVAIL_RULE_STOCK) ||
+	    ((rule == AVAIL_RULE_ALL_CPUS) && _uncapped(test)))
+		return job_test_forward(test);
+	return whole_node_test(test);
+}
+
 extern int memory_test(const job_test_t *test)
 {
-	if (!(request_cr_type(test->job->part_ptr) & CR_MEMORY))
+	const struct avail_request *request = test->request;
+	uint64_t *hidden;
+	int rc;
+
+	if (!request_counts_memory(test->job))
 		return job_test_forward(test);
 
-	switch (avail_rule(test->request)) {
-	case AVAIL_RULE_TASKS:
-		return whole_node_test(test);
-	case AVAIL_RULE_ALL_CPUS:
-		return _uncapped(test) ? job_test_forward(test) :
-					 whole_node_test(test);
-	default:
-		return job_test_forward(test);
+	/* Like cons_tres, drop a default that memory by the GPU overrides. */
+	if (!request->mb || ((request->unit == AVAIL_PER_GPU) &&
+			     (test->mode != SELECT_MODE_TEST_ONLY)))
+		test->job->details->pn_min_memory = 0;
+
+	if (!request->whole_node) {
+		if (request->unit == AVAIL_PER_GPU)
+			return shared_gpus_test(test);
+		return request->mb ? job_test_forward(test) :
+				     node_memory_test(test);
 	}
+
+	hidden = gpus_hide_memory(test->job);
+	rc = _test_whole_node(test);
+	gpus_show_memory(test->job, hidden);
+	return rc;
 }
 
 /* Such as "2000,1000(x3)", in the manner of SLURM_TASKS_PER_NODE. */
@@ -83,8 +109,7 @@ extern void memory_log(const job_test_t *test, int rc)
 	char *verdict = NULL;
 
 	if (!(slurm_conf.debug_flags & DEBUG_FLAG_SELECT_TYPE) ||
-	    (rule == AVAIL_RULE_STOCK) ||
-	    !(request_cr_type(test->job->part_ptr) & CR_MEMORY))
+	    (rule == AVAIL_RULE_STOCK))
 		return;
 
 	if (!rc && resources) {

@@ -13,13 +13,13 @@ static uint32_t _given(uint16_t value)
 	return ((value == NO_VAL16) || (value == INFINITE16)) ? 0 : value;
 }
 
-extern uint16_t request_cr_type(const part_record_t *part)
+extern bool request_counts_memory(const job_record_t *job)
 {
 	uint16_t cluster = slurm_conf.select_type_param;
+	uint16_t own = job->part_ptr->cr_type;
 
-	if (!part->cr_type || !(cluster & (CR_SOCKET | CR_CORE)))
-		return cluster;
-	return (cluster & ~(CR_SOCKET | CR_CORE | CR_MEMORY)) | part->cr_type;
+	return ((own && (cluster & (CR_SOCKET | CR_CORE))) ? own : cluster) &
+	       CR_MEMORY;
 }
 
 static bool _has_core_spec(const job_record_t *job)
@@ -37,9 +37,19 @@ extern bool request_whole_node(const job_record_t *job)
 	       !(job->bit_flags & BF_WHOLE_NODE_TEST);
 }
 
+/* Not by pn_min_memory, where acct_limits_correct_guess() may leave a figure.
+ */
+static bool _wants_all_memory(const job_record_t *job)
+{
+	if (job->bit_flags & JOB_MEM_SET)
+		return !job->details->orig_pn_min_memory;
+	return !job->part_ptr->def_mem_per_cpu && !slurm_conf.def_mem_per_cpu;
+}
+
 static void _read_memory(const job_record_t *job, struct avail_request *request)
 {
-	uint64_t memory = job->details->pn_min_memory;
+	uint64_t memory =
+		_wants_all_memory(job) ? 0 : job->details->pn_min_memory;
 	uint64_t limit = job->part_ptr->max_mem_per_cpu ?
 				 job->part_ptr->max_mem_per_cpu :
 				 slurm_conf.max_mem_per_cpu;

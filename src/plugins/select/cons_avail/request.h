@@ -7,8 +7,8 @@
 #include "avail_sizing.h"
 #include "compat.h"
 
-/* The CR_* flags that hold in a partition. */
-extern uint16_t request_cr_type(const part_record_t *part);
+/* Whether memory is consumable in the job's partition. */
+extern bool request_counts_memory(const job_record_t *job);
 
 /* Whether the job is, or would be, given whole nodes. */
 extern bool request_whole_node(const job_record_t *job);

@@ -8,8 +8,9 @@
  */
 
 #include "cons_tres.h"
-#include "memory.h"
-#include "request.h"
+#include "exclusivity.h"
+#include "gang_clash.h"
+#include "placement.h"
 #include "settings.h"
 #include "steps.h"
 
@@ -66,18 +67,30 @@ extern int select_p_job_test(job_record_t *job, bitstr_t *nodes,
 		.victims = victims,
 		.tail = { JOB_TEST_TAIL_ARGS() },
 	};
-	struct avail_request request;
-	int rc;
 
 	/* A reservation poses as job 0; a burst buffer job needs no node. */
 	if (!job->job_id || !job->details || !job->part_ptr || !min_nodes)
 		return job_test_forward(&test);
 
-	request = request_read(job);
-	test.request = &request;
-	rc = memory_test(&test);
-	memory_log(&test, rc);
-	return rc;
+	return placement_test(&test);
+}
+
+extern int select_p_job_begin(job_record_t *job)
+{
+	gang_refresh_obstacles(job);
+	return cons_tres.job_begin(job);
+}
+
+extern int select_p_job_resume(job_record_t *job, bool manual)
+{
+	/* Refused, the gang scheduler would never resume the job again. */
+	job_record_t *blocker = manual ? exclusivity_blocks_resume(job) : NULL;
+
+	if (!blocker)
+		return cons_tres.job_resume(job, manual);
+	error("%s: refusing to resume %pJ: %pJ is on its nodes, and one of them is exclusive",
+	      plugin_type, job, blocker);
+	return ESLURM_NODES_BUSY;
 }
 
 extern int select_p_select_nodeinfo_set(job_record_t *job)

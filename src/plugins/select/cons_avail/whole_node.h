@@ -17,7 +17,4 @@
 /* Answer for a job whose rule is about CPUs or GPUs. */
 extern int whole_node_test(const job_test_t *test);
 
-/* Put the question to cons_tres as if the job had asked for --mem=mb. */
-extern int whole_node_ask(const job_test_t *test, uint64_t mb);
-
 #endif

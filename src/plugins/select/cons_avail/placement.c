@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Placing a job: the three promises, put together. */
+
+#include "acct_limits.h"
+#include "capacity.h"
+#include "exclusivity.h"
+#include "memory.h"
+#include "placement.h"
+#include "request.h"
+
+/* No rule should get this far, and none may get further. */
+static int _last_check(const job_test_t *test)
+{
+	node_record_t *node = capacity_overdrawn(test->job);
+
+	if (!node)
+		return SLURM_SUCCESS;
+	error("%s: not starting %pJ, as node %s lacks the memory that it would hold",
+	      plugin_type, test->job, node->name);
+	return job_test_refuse(test);
+}
+
+extern int placement_test(const job_test_t *question)
+{
+	struct avail_request request = request_read(question->job);
+	job_test_t test = *question;
+	int rc;
+
+	test.request = &request;
+	rc = exclusivity_test(&test);
+	if (!request_counts_memory(test.job))
+		return rc;
+
+	if (!rc)
+		rc = _last_check(&test);
+	if (!rc)
+		acct_limits_correct_guess(&test);
+	memory_log(&test, rc);
+	return rc;
+}

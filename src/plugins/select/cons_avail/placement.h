@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Placing a job: the three promises, put together. */
+
+#ifndef CONS_AVAIL_PLACEMENT_H
+#define CONS_AVAIL_PLACEMENT_H
+
+#include "job_test.h"
+
+/* Answer a question from Slurm, whose request is not filled in yet. */
+extern int placement_test(const job_test_t *question);
+
+#endif
