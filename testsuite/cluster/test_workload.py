@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The short mode of the random workload; scripts/soak is the long one."""
+
+from itertools import islice
+
+import pytest
+
+from workload import generator, judge, layout, snapshot
+from workload.runner import Runner
+
+SEED = 1
+RACKS = 2
+
+
+@pytest.mark.parametrize("setting", layout.SETTINGS)
+def test_no_promise_is_broken(private, setting):
+    runner = Runner(private(**layout.describe(setting, RACKS)), SEED)
+    violation = next(runner.violations(jobs=60), None)
+    assert not violation, f"{violation}\n{runner.cluster.report()}"
+    assert runner.tally["started"] >= 60
+    assert runner.books.comparisons
+    for verb in ("cancel", "suspend", "reconfigure", "kill"):
+        assert runner.tally[verb]
+
+
+def test_cons_tres_is_caught(private):
+    cluster = private(**layout.describe("qos-cancel", RACKS),
+                      select="cons_tres")
+    unseen = {"overlap", "memory", "log"}
+    # It stops at the last of them, long before so many jobs have started.
+    for violation in Runner(cluster, SEED).violations(jobs=3000):
+        unseen.discard(violation.kind)
+        if not unseen:
+            break
+    assert not unseen
+
+
+def test_a_job_that_cannot_start_is_found_starved(private):
+    cluster = private(**layout.describe("none", 1))
+    job = cluster.submit("-p low_0 --hold")
+    [violation] = judge.starved(snapshot.take(cluster))
+    assert f"job {job.id} " in violation.text
+
+
+def test_memory_that_no_job_explains_is_found(private):
+    cluster = private(**layout.describe("none", 1))
+    for memory in (100, 200):
+        cluster.start(f"-p low_0 -w small0 --mem={memory}")
+    jobs, nodes = snapshot.take(cluster), cluster.node_table()
+
+    def errors(jobs):
+        books = judge.Books()
+        return [violation.kind for _ in range(2)
+                for violation in books.errors(jobs, nodes, jobs)]
+
+    assert errors(jobs) == []
+    assert errors(jobs[:1]) == ["books"]
+    assert [violation.kind for violation in judge.leftovers(nodes)] == [
+        "books"]
+
+
+def test_the_seed_fixes_the_actions():
+    def actions(seed):
+        return (list(islice(generator.submissions(seed, 0, True), 50)),
+                list(islice(generator.disturbances(seed, RACKS), 50)))
+
+    assert actions(1) == actions(1)
+    assert all(one != other for one, other in zip(actions(1), actions(2)))

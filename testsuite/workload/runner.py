@@ -1,0 +1,165 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Plays the generator's streams on a cluster, and shows the judge."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Iterator
+
+from harness import Cluster, Refused
+
+from . import generator, judge, layout, snapshot
+from .generator import Disturbance
+from .judge import Violation
+from .snapshot import Record
+
+BACKLOG = 6  # pending records for each rack
+ROUND_SECONDS = 0.15  # at least, so that looking leaves CPU for the jobs
+OVERDUE_SECONDS = generator.LONGEST_SLEEP + 3
+IDS_PER_LIFE = 20000
+START = re.compile(r"(?:sched: Allocate|backfill.* Started) JobId=")
+
+
+class Runner:
+    def __init__(self, cluster: Cluster, seed: int) -> None:
+        self.cluster = cluster
+        self.tally: Counter[str] = Counter()  # what really happened
+        self.books = judge.Books()
+        self.controllers = [cluster.daemons["slurmctld"]]  # past ones too
+        racks = layout.count_racks(len(cluster.nodes))
+        self._submissions = [
+            generator.submissions(seed, rack,
+                                  layout.uses_qos(cluster.settings))
+            for rack in range(racks)]
+        self._disturbances = generator.disturbances(seed, racks)
+        self._deck_size = len(generator.deck(racks))
+        self._jobs: list[Record] = []
+        self._misfits: set[str] = set()
+        self._log_read = 0
+        self._next_round = 0.0
+
+    def violations(self, jobs: int) -> Iterator[Violation]:
+        """Start that many jobs, play a whole deck, and let the queue empty."""
+        rounds = 0
+        started, deadline = -1, 0.0
+        while True:
+            yield from self._look()
+            if self.tally["started"] > started:
+                started = self.tally["started"]
+                deadline = time.monotonic() + self.cluster.timeout
+            if time.monotonic() > deadline:
+                yield from judge.starved(self._jobs)
+                return
+            if started < jobs or rounds < self._deck_size:
+                self._disturb(next(self._disturbances))
+                self._submit()
+                rounds += 1
+            elif all(job.ended for job in self._jobs):
+                yield from judge.leftovers(self.cluster.node_table())
+                return
+            else:
+                for job in self._jobs:
+                    if job.paused:
+                        self._resume(job)
+
+    def _look(self) -> Iterator[Violation]:
+        time.sleep(max(0, self._next_round - time.monotonic()))
+        self._next_round = time.monotonic() + ROUND_SECONDS
+        before = self._jobs
+        nodes = self.cluster.node_table()
+        self._jobs = snapshot.take(self.cluster)
+        self.tally["snapshots"] += 1
+        yield from judge.overlaps(self._jobs)
+        yield from judge.excess_memory(self._jobs, nodes)
+        yield from judge.dropped(self._jobs, self._can_fit)
+        yield from self.books.errors(before, nodes, self._jobs)
+        log = self._new_log()
+        self.tally["started"] += len(START.findall(log))
+        yield from judge.complaints(log)
+        self._repair(nodes)
+
+    def _new_log(self) -> str:
+        with (self.cluster.folder / "slurmctld.log").open("rb") as file:
+            file.seek(self._log_read)
+            lines, newline, _ = file.read().rpartition(b"\n")
+        self._log_read += len(lines + newline)
+        return lines.decode(errors="replace")
+
+    def _can_fit(self, job: Record) -> bool:
+        request = f"-p {job.partition} {job.request}"
+        if request not in self._misfits:
+            try:
+                self.cluster.forecast(request)
+            except Refused:
+                self._misfits.add(request)
+        return request not in self._misfits
+
+    def _try(self, verb: str, command: str) -> None:
+        """Slurm may say no: the job has ended, say, or can never fit."""
+        failed = self.cluster.run(command, check=False).returncode
+        self.tally[f"{verb} refused" if failed else verb] += 1
+
+    def _repair(self, nodes: judge.Nodes) -> None:
+        """Clear up after a controller that lost its last seconds of state.
+
+        It waits for jobs that have ended, and launches others a second time,
+        for which slurmd drains its node.
+        """
+        if overdue := [job.id for job in self._jobs if job.running and
+                       job.seconds_run > OVERDUE_SECONDS]:
+            self._try("cancel overdue", f"scancel {' '.join(overdue)}")
+        for name, node in nodes.items():
+            if "DRAIN" in node["State"]:
+                self._try("undrain",
+                          f"scontrol update NodeName={name} State=UNDRAIN")
+
+    def _submit(self) -> None:
+        waiting = Counter(
+            job.partition for job in self._jobs
+            if job.state == "PENDING" and job.reason != "BeginTime")
+        for rack, commands in enumerate(self._submissions):
+            backlog = sum(waiting[layout.partition_name(kind, rack)]
+                          for kind in layout.PARTITIONS)
+            for _ in range(BACKLOG - backlog):
+                self._try("submit", next(commands))
+
+    def _disturb(self, action: Disturbance) -> None:
+        verb = action.verb
+        if verb == "reconfigure":
+            self.cluster.reconfigure()
+            self.tally[verb] += 1
+        elif verb == "kill":
+            self.tally[verb] += 1
+            # slurmd would refuse the ids of the jobs that are forgotten.
+            self.cluster.restart(
+                {"FirstJobId": self.tally[verb] * IDS_PER_LIFE}, kill=True)
+            self.controllers.append(self.cluster.daemons["slurmctld"])
+        elif targets := self._targets(verb):
+            job = targets[int(action.pick * len(targets))]
+            if verb == "resume":
+                self._resume(job)
+            elif verb == "cancel":
+                self._try(verb, f"scancel {job.id}")
+            else:
+                self._try(verb, f"scontrol {verb} {job.id}")
+
+    def _targets(self, verb: str) -> list[Record]:
+        if verb == "resume":
+            return [job for job in self._jobs if job.paused]
+        if verb == "cancel":
+            return [job for job in self._jobs if not job.ended]
+        return [job for job in self._jobs if job.running]
+
+    def _resume(self, job: Record) -> None:
+        if job.exclusive:
+            self._try("resume", f"scontrol resume {job.id}")
+            return
+        # Slurm lets a shared job resume on another's cores, and logs an
+        # overflow. The drain keeps them free between the look and the resume.
+        update = f"scontrol update NodeName={job.node_list}"
+        self.cluster.run(f"{update} State=DRAIN Reason=resume")
+        if not any(other.cpus & job.cpus
+                   for other in snapshot.take(self.cluster)
+                   if not other.exclusive and not other.paused):
+            self._try("resume", f"scontrol resume {job.id}")
+        self.cluster.run(f"{update} State=UNDRAIN")
