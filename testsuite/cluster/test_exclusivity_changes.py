@@ -1,0 +1,121 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""An exclusive job stays alone while jobs and the cluster change."""
+
+import pytest
+from support import (PREEMPTS, SUSPEND, TOGETHER, WAITS, X, assert_meeting,
+                     assert_settle, peers, preemption, quad, table, tiers)
+
+FORCE = "OverSubscribe=FORCE:1"
+UPSETS = {"restart": lambda cluster: cluster.restart(),
+          "reconfigure": lambda cluster: cluster.reconfigure()}
+
+
+@pytest.fixture
+def cluster_with(private, select):
+    def build(mode, partitions, node="n1", settings=(), **more):
+        return private([quad(node)], partitions,
+                       {**preemption("partition_prio", mode),
+                        **dict(settings)}, select, **more)
+    return build
+
+
+@pytest.mark.parametrize("upset", UPSETS)
+@table("first, second, cons_tres", [("-p a", f"-p b {X}", TOGETHER),
+                                    (f"-p a {X}", "-p b", WAITS)])
+def test_a_resident_is_remembered(cluster_with, expect, upset, first, second,
+                                  cons_tres):
+    cluster = cluster_with(SUSPEND, peers())
+    resident = cluster.start(first)
+    UPSETS[upset](cluster)
+    job = cluster.submit(second)
+    assert_settle([resident, job], expect(cons_tres, WAITS))
+    resident.cancel()
+    job.wait("RUNNING")
+
+
+@pytest.mark.parametrize("upset", UPSETS)
+def test_a_victim_stays_suspended(cluster_with, upset):
+    cluster = cluster_with(SUSPEND, tiers())
+    victim, job = assert_meeting(cluster, "-p lo", f"-p hi {X}",
+                                 PREEMPTS[SUSPEND])
+    UPSETS[upset](cluster)
+    assert_settle([victim, job, cluster.submit("-p hi")],
+                  ("SUSPENDED", "RUNNING", "PENDING"))
+
+
+def test_a_resumed_job_is_remembered(cluster_with, select):
+    cluster = cluster_with("CANCEL", [*peers("OverSubscribe=FORCE:2", "a"),
+                                      *peers("OverSubscribe=EXCLUSIVE", "x")])
+    resident = cluster.start("-p a")
+    resident.control("suspend")
+    cluster.reconfigure()
+    resident.control("resume")
+    overlaps = select == "cons_tres" and cluster.site.version == (24, 11)
+    assert_settle([resident, cluster.submit("-p x")],
+                  TOGETHER if overlaps else WAITS)
+
+
+@table("first, change, second, cons_tres, cons_avail", [
+    ("-p lo", "lo PriorityTier=2", f"-p hi {X}", TOGETHER, WAITS),
+    (f"-p lo {X}", "lo PreemptMode=OFF", "-p hi", WAITS, WAITS),
+    (f"-p hi {X}", "lo PriorityTier=3", "-p lo", TOGETHER, PREEMPTS["CANCEL"]),
+    ("-p whole", f"whole {FORCE}", "-p lo", WAITS, WAITS),
+    ("-p lo", "lo OverSubscribe=EXCLUSIVE", "-p lo", WAITS, WAITS),
+])
+def test_a_partition_changes(cluster_with, expect, first, change, second,
+                             cons_tres, cons_avail):
+    cluster = cluster_with("CANCEL", [
+        *tiers(FORCE), *peers("OverSubscribe=EXCLUSIVE", ["whole"])])
+    resident = cluster.start(first)
+    cluster.run(f"scontrol update PartitionName={change}")
+    assert_settle([resident, cluster.submit(second)],
+                  expect(cons_tres, cons_avail))
+
+
+@table("first, second, cons_tres", [
+    (f"-p a {X}", "-p a", WAITS),
+    (f"-p a {X}", "-p b", WAITS),
+    ("-p a", f"-p b {X}", TOGETHER),
+])
+def test_a_reservation_over_a_running_job(cluster_with, expect, first, second,
+                                          cons_tres):
+    cluster = cluster_with(SUSPEND, peers())
+    resident = cluster.start(first)
+    cluster.run("scontrol create reservation ReservationName=r Nodes=n1 "
+                "Users=root StartTime=now Duration=60 Flags=IGNORE_JOBS")
+    job = cluster.submit(f"{second} --reservation=r -t5")
+    assert_settle([resident, job], expect(cons_tres, WAITS))
+    resident.cancel()
+    job.wait("RUNNING")
+
+
+def test_a_completing_job_is_waited_for(cluster_with):
+    cluster = cluster_with(
+        "CANCEL", peers(), settings={"Epilog": "{folder}/epilog"},
+        files={"epilog": "#!/bin/sh\n"
+               "until [ -e {folder}/done ]; do /bin/sleep 0.1; done\n"})
+    resident = cluster.start("-p a")
+    cluster.run(["scancel", resident.id])
+    job = cluster.submit(f"-p b {X}")
+    assert_settle([resident, job], ("COMPLETING", "PENDING"))
+    cluster.write("done", "")
+    job.wait("RUNNING")
+
+
+def test_a_requeued_job_waits_for_its_successor(cluster_with):
+    cluster = cluster_with("CANCEL", peers())
+    job, successor = assert_meeting(cluster, f"-p a {X}", "-p b", WAITS)
+    job.control("requeue")
+    successor.wait("RUNNING")
+    job.make_eligible()
+    cluster.wait_for(lambda: job["Reason"] == "Resources", "a try at the job")
+    successor.cancel()
+    assert_settle([job.wait("RUNNING"), cluster.submit("-p b")], WAITS)
+
+
+def test_a_shrunk_job_guards_only_what_it_keeps(cluster_with):
+    cluster = cluster_with("CANCEL", peers(), "n[1-2]")
+    job = cluster.allocate(f"-p a -N2 {X}")
+    job.update("NodeList=n1")
+    assert cluster.start("-p b").nodes() == ["n2"]
+    assert_settle([job, cluster.submit("-p b -w n1")], WAITS)
