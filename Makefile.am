@@ -18,7 +18,7 @@ dist-hook:
 	cd $(srcdir) && find $(dist_trees) \
 		\( -path testsuite/unit -o -name __pycache__ -o -name '.*' \
 		   -o -name site.env \) -prune -o -type f \
-		-exec cp -p --parents -t '$(abspath $(distdir))' {} +
+		-exec cp -fp --parents -t '$(abspath $(distdir))' {} +
 
 # The last flag keeps distcheck's trial install out of the real Slurm.
 AM_DISTCHECK_CONFIGURE_FLAGS = \

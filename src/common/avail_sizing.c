@@ -253,11 +253,37 @@ static uint64_t _hold(const struct avail_request *request,
 	}
 }
 
+/* cons_tres adds up CPUs, and forgets that a task cannot span two nodes. */
+static bool _tasks_have_cpus(const struct avail_request *request,
+			     const struct avail_share *shares, size_t count)
+{
+	uint64_t seats = 0;
+
+	if (request->overcommit || request->tasks_per_node ||
+	    !request->tasks_given)
+		return true;
+	for (size_t i = 0; i < count; i++)
+		seats += _announced_seats(request, &shares[i]);
+	return seats >= request->tasks;
+}
+
+/* A packing srun goes by the announced CPUs, even against --ntasks-per-node. */
+static uint32_t _cpus_to_announce(const struct avail_request *request,
+				  const struct avail_share *share, size_t count)
+{
+	if ((request->launched_stride != AVAIL_STRIDE_PACK) ||
+	    request->overcommit || (count == 1) ||
+	    (avail_rule(request) == AVAIL_RULE_NODE))
+		return share->cpus;
+	return _limited(share->cpus,
+			request->tasks_per_node * _cpus_per_task(request));
+}
+
 static bool _size(const struct avail_request *request,
 		  struct avail_share *shares, struct avail_seats *seats,
 		  size_t count)
 {
-	bool fits = true;
+	bool fits = _tasks_have_cpus(request, shares, count);
 
 	_place_tasks(request, shares, seats, count);
 	_place_gpus(request, shares, seats, count);
@@ -273,8 +299,8 @@ static void _trim(const struct avail_request *request,
 {
 	uint64_t tasks = _seats(_affordable_tasks(request, share));
 
-	share->announced_cpus =
-		avail_min(share->cpus, tasks * _cpus_per_task(request));
+	share->announced_cpus = avail_min(share->announced_cpus,
+					  tasks * _cpus_per_task(request));
 }
 
 bool avail_size(const struct avail_request *request, struct avail_share *shares,
@@ -287,7 +313,8 @@ bool avail_size(const struct avail_request *request, struct avail_share *shares,
 		return false;
 
 	for (size_t i = 0; i < count; i++)
-		shares[i].announced_cpus = shares[i].cpus;
+		shares[i].announced_cpus =
+			_cpus_to_announce(request, &shares[i], count);
 	fits = _size(request, shares, seats, count);
 
 	if (!fits && (trim == AVAIL_MAY_TRIM)) {

@@ -57,16 +57,16 @@ struct avail_share {
 	/* In: */
 	uint64_t usable_mb; /* RealMemory - MemSpecLimit */
 	uint64_t room_mb; /* the part of that which this job can have */
+	uint64_t gpus; /* of the types asked for */
+	uint64_t all_gpus;
 	uint32_t cpus; /* allocated to the job */
 	uint32_t max_tasks; /* from --ntasks-per-*, or zero */
 	uint32_t listed_tasks; /* from --distribution=arbitrary, or zero */
-	uint64_t gpus; /* of the types asked for */
-	uint64_t all_gpus;
 	/* Out: */
 	uint32_t tasks;
 	uint64_t gpus_used;
-	uint32_t announced_cpus; /* fewer than cpus only after trimming */
 	uint64_t hold_mb;
+	uint32_t announced_cpus; /* fewer than cpus only after trimming */
 };
 
 /*
@@ -89,9 +89,9 @@ const char *avail_unit_name(enum avail_unit unit);
 
 /*
  * Lay a job out over its nodes, and fill in the outputs of each share.
- * Returns whether every hold_mb is within its room_mb: false too if there are
- * no nodes, or no memory to work in. Under AVAIL_RULE_STOCK, hold_mb is what
- * cons_tres would give.
+ * Returns whether the tasks have their CPUs and every hold_mb is within its
+ * room_mb: false too if there are no nodes, or no memory to work in.
+ * Under AVAIL_RULE_STOCK, hold_mb is what cons_tres would give.
  */
 bool avail_size(const struct avail_request *request, struct avail_share *shares,
 		size_t count, enum avail_trim trim);

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Each node holds memory for the tasks that really land on it."""
 
-from support import X, nodes, table
+from support import REFUSED, X, nodes, table, unless_refused
 
 from harness import parse
 
@@ -52,3 +52,35 @@ def test_an_arbitrary_distribution_has_room_for_its_tasks(shared):
         f"SLURM_HOSTFILE=hosts srun {WHERE}")
     assert sorted(job.finish().split()) == ["n1", "n2", "n2", "n2"]
     assert job.held() in ({"n1": 100, "n2": 300}, {"n1": 300, "n2": 300})
+
+
+MIXED_THREADS = [nodes("n1", 8000, 4),
+                 nodes("n2", 4000, 4, "ThreadsPerCore=2")]
+
+
+@table("options, step, node_lines, packs, tasks, held", [
+    ("-n3 -c10", "-c10", NODES[:1], False, [1, 1, 1], [1000] * 3),
+    ("-n11 -c3", "-c3", NODES[:1], False, [4, 4, 3], [1200, 1200, 900]),
+    ("-N3 --ntasks-per-node=2", "", NODES[:1], True, [2] * 3, [200] * 3),
+    ("-N3 --ntasks-per-node=2 -m block,pack", "", NODES[:1], False,
+     [2] * 3, [200] * 3),
+    ("-N2 --ntasks-per-node=2 -c2 --threads-per-core=1", "-c2",
+     MIXED_THREADS, False, [2, 2], [400, 400]),
+    ("-n20 --mem-per-cpu=250", "", [nodes("n1", 1000), nodes("n2", 4000)],
+     False, [4, 16], [1000, 4000]),
+])
+def test_awkward_layouts_run_as_announced(shared, options, step, node_lines,
+                                          packs, tasks, held):
+    cluster = shared(node_lines, settings={
+        "SelectTypeParameters": "CR_Core_Memory" + ",CR_Pack_Nodes" * packs})
+    job = cluster.submit(f"{X} --mem-per-cpu=100 {options} -e %j.err",
+                         f"echo $SLURM_TASKS_PER_NODE; srun {step} {WHERE}")
+    announced, *placed = job.finish().split()
+    assert job.memory() == held
+    assert parse.counts(announced) == tasks
+    assert [placed.count(name) for name in job.nodes()] == tasks
+
+
+def test_a_task_cannot_span_nodes(shared):
+    options = f"-N2 -n3 -c10 {X} --mem-per-cpu=100"
+    assert unless_refused(shared(NODES[:1]).submit, options) == REFUSED

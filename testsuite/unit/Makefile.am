@@ -17,7 +17,6 @@ endif
 endif
 
 libmain_la_SOURCES = main.c unit.h
-EXTRA_DIST = .clang-tidy
 
 AM_CFLAGS += $(CHECK_CFLAGS)
 LDADD = libmain.la $(top_builddir)/src/common/libavail.la $(CHECK_LIBS)

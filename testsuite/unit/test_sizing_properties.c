@@ -86,12 +86,16 @@ static void _try_never_exceeds_room(void)
 {
 	struct job job = _draw_any_job();
 	bool fits, within = true;
+	uint64_t seats = 0;
 
 	job.nodes[0].room_mb = draw(0, job.nodes[0].usable_mb);
 	fits = _size(&job, draw(0, 1));
-	for (size_t i = 0; i < job.count; i++)
+	for (size_t i = 0; i < job.count; i++) {
 		within &= (job.nodes[i].hold_mb <= job.nodes[i].room_mb);
-	require(fits == within);
+		seats +=
+			job.nodes[i].announced_cpus / job.request.cpus_per_task;
+	}
+	require(fits == (within && (seats >= job.request.tasks)));
 }
 
 static void _try_announced_tasks_have_memory(void)

@@ -7,6 +7,29 @@
 #include "nodes.h"
 #include "request.h"
 
+extern void allocation_recount_cpus(job_record_t *job)
+{
+	job_resources_t *resources = job->job_resrcs;
+	bool threaded = false, unthreaded = false;
+	int position = 0;
+
+	if (!resources || (resources->threads_per_core != 1) ||
+	    !(resources->cr_type & (CR_CORE | CR_SOCKET)) ||
+	    (job->details->core_spec != NO_VAL16))
+		return;
+	for_each_node(index, resources->node_bitmap) {
+		threaded |= (node_record_table_ptr[index]->tpc > 1);
+		unthreaded |= (node_record_table_ptr[index]->tpc == 1);
+	}
+	if (!threaded || !unthreaded)
+		return;
+
+	for_each_node(index, resources->node_bitmap)
+		resources->cpus[position++] =
+			node_record_table_ptr[index]->cpus_efctv;
+	build_job_resources_cpu_array(resources);
+}
+
 static int _add_held_memory(void *x, void *arg)
 {
 	job_record_t *job = x;
@@ -185,7 +208,7 @@ extern void allocation_write(const allocation_t *allocation, job_record_t *job)
 extern const struct avail_share *
 allocation_tightest(const allocation_t *allocation)
 {
-	const struct avail_share *tightest = NULL;
+	const struct avail_share *tightest = NULL, *narrowest = NULL;
 
 	for (uint32_t i = 0; i < allocation->count; i++) {
 		const struct avail_share *share = &allocation->shares[i];
@@ -193,8 +216,10 @@ allocation_tightest(const allocation_t *allocation)
 		if ((share->hold_mb > share->room_mb) &&
 		    (!tightest || (share->room_mb < tightest->room_mb)))
 			tightest = share;
+		if (!narrowest || (share->cpus < narrowest->cpus))
+			narrowest = share;
 	}
-	return tightest;
+	return tightest ? tightest : narrowest;
 }
 
 extern void allocation_free(allocation_t *allocation)

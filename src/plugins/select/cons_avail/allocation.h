@@ -20,6 +20,12 @@ typedef struct {
 } allocation_t;
 
 /*
+ * With --threads-per-core=1 on whole nodes of which only some have threads,
+ * cons_tres scales the CPU counts of the wrong ones. Count them again.
+ */
+extern void allocation_recount_cpus(job_record_t *job);
+
+/*
  * Read a successful answer. Memory that other jobs will still hold when the job
  * starts is taken off each share's room.
  */
@@ -28,7 +34,10 @@ extern allocation_t allocation_read(const job_test_t *test);
 /* Put the sized shares into the job's resources, if the answer has any. */
 extern void allocation_write(const allocation_t *allocation, job_record_t *job);
 
-/* Of the sized shares that do not fit, the one with the least room, or NULL. */
+/*
+ * The share to blame if sizing failed: of those short of memory the one with
+ * the least room, else the one with the fewest CPUs. NULL if there is none.
+ */
 extern const struct avail_share *
 allocation_tightest(const allocation_t *allocation);
 

@@ -18,9 +18,9 @@ static int _ask(const job_test_t *test)
 		return rc;
 
 	allocation = allocation_read(test);
-	if (avail_size(request, allocation.shares, allocation.count,
-		       AVAIL_NO_TRIM))
-		allocation_write(&allocation, test->job);
+	avail_size(request, allocation.shares, allocation.count, AVAIL_NO_TRIM);
+
+	allocation_write(&allocation, test->job);
 	allocation_free(&allocation);
 	return SLURM_SUCCESS;
 }

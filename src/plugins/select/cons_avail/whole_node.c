@@ -35,6 +35,7 @@ static outcome_t _attempt(search_t *search, bitstr_t *nodes, shape_t shape,
 	if ((search->rc = shape_ask(test, shape)))
 		return REFUSED;
 
+	allocation_recount_cpus(test->job);
 	allocation = allocation_read(test);
 	fits = avail_size(test->request, allocation.shares, allocation.count,
 			  trim);
