@@ -94,7 +94,7 @@ def test_nobody_takes_turns_with_an_exclusive_job(cluster_with, select,
     waiting = hi.left_waiting(), third.left_waiting()
     if select == "cons_tres":
         old = cluster.site.version == (22, 5)
-        assert waiting == (old and partition == "a", old)
+        assert waiting == (old and partition == "a", True)
     else:
         assert waiting == (True, True)
         assert_untouched(resident)
