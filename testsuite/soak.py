@@ -6,15 +6,14 @@ import math
 import sys
 import time
 from collections import Counter
+from functools import partial
+from multiprocessing import Pool
 from pathlib import Path
-from typing import Any
+from signal import SIG_IGN, SIGINT, signal
 
 from harness import Cluster, ClusterError
 from workload import layout, valgrind
 from workload.runner import Runner
-
-UNDER_VALGRIND: dict[str, Any] = {"controller_prefix": valgrind.PREFIX,
-                                  "timeout": 180}
 
 
 class Failed(Exception):
@@ -35,6 +34,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--select", choices=("cons_avail", "cons_tres"),
                         default="cons_avail")
     parser.add_argument("--racks", type=positive, default=6)
+    parser.add_argument("--parallel", type=positive, default=4)
     parser.add_argument("--valgrind", action="store_true")
     return parser.parse_args()
 
@@ -43,48 +43,57 @@ def summary(tally: Counter[str]) -> str:
     return ", ".join(f"{what} {tally[what]}" for what in sorted(tally))
 
 
-def keep_log(cluster: Cluster) -> Path:
-    path = cluster.site.build / "soak-slurmctld.log"
+def keep_log(cluster: Cluster, setting: str) -> Path:
+    path = cluster.site.build / f"soak-{setting}.log"
     path.write_text(cluster.log())
     return path
 
 
 def play(options: argparse.Namespace, setting: str, jobs: int,
-         select: str) -> tuple[Runner, list[valgrind.Finding]]:
+         select: str) -> tuple[Counter[str], list[valgrind.Finding]]:
     """A run that is only valgrind's baseline may break any promise."""
     began = time.monotonic()
-    with Cluster(**layout.describe(setting, options.racks), select=select,
-                 **(UNDER_VALGRIND if options.valgrind else {})) as cluster:
+    description = layout.describe(setting, options.racks)
+    if options.valgrind:
+        description = valgrind.watching(description)
+    with Cluster(**description, select=select) as cluster:
         runner = Runner(cluster, options.seed)
         try:
             for violation in runner.violations(jobs):
                 if select == options.select:
                     raise Failed(violation)
-            cluster.stop()  # leaks are reported at a clean exit
+            cluster.stop()
         except (ClusterError, Failed) as error:
+            log = keep_log(cluster, setting)
             raise Failed(f"{setting}, seed {options.seed}, after "
                          f"{runner.tally['started']} starts: {error}\nThe "
-                         f"controller's log is {keep_log(cluster)}") from error
+                         f"controller's log is {log}") from error
         print(f"{setting}, {select}, {time.monotonic() - began:.0f} s: "
               f"{summary(runner.tally)}", flush=True)
-        return runner, [finding for controller in runner.controllers
-                        for finding in valgrind.findings(controller.stderr)]
+        return runner.tally, (valgrind.findings(cluster)
+                              if options.valgrind else [])
+
+
+def try_setting(options: argparse.Namespace, jobs: int,
+                setting: str) -> Counter[str]:
+    tally, found = play(options, setting, jobs, options.select)
+    if options.valgrind:
+        tally["valgrind findings in Slurm"] = len(found)
+    if valgrind.ours(found):
+        _, baseline = play(options, setting, jobs, "cons_tres")
+        if faults := valgrind.ours(found, baseline):
+            raise Failed("\n".join([f"{setting}: valgrind found",
+                                    *(fault.text for fault in faults)]))
+    return tally
 
 
 def soak(options: argparse.Namespace) -> None:
     settings = options.setting or list(layout.SETTINGS)
-    jobs = math.ceil(options.jobs / len(settings))
-    total: Counter[str] = Counter()
-    for setting in settings:
-        runner, found = play(options, setting, jobs, options.select)
-        total += runner.tally
-        if options.valgrind:
-            total["valgrind findings in Slurm"] += len(found)
-        if valgrind.ours(found):
-            _, baseline = play(options, setting, jobs, "cons_tres")
-            if faults := valgrind.ours(found, baseline):
-                raise Failed("\n".join([f"{setting}: valgrind found",
-                                        *(fault.text for fault in faults)]))
+    task = partial(try_setting, options,
+                   math.ceil(options.jobs / len(settings)))
+    # One cluster mostly waits, on its schedulers and on restarts.
+    with Pool(options.parallel, signal, (SIGINT, SIG_IGN)) as pool:
+        total = sum(pool.imap_unordered(task, settings), Counter[str]())
     print(f"No violation with seed {options.seed}: {summary(total)}")
 
 

@@ -57,7 +57,7 @@ def _submission(random: Random, rack: int, with_qos: bool) -> str:
                            " ".join(map(random.choice, menus)))
     # Arrays of brief jobs supply the numbers; single jobs stay to be hit.
     if form == "array":
-        options += f" --array=1-{random.randint(2, 12)}"
+        options += f" --array=1-{random.randint(2, 16)}"
         seconds = random.choice((0, 0, 0.1, 0.2))
     else:
         seconds = random.choice((0.1, 0.3, 0.3, 0.6, 1, LONGEST_SLEEP))

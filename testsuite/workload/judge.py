@@ -57,8 +57,10 @@ def dropped(jobs: Jobs,
             can_fit: Callable[[Record], bool]) -> Iterator[Violation]:
     """Slurm may accept a job that can never fit, and fail it later."""
     for job in jobs:
-        if job.ended and job.state != "CANCELLED" and \
-                not job.node_list and not job.restarts and can_fit(job):
+        started = job.node_list or job.restarts
+        # A killed controller recalls jobs whose scripts it has since removed.
+        excused = job.state == "CANCELLED" or job.reason == "SystemFailure"
+        if job.ended and not started and not excused and can_fit(job):
             yield Violation("starved", f"{job} ended without starting")
 
 

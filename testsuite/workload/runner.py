@@ -25,7 +25,6 @@ class Runner:
         self.cluster = cluster
         self.tally: Counter[str] = Counter()  # what really happened
         self.books = judge.Books()
-        self.controllers = [cluster.daemons["slurmctld"]]  # past ones too
         racks = layout.count_racks(len(cluster.nodes))
         self._submissions = [
             generator.submissions(seed, rack,
@@ -40,6 +39,9 @@ class Runner:
 
     def violations(self, jobs: int) -> Iterator[Violation]:
         """Start that many jobs, play a whole deck, and let the queue empty."""
+        # With accounting, Slurm cannot recover until it has saved in full.
+        if self.cluster.accounting:
+            self._restart(kill=False)
         rounds = 0
         started, deadline = -1, 0.0
         while True:
@@ -100,11 +102,15 @@ class Runner:
         self.tally[f"{verb} refused" if failed else verb] += 1
 
     def _repair(self, nodes: judge.Nodes) -> None:
-        """Clear up after a controller that lost its last seconds of state.
+        """Clear up what Slurm leaves to an administrator.
 
-        It waits for jobs that have ended, and launches others a second time,
-        for which slurmd drains its node.
+        A killed controller waits for jobs that have ended, and launches others
+        a second time, for which slurmd drains its node. A job that is requeued
+        while suspended by hand keeps its priority of zero.
         """
+        for job in self._jobs:
+            if job.reason == "JobHeldAdmin" and job.restarts:
+                self._try("release", f"scontrol release {job.id}")
         if overdue := [job.id for job in self._jobs if job.running and
                        job.seconds_run > OVERDUE_SECONDS]:
             self._try("cancel overdue", f"scancel {' '.join(overdue)}")
@@ -130,10 +136,7 @@ class Runner:
             self.tally[verb] += 1
         elif verb == "kill":
             self.tally[verb] += 1
-            # slurmd would refuse the ids of the jobs that are forgotten.
-            self.cluster.restart(
-                {"FirstJobId": self.tally[verb] * IDS_PER_LIFE}, kill=True)
-            self.controllers.append(self.cluster.daemons["slurmctld"])
+            self._restart(kill=True)
         elif targets := self._targets(verb):
             job = targets[int(action.pick * len(targets))]
             if verb == "resume":
@@ -142,6 +145,11 @@ class Runner:
                 self._try(verb, f"scancel {job.id}")
             else:
                 self._try(verb, f"scontrol {verb} {job.id}")
+
+    def _restart(self, kill: bool) -> None:
+        # slurmd would refuse the ids of the jobs that are forgotten.
+        first_id = 1 + self.tally["kill"] * IDS_PER_LIFE
+        self.cluster.restart({"FirstJobId": first_id}, kill=kill)
 
     def _targets(self, verb: str) -> list[Record]:
         if verb == "resume":
