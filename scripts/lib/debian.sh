@@ -47,7 +47,7 @@ install_packages() {
 	for package; do
 		installed_version "$package" >/dev/null && continue
 		# A further part of Slurm has to match the installed ones.
-		if [[ $package == slurm* ]] &&
+		if [[ $package == *slurm* ]] &&
 			version=$(installed_version slurm-wlm-basic-plugins); then
 			package+="=$version"
 		fi

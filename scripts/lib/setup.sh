@@ -9,9 +9,9 @@ slurm_prefix=
 slurm_source=
 arguments=()
 
-packages=(autoconf automake dpkg-dev gcc iproute2 libc6-dev libtool make
-	munge pkgconf python3)
-slurm_packages=(slurm-client slurmctld slurmd)
+packages=(autoconf automake bash-completion dpkg-dev gcc iproute2 libc6-dev
+	libhwloc-dev libjson-c-dev libtool make munge pkg-config python3)
+slurm_packages=(libslurm-dev slurm-client slurmctld slurmd)
 
 # shellcheck source=scripts/lib/debian.sh
 . "$top/scripts/lib/debian.sh"
