@@ -19,8 +19,6 @@ def test_no_promise_is_broken(private, setting):
     assert not violation, f"{violation}\n{runner.cluster.report()}"
     assert runner.tally["started"] >= 60
     assert runner.books.comparisons
-    for verb in ("cancel", "suspend", "reconfigure", "kill"):
-        assert runner.tally[verb]
 
 
 def test_cons_tres_is_caught(private):

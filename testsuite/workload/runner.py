@@ -31,18 +31,16 @@ class Runner:
                                   layout.uses_qos(cluster.settings))
             for rack in range(racks)]
         self._disturbances = generator.disturbances(seed, racks)
-        self._deck_size = len(generator.deck(racks))
         self._jobs: list[Record] = []
         self._misfits: set[str] = set()
         self._log_read = 0
         self._next_round = 0.0
 
     def violations(self, jobs: int) -> Iterator[Violation]:
-        """Start that many jobs, play a whole deck, and let the queue empty."""
+        """Start that many jobs, use every verb, and let the queue empty."""
         # With accounting, Slurm cannot recover until it has saved in full.
         if self.cluster.accounting:
             self._restart(kill=False)
-        rounds = 0
         started, deadline = -1, 0.0
         while True:
             yield from self._look()
@@ -52,10 +50,9 @@ class Runner:
             if time.monotonic() > deadline:
                 yield from judge.starved(self._jobs)
                 return
-            if started < jobs or rounds < self._deck_size:
+            if started < jobs or not self._did_everything():
                 self._disturb(next(self._disturbances))
                 self._submit()
-                rounds += 1
             elif all(job.ended for job in self._jobs):
                 yield from judge.leftovers(self.cluster.node_table())
                 return
@@ -63,6 +60,11 @@ class Runner:
                 for job in self._jobs:
                     if job.paused:
                         self._resume(job)
+
+    def _did_everything(self) -> bool:
+        """But for resuming, which comes at the end if not before."""
+        return all(self.tally[verb] for verb in generator.deck(racks=1)
+                   if verb != "resume")
 
     def _look(self) -> Iterator[Violation]:
         time.sleep(max(0, self._next_round - time.monotonic()))
