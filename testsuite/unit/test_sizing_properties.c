@@ -95,7 +95,9 @@ static void _try_never_exceeds_room(void)
 		seats +=
 			job.nodes[i].announced_cpus / job.request.cpus_per_task;
 	}
-	require(fits == (within && (seats >= job.request.tasks)));
+	if (job.request.tasks_given && !job.request.overcommit)
+		within &= (seats >= job.request.tasks);
+	require(fits == within);
 }
 
 static void _try_announced_tasks_have_memory(void)
