@@ -2,6 +2,7 @@
 # The select/cons_avail plugin.
 
 select_cons_avail_la_SOURCES = \
+	abi.c abi.h \
 	acct_limits.c acct_limits.h \
 	allocation.c allocation.h \
 	capacity.c capacity.h \
@@ -16,6 +17,7 @@ select_cons_avail_la_SOURCES = \
 	memory.c memory.h \
 	node_memory.c node_memory.h \
 	nodes.h \
+	observe.c observe.h \
 	obstacles.c obstacles.h \
 	placement.c placement.h \
 	request.c request.h \

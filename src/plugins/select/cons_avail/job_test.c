@@ -53,7 +53,7 @@ extern bitstr_t *job_test_eligible_nodes(const job_test_t *test)
 	return nodes;
 }
 
-extern bool job_test_ever_fits(const job_test_t *test, bitstr_t *nodes)
+extern job_test_t job_test_ever(const job_test_t *test, bitstr_t *nodes)
 {
 	job_test_t ever = *test;
 
@@ -61,5 +61,12 @@ extern bool job_test_ever_fits(const job_test_t *test, bitstr_t *nodes)
 	ever.mode = SELECT_MODE_TEST_ONLY;
 	ever.candidates = NULL;
 	ever.victims = NULL;
+	return ever;
+}
+
+extern bool job_test_ever_fits(const job_test_t *test, bitstr_t *nodes)
+{
+	job_test_t ever = job_test_ever(test, nodes);
+
 	return job_test_forward(&ever) == SLURM_SUCCESS;
 }

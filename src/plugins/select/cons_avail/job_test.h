@@ -42,6 +42,9 @@ extern bool job_test_starts_now(const job_test_t *test);
  */
 extern bitstr_t *job_test_eligible_nodes(const job_test_t *test);
 
+/* The question whether the job could ever run on these nodes. */
+extern job_test_t job_test_ever(const job_test_t *test, bitstr_t *nodes);
+
 /* Whether cons_tres could ever place the job on these. Changes the set. */
 extern bool job_test_ever_fits(const job_test_t *test, bitstr_t *nodes);
 

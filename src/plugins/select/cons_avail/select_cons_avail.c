@@ -7,9 +7,11 @@
  * needs a lock of its own. Other programs only reach init() and fini().
  */
 
+#include "abi.h"
 #include "cons_tres.h"
 #include "exclusivity.h"
 #include "gang_clash.h"
+#include "observe.h"
 #include "placement.h"
 #include "settings.h"
 #include "steps.h"
@@ -19,11 +21,18 @@ const char plugin_type[] = "select/cons_avail";
 const uint32_t plugin_id = CONS_AVAIL_PLUGIN_ID;
 const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
+/* The same file may be installed under a name that has "cons_tres" in it. */
+static bool _configured(void)
+{
+	return !xstrcmp(slurm_conf.select_type, plugin_type) ||
+	       !xstrcmp(slurm_conf.select_type, "select/cons_tres_avail");
+}
+
 extern int init(void)
 {
-	/* Up to 24.11 Slurm loads us under any SelectType: stay out of its way.
+	/* Up to 24.11 we are loaded under any SelectType: stay out of the way.
 	 */
-	if (cons_tres_load() || xstrcmp(slurm_conf.select_type, plugin_type))
+	if (cons_tres_load() || !_configured())
 		return SLURM_SUCCESS;
 
 	error("%s needs select_cons_tres.so, and none in PluginDir=%s can be loaded. Install this Slurm's own plugins, or add their folder to PluginDir.",
@@ -40,13 +49,15 @@ extern FINI_TYPE fini(void)
 
 extern int select_p_node_init(void)
 {
-	settings_read();
+	if (abi_check_cluster())
+		settings_read();
 	return cons_tres.node_init();
 }
 
 extern int select_p_reconfigure(void)
 {
-	settings_read();
+	if (abi_matches())
+		settings_read();
 	return cons_tres.reconfigure();
 }
 
@@ -69,38 +80,48 @@ extern int select_p_job_test(job_record_t *job, bitstr_t *nodes,
 	};
 
 	/* A reservation poses as job 0; a burst buffer job needs no node. */
-	if (!job->job_id || !job->details || !job->part_ptr || !min_nodes)
+	if (!abi_matches_job(job) || !job->job_id || !job->details ||
+	    !job->part_ptr || !min_nodes)
 		return job_test_forward(&test);
 
-	return placement_test(&test);
+	return settings.observe ? observe_test(&test) : placement_test(&test);
 }
 
 extern int select_p_job_begin(job_record_t *job)
 {
-	gang_refresh_obstacles(job);
+	if (abi_matches_job(job) && !settings.observe)
+		gang_refresh_obstacles(job);
 	return cons_tres.job_begin(job);
 }
 
 extern int select_p_job_resume(job_record_t *job, bool manual)
 {
-	/* Refused, the gang scheduler would never resume the job again. */
-	job_record_t *blocker = manual ? exclusivity_blocks_resume(job) : NULL;
+	job_record_t *blocker = NULL;
 
-	if (!blocker)
-		return cons_tres.job_resume(job, manual);
-	error("%s: refusing to resume %pJ: %pJ is on its nodes, and one of them is exclusive",
-	      plugin_type, job, blocker);
-	return ESLURM_NODES_BUSY;
+	/* Refused, the gang scheduler would never resume the job again. */
+	if (manual && abi_matches_job(job))
+		blocker = exclusivity_blocks_resume(job);
+
+	if (blocker && settings.observe) {
+		observe_resume(job, blocker);
+	} else if (blocker) {
+		error("%s: refusing to resume %pJ: %pJ is on its nodes, and one of them is exclusive",
+		      plugin_type, job, blocker);
+		return ESLURM_NODES_BUSY;
+	}
+	return cons_tres.job_resume(job, manual);
 }
 
 extern int select_p_select_nodeinfo_set(job_record_t *job)
 {
-	steps_job_started(job);
+	if (abi_matches_job(job))
+		steps_job_started(job);
 	return cons_tres.select_nodeinfo_set(job);
 }
 
 extern int select_p_job_fini(job_record_t *job)
 {
-	steps_job_ended(job);
+	if (abi_matches_job(job))
+		steps_job_ended(job);
 	return cons_tres.job_fini(job);
 }

@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* cons_avail_observe: leave every decision to cons_tres, and log the odd ones.
+ */
+
+#include "acct_limits.h"
+#include "allocation.h"
+#include "capacity.h"
+#include "memory.h"
+#include "nodes.h"
+#include "observe.h"
+#include "obstacles.h"
+#include "request.h"
+
+#define PREFIX "cons_avail_observe: "
+
+#define QUIET_SECONDS 600
+#define REMEMBERED_JOBS 4096
+
+/* The last line about a job, in the slot that its id maps to. */
+typedef struct {
+	time_t logged;
+	uint32_t job_id;
+	bool placed;
+} mention_t;
+
+static mention_t mentions[REMEMBERED_JOBS];
+
+static mention_t *_mention(const job_record_t *job)
+{
+	return &mentions[job->job_id % REMEMBERED_JOBS];
+}
+
+/* A waiting job never takes another's slot, or a long queue would flood. */
+static bool _may_log(const job_record_t *job, bool placed)
+{
+	const mention_t *last = _mention(job);
+
+	if (!last->logged || ((time(NULL) - last->logged) >= QUIET_SECONDS))
+		return true;
+	return placed && (!last->placed || (last->job_id != job->job_id));
+}
+
+static void _add(char **text, const char *topic)
+{
+	xstrfmtcat(*text, "%s%s: ", *text ? "; " : "", topic);
+}
+
+static void _compare_holds(const job_test_t *test, char **text)
+{
+	const job_resources_t *resources = test->job->job_resrcs;
+	allocation_t allocation = allocation_read(test);
+	bool fits = avail_size(test->request, allocation.shares,
+			       allocation.count, AVAIL_MAY_TRIM);
+	uint64_t theirs = 0, ours = 0;
+
+	for (uint32_t i = 0; i < allocation.count; i++) {
+		theirs = avail_add(theirs, resources->memory_allocated[i]);
+		ours = avail_add(ours, allocation.shares[i].hold_mb);
+	}
+	if (fits && (ours != theirs)) {
+		_add(text, "memory");
+		xstrfmtcat(*text,
+			   "would hold %" PRIu64 " MB instead of %" PRIu64
+			   " MB",
+			   ours, theirs);
+	}
+	allocation_free(&allocation);
+}
+
+static void _compare_memory(const job_test_t *test, char **text)
+{
+	enum avail_rule rule = avail_rule(test->request);
+	node_record_t *overdrawn = capacity_overdrawn(test->job);
+	uint64_t mb;
+
+	if (rule != AVAIL_RULE_STOCK)
+		_compare_holds(test, text);
+	if (overdrawn) {
+		_add(text, "memory");
+		xstrfmtcat(*text, "would not be given more than node %s has",
+			   overdrawn->name);
+	}
+	if ((rule == AVAIL_RULE_NODE) && acct_limits_enforced(test->job) &&
+	    acct_limits_want_smaller(test, &mb)) {
+		_add(text, "admission");
+		xstrfmtcat(*text,
+			   "would look for nodes of up to %" PRIu64
+			   " MB, to meet its limits",
+			   mb);
+	}
+}
+
+static void _compare_sharing(const job_test_t *test, char **text)
+{
+	const obstacle_t *blocking, *removed;
+	obstacles_t obstacles;
+
+	if (!obstacles_possible(test->job, test->nodes, NULL))
+		return;
+	obstacles = obstacles_find(test->job, test->nodes, test->candidates);
+	blocking = obstacles_first(&obstacles, AVAIL_FATE_BLOCKS, test->nodes);
+	removed = obstacles_first(&obstacles, AVAIL_FATE_REMOVED, test->nodes);
+	if (blocking || removed) {
+		_add(text, "exclusivity");
+		xstrfmtcat(*text,
+			   blocking ? "would not start beside JobId=%u" :
+				      "would first preempt JobId=%u",
+			   (blocking ? blocking : removed)->job->job_id);
+	}
+	obstacles_free(&obstacles);
+}
+
+/* Only TEST_ONLY is asked, as that leaves no trace in the job or the nodes. */
+static bool _would_fit(const job_test_t *test, bitstr_t *nodes)
+{
+	job_test_t ever = job_test_ever(test, bit_copy(nodes));
+	bool fits = (memory_test(&ever) == SLURM_SUCCESS);
+
+	FREE_NULL_BITMAP(ever.nodes);
+	return fits;
+}
+
+static void _compare_admission(const job_test_t *test, bitstr_t *offered,
+			       bool admitted, char **text)
+{
+	if (_would_fit(test, offered) == admitted)
+		return;
+	_add(text, "admission");
+	xstrcat(*text,
+		admitted ?
+			"would be refused, as it fits on none of the nodes" :
+			"would be accepted, where cons_tres finds no nodes with the memory");
+}
+
+static void _compare_wait(const job_test_t *test, bitstr_t *offered,
+			  char **text)
+{
+	for_each_node(index, offered)
+		if (!bit_test(idle_node_bitmap, index) ||
+		    node_allocated_mb(node_record_table_ptr[index]))
+			bit_clear(offered, index);
+
+	if (_would_fit(test, offered) && !job_test_ever_fits(test, offered)) {
+		_add(text, "admission");
+		xstrcat(*text,
+			"would fit on idle nodes that cons_tres finds too small");
+	}
+}
+
+/* How our answer would have differed, or NULL. Free with xfree(). */
+static char *_compare(const job_test_t *test, bitstr_t *offered, int rc)
+{
+	bool counts_memory = request_counts_memory(test->job);
+	char *text = NULL;
+
+	if (!rc && test->job->job_resrcs) {
+		if (counts_memory)
+			_compare_memory(test, &text);
+		_compare_sharing(test, &text);
+	} else if (counts_memory && (test->request->whole_node ||
+				     (test->request->unit == AVAIL_PER_GPU))) {
+		if (test->mode == SELECT_MODE_TEST_ONLY)
+			_compare_admission(test, offered, !rc, &text);
+		else if (rc && (test->mode == SELECT_MODE_RUN_NOW))
+			_compare_wait(test, offered, &text);
+	}
+	return text;
+}
+
+extern int observe_test(const job_test_t *question)
+{
+	struct avail_request request = request_read(question->job);
+	bitstr_t *offered = bit_copy(question->nodes);
+	job_test_t test = *question;
+	int rc = job_test_forward(question);
+	bool placed = !rc && test.job->job_resrcs;
+
+	char *text = NULL;
+
+	test.request = &request;
+	if (_may_log(test.job, placed))
+		text = _compare(&test, offered, rc);
+
+	if (text) {
+		info(PREFIX "%pJ %s", test.job, text);
+		*_mention(test.job) =
+			(mention_t){ time(NULL), test.job->job_id, placed };
+	}
+	xfree(text);
+	FREE_NULL_BITMAP(offered);
+	return rc;
+}
+
+extern void observe_resume(job_record_t *job, job_record_t *blocker)
+{
+	info(PREFIX "%pJ exclusivity: would not resume beside %pJ", job,
+	     blocker);
+}

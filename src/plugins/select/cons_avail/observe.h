@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* cons_avail_observe: leave every decision to cons_tres, and log the odd ones.
+ */
+
+#ifndef CONS_AVAIL_OBSERVE_H
+#define CONS_AVAIL_OBSERVE_H
+
+#include "job_test.h"
+
+/* cons_tres's answer to a question, whose request is not filled in yet. */
+extern int observe_test(const job_test_t *question);
+
+/* Log a manual resume that would have been refused. */
+extern void observe_resume(job_record_t *job, job_record_t *blocker);
+
+#endif
