@@ -5,7 +5,7 @@ ACLOCAL_AMFLAGS = -I m4
 
 plugin_subdir = src/plugins/select/cons_avail
 
-SUBDIRS = src/common $(plugin_subdir) testsuite/unit
+SUBDIRS = src/common $(plugin_subdir) src/savail testsuite/unit
 
 dist_man_MANS = doc/man/cons_avail.8
 
@@ -42,7 +42,8 @@ testsuite/site.env: Makefile
 # For clang-tidy, which has to see the code as the compiler does.
 .PHONY: print-cppflags
 print-cppflags:
-	@printf '%s\n' $(DEFS) $(AM_CPPFLAGS) $(SLURM_CPPFLAGS) $(CHECK_CFLAGS)
+	@printf '%s\n' $(DEFS) $(AM_CPPFLAGS) $(SLURM_CPPFLAGS) \
+		$(SAVAIL_CPPFLAGS) $(CHECK_CFLAGS)
 
 CLEANFILES = $(noinst_DATA)
 DISTCLEANFILES = slurm-include/config.h slurm-include/slurm/slurm_version.h

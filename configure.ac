@@ -24,6 +24,8 @@ LT_INIT([disable-static])
 
 X_AC_SLURM_HEADERS
 X_AC_WARNINGS
+X_AC_LIBSLURM
+X_AC_SAVAIL_LIBS
 X_AC_LIBCHECK
 X_AC_SANITIZERS
 
@@ -34,6 +36,7 @@ AC_CONFIG_FILES([
 	Makefile
 	src/common/Makefile
 	src/plugins/select/cons_avail/Makefile
+	src/savail/Makefile
 	testsuite/unit/Makefile
 ])
 AC_OUTPUT

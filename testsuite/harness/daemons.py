@@ -4,6 +4,7 @@
 import os
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 import time
@@ -32,10 +33,12 @@ class Daemons(Description):
         self.daemons: dict[str, Process] = {}
         self._log_checked = 0
         self.env = {
-            "PATH": f"{self.site.bindir}:{self.site.sbindir}:{SYSTEM_PATH}",
+            "PATH": f"{self.folder}/bin:{self.site.bindir}:"
+                    f"{self.site.sbindir}:{SYSTEM_PATH}",
             "SLURM_CONF": str(self.folder / "slurm.conf"),
             "HOME": str(self.work), "TMPDIR": str(self.work), "LC_ALL": "C"}
         try:
+            self._copy_savail()
             self._write_files()
             self._write_slurm_conf()
             self._start_munged()
@@ -60,6 +63,13 @@ class Daemons(Description):
                      env: Mapping[str, str] | None = None) -> None:
         if name not in self.daemons:
             self.daemons[name] = self.spawn(command, env=env)
+
+    def _copy_savail(self) -> None:
+        """Other users may be unable to reach the build folder."""
+        (self.folder / "bin").mkdir()
+        for name in ("savail", "savail-healthcheck"):
+            if (program := self.site.build / "src/savail" / name).exists():
+                shutil.copy(program, self.folder / "bin")
 
     def _start_munged(self) -> None:
         key = self.folder / "munge.key"

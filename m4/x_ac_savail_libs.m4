@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Are json-c and hwloc there for savail?
+#
+# Sets JSON_C_LIBS, HWLOC_LIBS and SAVAIL_CPPFLAGS.
+
+AC_DEFUN([X_AC_SAVAIL_LIBS], [
+AC_REQUIRE([PKG_PROG_PKG_CONFIG])
+PKG_CHECK_MODULES([JSON_C], [json-c >= 0.13], [],
+	[AC_MSG_ERROR([pkg-config finds no json-c 0.13 or later, which savail needs.
+Install libjson-c-dev or json-c-devel.])])
+PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0], [],
+	[AC_MSG_ERROR([pkg-config finds no hwloc 2.0 or later, which savail needs.
+Install libhwloc-dev or hwloc-devel.])])
+
+dnl As system headers, so that their warnings are not taken for ours.
+SAVAIL_CPPFLAGS=$(echo " $JSON_C_CFLAGS $HWLOC_CFLAGS" | $SED 's/ -I/ -isystem /g')
+AC_SUBST([SAVAIL_CPPFLAGS])
+])

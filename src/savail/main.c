@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* savail: finds the subcommand and runs it. */
+
+#include "command.h"
+#include "compat.h"
+
+/* Each NAME is a `const struct command NAME_command` in its own file. */
+/* clang-format off */
+#define SUBCOMMANDS(X) \
+	/* in the order of --help */
+/* clang-format on */
+
+#define DECLARE(name) extern const struct command name##_command;
+#define ADDRESS(name) &name##_command,
+
+SUBCOMMANDS(DECLARE)
+
+static const struct command *const commands[] = { SUBCOMMANDS(ADDRESS) NULL };
+
+static enum status _print_help(void)
+{
+	printf("Usage: savail COMMAND [OPTION]...\n\n"
+	       "Explain a Slurm cluster's memory: what is available, "
+	       "and who waits for it.\n\nCommands:\n");
+	for (int i = 0; commands[i]; i++)
+		printf("  %-9s%s\n", commands[i]->name, commands[i]->summary);
+	printf("\nOptions:\n"
+	       "  -h, --help     print this help\n"
+	       "  -V, --version  print the version\n\n"
+	       "Examples:\n"
+	       "  savail why 1234      what job 1234 waits for\n"
+	       "  savail nodes --json  every command can print JSON\n"
+	       "  savail check --help  a command's options and examples\n\n"
+	       "Exit status: 0 fine, 1 findings, 2 could not run.\n");
+	return STATUS_FINE;
+}
+
+static enum status _print_version(void)
+{
+	printf("savail %s (Slurm %d.%02d.%d)\n", PACKAGE_VERSION,
+	       SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER),
+	       SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER),
+	       SLURM_VERSION_MICRO(SLURM_VERSION_NUMBER));
+	return STATUS_FINE;
+}
+
+static enum status _dispatch(int argc, char **argv)
+{
+	const char *word = argv[0];
+
+	if (!strcmp(word, "--help") || !strcmp(word, "-h"))
+		return _print_help();
+	if (!strcmp(word, "--version") || !strcmp(word, "-V"))
+		return _print_version();
+	for (int i = 0; commands[i]; i++) {
+		if (!strcmp(word, commands[i]->name))
+			return command_run(commands[i], argc, argv);
+	}
+	die("\"%s\" is not a command; see \"savail --help\"", word);
+}
+
+int main(int argc, char **argv)
+{
+	status_guard();
+	if (argc < 2)
+		die("missing command; see \"savail --help\"");
+	status_exit(_dispatch(argc - 1, argv + 1));
+}

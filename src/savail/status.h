@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How savail ends, and what it says on standard error. */
+
+#ifndef SAVAIL_STATUS_H
+#define SAVAIL_STATUS_H
+
+enum status {
+	STATUS_FINE = 0,
+	STATUS_FINDINGS = 1,
+	STATUS_FAILED = 2 /* could not run */
+};
+
+/*
+ * From here on, any exit() but status_exit's ends with STATUS_FAILED.
+ * libslurm's fatal() exits with 1, which would read as "findings".
+ */
+void status_guard(void);
+
+/* Add this line to such an exit, to say what was under way. NULL for none. */
+void status_explain_fatal(const char *line);
+
+/* Exit; with STATUS_FAILED instead if standard output could not be written. */
+_Noreturn void status_exit(enum status status);
+
+/* Print "savail: MESSAGE" on standard error, made safe for a terminal. */
+__attribute__((format(printf, 1, 2))) void complain(const char *format, ...);
+
+/* Complain, and exit with STATUS_FAILED. */
+__attribute__((format(printf, 1, 2))) _Noreturn void die(const char *format,
+							 ...);
+
+#endif
