@@ -68,21 +68,29 @@ install_packages() {
 	disable_services_of "${added[@]}"
 }
 
-# Prints a deb-src line for each suite of the main archive that apt uses.
+# Prints the address and name of each suite of the main archive that apt uses.
 # The security archive is left out, as its mirrors may not serve sources.
+debian_archives() {
+	# shellcheck disable=SC2016
+	local query=(apt-get indextargets --format '$(REPO_URI) $(RELEASE)'
+		'Label: Debian' 'Component: main' 'Identifier: Packages')
+
+	[[ $("${query[@]}") ]] || as_root apt-get update -qq >&2
+	"${query[@]}" | sort -u | grep . || die "apt knows no Debian archive"
+}
+
 source_list() {
 	local keyring=/usr/share/keyrings/debian-archive-keyring
 	[[ -e $keyring.gpg ]] && keyring+=.gpg || keyring+=.pgp
 
-	apt-get indextargets --format \
-		"deb-src [signed-by=$keyring] \$(REPO_URI) \$(RELEASE) main" \
-		'Label: Debian' 'Component: main' 'Identifier: Packages' | sort -u
+	debian_archives | sed "s|.*|deb-src [signed-by=$keyring] & main|"
 }
 
 # Unpacks the source of the installed Slurm packages as the folder $1.
 fetch_slurm_source() (
 	target=$1 apt_dir=$1.apt
-	version=$(installed_version slurm-wlm-basic-plugins)
+	version=$(installed_version slurm-wlm-basic-plugins) ||
+		die "Debian's Slurm is not installed"
 	options=(-qq
 		-o "Dir::Etc::SourceList=$apt_dir/sources.list"
 		-o "Dir::Etc::SourceParts=$apt_dir/sources.list.d"
@@ -94,14 +102,12 @@ fetch_slurm_source() (
 	rm -rf "$apt_dir"
 	mkdir -p "$apt_dir"/{sources.list.d,lists/partial,cache}
 	cd "$apt_dir" || exit
-	[[ $(source_list) ]] || as_root apt-get update -qq
-	source_list | grep . >sources.list ||
-		die "apt knows no Debian archive: use --with-slurm-source=DIR"
+	source_list >sources.list
 	apt-get "${options[@]}" update
 	# The archive keeps only the latest Debian revision of a release.
 	apt-get "${options[@]}" source --download-only "slurm-wlm=$version" ||
 		apt-get "${options[@]}" source --download-only slurm-wlm ||
-		die "cannot fetch Slurm's source: use --with-slurm-source=DIR"
+		die "cannot fetch Slurm's source: unpack it yourself, and name its folder"
 	dpkg-source --no-check --extract ./*.dsc unpacked >/dev/null
 	mv unpacked "$target"
 	rm -rf "$apt_dir"
