@@ -7,10 +7,11 @@ import subprocess
 PLUGIN = "select_cons_avail.so"
 
 
-def run(*argv, **options):
+def run(*argv, env=(), **options):
     return subprocess.run(argv, text=True, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, timeout=900,
-                          env={**os.environ, "LC_ALL": "C"}, **options)
+                          env={**os.environ, "LC_ALL": "C", **dict(env)},
+                          **options)
 
 
 def output_of(*argv, **options):
@@ -35,9 +36,12 @@ class Builder:
     def configure(self, *options):
         return output_of(*self._configure, *options, cwd=self.folder)
 
+    def attempt(self, *options):
+        return run(*self._configure, *options, cwd=self.folder)
+
     def refusal(self, *options):
         """The message with which configure stops, on one line."""
-        result = run(*self._configure, *options, cwd=self.folder)
+        result = self.attempt(*options)
         assert result.returncode != 0, result.stdout
         assert not (self.folder / "Makefile").exists()
         message = result.stdout.partition("configure: error: ")[2]

@@ -27,6 +27,7 @@ def source_of(version, folder):
 
 def headers_of(number, folder):
     """An installation with only the development files."""
+    write(folder / "lib/libslurm.so")
     write(folder / "include/slurm/slurm_version.h",
           f"#define SLURM_VERSION_NUMBER {number}\n")
     return f"--with-slurm={folder}"
@@ -43,6 +44,26 @@ def headers_of(number, folder):
 ])
 def test_a_bad_folder_is_refused(builder, tmp_path, option, message):
     assert message.format(tmp_path) in builder.refusal(option.format(tmp_path))
+
+
+def test_an_unknown_plugin_name_is_refused(builder):
+    assert 'cons_avail or cons_tres_avail, not "cons_tres"' \
+        in builder.refusal("--with-plugin-name=cons_tres")
+
+
+@pytest.mark.parametrize("series, number, warned", [
+    ("22.05", "0x160501", False),
+    ("23.02", "0x170201", True),
+    ("26.05", "0x1a0501", False),
+    ("26.11", "0x1a0b01", True),
+])
+def test_only_an_untested_series_gets_a_warning(builder, tmp_path, series,
+                                                number, warned):
+    output = builder.attempt(source_of(f"{series}.1", tmp_path / "source"),
+                             headers_of(number, tmp_path / "slurm")).stdout
+    assert "checking for Slurm's plugin folder" in output
+    assert (f"WARNING: cons_avail is untested on Slurm {series}"
+            in output) == warned
 
 
 def test_a_source_path_that_make_cannot_use_is_refused(builder, tmp_path):

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from builder import PLUGIN, Builder, files_under, output_of
+from builder import PLUGIN, Builder, files_under, output_of, run
 from harness.site import Site
 
 pytestmark = pytest.mark.xdist_group("install")
@@ -42,9 +42,31 @@ def test_the_slurm_source_is_unchanged(package):
     assert snapshot(package.source) == package.before
 
 
-def test_only_the_plugin_and_manuals_are_installed(package):
-    manuals = files_under(package.destdir / "usr/local/share/man")
-    assert files_under(package.destdir) - manuals == {package.plugin}
+def test_only_the_plugin_goes_outside_the_prefix(package):
+    in_prefix = files_under(package.destdir / "usr/local")
+    assert files_under(package.destdir) - in_prefix == {package.plugin}
+
+
+@pytest.mark.parametrize("first, second", [("cons_avail", "cons_tres_avail"),
+                                           ("cons_tres_avail", "cons_avail")])
+def test_both_names_are_installed_only_where_slurm_bears_it(package, tmp_path,
+                                                            first, second):
+    def install(name):
+        return run("make", "install", f"DESTDIR={tmp_path}",
+                   f"PLUGIN_NAME={name}", cwd=package.builder.folder)
+
+    assert install(first).returncode == 0
+    result = install(second)
+    plugins = {path.stem: path.read_bytes()
+               for path in tmp_path.rglob("select_*.so")}
+    assert set(plugins.values()) == {package.plugin.read_bytes()}
+    if Site.load().version <= (24, 11):
+        assert result.returncode != 0
+        assert f"Cannot install select_{second}.so beside" in result.stdout
+        assert set(plugins) == {f"select_{first}"}
+    else:
+        assert result.returncode == 0, result.stdout
+        assert set(plugins) == {f"select_{first}", f"select_{second}"}
 
 
 def test_uninstall_removes_every_file(package, tmp_path):

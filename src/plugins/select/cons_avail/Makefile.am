@@ -33,7 +33,7 @@ noinst_LTLIBRARIES = select_cons_avail.la
 
 AM_CPPFLAGS += $(SLURM_CPPFLAGS)
 
-select_cons_avail_la_LIBADD = $(top_builddir)/src/common/libavail.la
+select_cons_avail_la_LIBADD = $(top_builddir)/src/common/libavail.la $(DL_LIBS)
 select_cons_avail_la_LDFLAGS = -module -avoid-version -shared \
 	-rpath '$(plugindir)' -Wl,--version-script=$(srcdir)/exports.map
 EXTRA_select_cons_avail_la_DEPENDENCIES = exports.map
@@ -44,9 +44,23 @@ EXTRA_DIST = exports.map
 override CFLAGS += -fplt
 override LDFLAGS += -Wl,-z,lazy
 
+installed_file = select_$(PLUGIN_NAME).so
+rival_file = $(filter-out $(installed_file), \
+	select_cons_avail.so select_cons_tres_avail.so)
+
 install-exec-local: select_cons_avail.la
+if SLURM_LOADS_EVERY_SELECT
+	@for folder in '$(DESTDIR)$(plugindir)' '$(DESTDIR)$(SLURM_PLUGIN_DIR)'; do \
+		test ! -e "$$folder/$(rival_file)" || { printf '%s\n' >&2 \
+		"Cannot install $(installed_file) beside $$folder/$(rival_file):" \
+		"Slurm $(SLURM_VERSION) loads both, and their equal ids are fatal to it." \
+		"To change names, stop Slurm's daemons and remove that file first."; \
+		exit 1; }; \
+	done
+endif
 	$(MKDIR_P) '$(DESTDIR)$(plugindir)'
-	$(INSTALL_PROGRAM) .libs/select_cons_avail.so '$(DESTDIR)$(plugindir)'
+	$(INSTALL_PROGRAM) .libs/select_cons_avail.so \
+		'$(DESTDIR)$(plugindir)/$(installed_file)'
 
 uninstall-local:
-	rm -f '$(DESTDIR)$(plugindir)/select_cons_avail.so'
+	rm -f '$(DESTDIR)$(plugindir)/$(installed_file)'
