@@ -13,6 +13,7 @@ select_cons_avail_la_SOURCES = \
 	forward.c \
 	gang_clash.c gang_clash.h \
 	gpus.c gpus.h \
+	horizon.c horizon.h \
 	job_test.c job_test.h \
 	memory.c memory.h \
 	node_memory.c node_memory.h \
@@ -25,6 +26,7 @@ select_cons_avail_la_SOURCES = \
 	settings.c settings.h \
 	shape.c shape.h \
 	shared_gpus.c shared_gpus.h \
+	shortlist.c shortlist.h \
 	steps.c steps.h \
 	whole_node.c whole_node.h
 

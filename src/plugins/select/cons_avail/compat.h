@@ -28,6 +28,7 @@
 #include "src/interfaces/gres.h"
 #include "src/interfaces/preempt.h"
 #include "src/interfaces/select.h"
+#include "src/interfaces/topology.h"
 #else
 #include "src/common/gres.h"
 #include "src/common/select.h"
@@ -100,7 +101,9 @@ typedef struct {
 #define FINI_RESULT
 #define CR_CORE SELECT_CORE
 #define CR_CPU SELECT_CPU
+#define CR_LLN SELECT_LLN
 #define CR_MEMORY SELECT_MEMORY
+#define CR_ONE_TASK_PER_CORE SELECT_ONE_TASK_PER_CORE
 #define CR_PACK_NODES SELECT_PACK_NODES
 #define CR_SOCKET SELECT_SOCKET
 #else
@@ -111,6 +114,9 @@ typedef struct {
 /* How SLURM_TASKS_PER_NODE is worked out for a batch script. */
 #define BATCH_ANNOUNCES_BLOCK_LAYOUT (!SLURM_SINCE(26, 5))
 #define BATCH_ANNOUNCES_MOST_PER_NODE (!SLURM_SINCE(23, 2))
+
+/* Whether a forecast's start is the end of the last job that was removed. */
+#define FORECAST_TELLS_LAST_END (!SLURM_SINCE(25, 5))
 
 #if !SLURM_SINCE(24, 5)
 #define CONF_FLAG_ASRU CTL_CONF_ASRU
@@ -124,12 +130,21 @@ static inline int compat_next_bit(bitstr_t *bits, int from)
 #if SLURM_SINCE(23, 2)
 	return (from < size) ? (int) bit_ffs_from_bit(bits, from) : -1;
 #else
-	for (; from < size; from++) {
-		/* bit_test() costs a call, so pass over empty words. */
-		if (!bits[BITSTR_OVERHEAD + (from >> BITSTR_SHIFT)])
-			from |= BITSTR_MAXPOS;
-		else if (bit_test(bits, from))
-			return from;
+	/* There is no such function yet, but the layout is public. */
+	while (from < size) {
+		uint64_t word = bits[BITSTR_OVERHEAD + (from >> BITSTR_SHIFT)];
+		int bit = from & (int) BITSTR_MAXPOS;
+
+#ifdef SLURM_BIGENDIAN
+		if ((word <<= bit))
+			return ((from += __builtin_clzll(word)) < size) ? from :
+									  -1;
+#else
+		if ((word >>= bit))
+			return ((from += __builtin_ctzll(word)) < size) ? from :
+									  -1;
+#endif
+		from += (int) BITSTR_MAXPOS + 1 - bit;
 	}
 	return -1;
 #endif
@@ -156,6 +171,55 @@ static inline bool compat_task_total_given(const job_record_t *job)
 		return false;
 #endif
 	return job->details->num_tasks && (job->details->num_tasks != NO_VAL);
+}
+
+/* The time before which a forecast need not look, or zero. */
+static inline time_t compat_not_before(const job_test_tail_t *tail)
+{
+#if SLURM_SINCE(24, 11)
+	if (tail->will_run)
+		return tail->will_run->start;
+#endif
+	(void) tail;
+	return 0;
+}
+
+static inline bool compat_flat_topology(const part_record_t *part)
+{
+#if SLURM_SINCE(25, 5)
+	return !part->topology_idx &&
+	       (topology_get_plugin_id() == TOPOLOGY_PLUGIN_FLAT);
+#else
+	const char *plugin = slurm_conf.topology_plugin;
+
+	(void) part;
+	return !plugin || !xstrcmp(plugin, "topology/none") ||
+	       !xstrcmp(plugin, "topology/default");
+#endif
+}
+
+/* Whether nothing that only some releases have bears on a job's placement. */
+static inline bool compat_places_plainly(const job_record_t *job,
+					 const job_test_tail_t *tail,
+					 uint32_t max_nodes)
+{
+	bool plain = compat_flat_topology(job->part_ptr);
+
+#if SLURM_SINCE(23, 2)
+	plain &= !job->details->job_size_bitmap &&
+		 (job->part_ptr->max_cpus_per_socket == INFINITE);
+#endif
+#if SLURM_SINCE(23, 11)
+	plain &= !tail->reserved ||
+		 (!tail->reserved->core_bitmap && !tail->reserved->exc_cores);
+#else
+	plain &= !tail->reserved;
+#endif
+#if SLURM_SINCE(24, 5)
+	plain &= !job->details->segment_size;
+#endif
+	/* One-node jobs have a quick search of their own there. */
+	return plain && (!SLURM_SINCE(26, 5) || (max_nodes > 1));
 }
 
 /* Where the job's node at this position comes when tasks are dealt. */

@@ -7,6 +7,7 @@
 #include "nodes.h"
 #include "request.h"
 #include "shared_gpus.h"
+#include "shortlist.h"
 #include "whole_node.h"
 
 /* Whether a node lacks the memory for all of its CPUs. */
@@ -19,9 +20,15 @@ static bool _needs_cap(const job_test_t *test, node_record_t *node)
 
 static bool _any_needs_cap(const job_test_t *test)
 {
-	for_each_node(index, test->nodes)
-		if (_needs_cap(test, node_record_table_ptr[index]))
+	node_record_t *previous = NULL;
+
+	for_each_node(index, test->nodes) {
+		node_record_t *node = node_record_table_ptr[index];
+
+		if (!nodes_alike(node, previous) && _needs_cap(test, node))
 			return true;
+		previous = node;
+	}
 	return false;
 }
 
@@ -53,7 +60,7 @@ static int _test_whole_node(const job_test_t *test)
 		return node_memory_test(test);
 	if ((rule == AVAIL_RULE_STOCK) ||
 	    ((rule == AVAIL_RULE_ALL_CPUS) && _uncapped(test)))
-		return job_test_forward(test);
+		return shortlist_forward(test);
 	return whole_node_test(test);
 }
 
@@ -64,7 +71,7 @@ extern int memory_test(const job_test_t *test)
 	int rc;
 
 	if (!request_counts_memory(test->job))
-		return job_test_forward(test);
+		return shortlist_forward(test);
 
 	/* Like cons_tres, drop a default that memory by the GPU overrides. */
 	if (!request->mb || ((request->unit == AVAIL_PER_GPU) &&

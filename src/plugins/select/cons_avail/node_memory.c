@@ -6,11 +6,12 @@
 #include "node_memory.h"
 #include "nodes.h"
 #include "request.h"
+#include "shortlist.h"
 
 static int _ask(const job_test_t *test)
 {
 	const struct avail_request *request = test->request;
-	int rc = job_test_forward(test);
+	int rc = shortlist_forward(test);
 	allocation_t allocation;
 
 	if (rc || !test->job->job_resrcs ||

@@ -19,6 +19,15 @@ static inline uint64_t node_usable_mb(const node_record_t *node)
 	return avail_sub(node->real_memory, node->mem_spec_limit);
 }
 
+/* Whether two nodes are alike in CPUs and memory. Either may be NULL. */
+static inline bool nodes_alike(const node_record_t *a, const node_record_t *b)
+{
+	return a && b && (a->cpus == b->cpus) &&
+	       (a->cpus_efctv == b->cpus_efctv) &&
+	       (a->tot_cores == b->tot_cores) && (a->tpc == b->tpc) &&
+	       (node_usable_mb(a) == node_usable_mb(b));
+}
+
 /* What running and suspended jobs hold, by cons_tres's own books. */
 static inline uint64_t node_allocated_mb(const node_record_t *node)
 {

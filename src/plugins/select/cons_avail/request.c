@@ -7,12 +7,6 @@
 #include "request.h"
 #include "settings.h"
 
-/* Slurm has three ways of saying "not given". */
-static uint32_t _given(uint16_t value)
-{
-	return ((value == NO_VAL16) || (value == INFINITE16)) ? 0 : value;
-}
-
 extern bool request_counts_memory(const job_record_t *job)
 {
 	uint16_t cluster = slurm_conf.select_type_param;
@@ -67,8 +61,8 @@ static void _read_memory(const job_record_t *job, struct avail_request *request)
 static void _read_tasks(const job_record_t *job, struct avail_request *request)
 {
 	const job_details_t *details = job->details;
-	uint32_t per_node = _given(details->ntasks_per_node);
-	uint32_t per_task = MAX(_given(details->cpus_per_task), 1);
+	uint32_t per_node = request_given(details->ntasks_per_node);
+	uint32_t per_task = MAX(request_given(details->cpus_per_task), 1);
 	uint32_t total = compat_task_total_given(job) ? details->num_tasks : 0;
 
 	request->cpus_per_task = per_task;
@@ -131,7 +125,9 @@ static void _read_strides(const job_record_t *job,
 	uint32_t own = block;
 
 	if ((dist & SLURM_DIST_STATE_BASE) == SLURM_DIST_PLANE)
-		own = details->mc_ptr ? _given(details->mc_ptr->plane_size) : 0;
+		own = details->mc_ptr ?
+			      request_given(details->mc_ptr->plane_size) :
+			      0;
 	else if (((dist & SLURM_DIST_NODEMASK) == SLURM_DIST_NODECYCLIC) ||
 		 (dist & SLURM_DIST_NO_PACK_NODES))
 		own = AVAIL_STRIDE_EVEN;
@@ -162,7 +158,7 @@ extern struct avail_request request_read(job_record_t *job)
 static uint32_t _cpus(const job_record_t *job, const node_record_t *node)
 {
 	const multi_core_data_t *cores = job->details->mc_ptr;
-	uint32_t threads = cores ? _given(cores->threads_per_core) : 0;
+	uint32_t threads = cores ? request_given(cores->threads_per_core) : 0;
 	uint32_t spec = job->details->core_spec;
 	uint32_t cpus = node->cpus_efctv;
 
@@ -180,8 +176,10 @@ static uint32_t _max_tasks(const job_record_t *job, const node_record_t *node)
 {
 	const multi_core_data_t *cores = job->details->mc_ptr;
 	uint32_t limits[] = {
-		_given(job->details->ntasks_per_node),
-		cores ? (_given(cores->ntasks_per_core) * node->tot_cores) : 0,
+		request_given(job->details->ntasks_per_node),
+		cores ? (request_given(cores->ntasks_per_core) *
+			 node->tot_cores) :
+			0,
 	};
 
 	return (limits[0] && limits[1]) ? MIN(limits[0], limits[1]) :

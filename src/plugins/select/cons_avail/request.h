@@ -7,6 +7,12 @@
 #include "avail_sizing.h"
 #include "compat.h"
 
+/* The value, or zero for any of Slurm's three ways of saying "not given". */
+static inline uint32_t request_given(uint16_t value)
+{
+	return ((value == NO_VAL16) || (value == INFINITE16)) ? 0 : value;
+}
+
 /* Whether memory is consumable in the job's partition. */
 extern bool request_counts_memory(const job_record_t *job);
 

@@ -5,6 +5,7 @@
 #include "settings.h"
 
 struct avail_options settings;
+bool settings_pack_serial_at_end;
 
 /* Slurm also "reconfigures" for each change to a partition or a debug flag. */
 static char *last_read;
@@ -24,6 +25,8 @@ extern void settings_read(void)
 	last_read = xstrdup(slurm_conf.sched_params);
 
 	settings = avail_options_parse(last_read, _report, NULL);
+	if (xstrcasestr(last_read, "pack_serial_at_end"))
+		settings_pack_serial_at_end = true;
 	verbose("memory policy is %s", avail_policy_name(settings.policy));
 }
 

@@ -8,6 +8,9 @@
 
 extern struct avail_options settings;
 
+/* Slurm's own token of that name. It stays set, as cons_tres may keep it. */
+extern bool settings_pack_serial_at_end;
+
 /* Read slurm_conf again, and log what is wrong if it has changed. */
 extern void settings_read(void);
 

@@ -4,6 +4,7 @@
 #include "nodes.h"
 #include "request.h"
 #include "shape.h"
+#include "shortlist.h"
 
 extern uint32_t shape_most_nodes(const job_test_t *test, bitstr_t *offered)
 {
@@ -16,15 +17,18 @@ extern shape_t shape_least(const job_test_t *test, bitstr_t *offered)
 {
 	struct avail_share best = { 0 }, worst = { 0 };
 	shape_t shape = { 0 };
-	bool first = true;
+	node_record_t *previous = NULL;
 
 	for_each_node(index, offered) {
-		struct avail_share node = request_read_node(
-			test->job, node_record_table_ptr[index]);
+		node_record_t *record = node_record_table_ptr[index];
+		struct avail_share node;
 
-		if (first)
+		if (!test->job->gres_list_req && nodes_alike(record, previous))
+			continue;
+		node = request_read_node(test->job, record);
+		if (!previous)
 			best = worst = node;
-		first = false;
+		previous = record;
 		best.usable_mb = MAX(best.usable_mb, node.usable_mb);
 		best.cpus = MAX(best.cpus, node.cpus);
 		best.gpus = MAX(best.gpus, node.gpus);
@@ -57,7 +61,7 @@ extern int shape_ask(const job_test_t *test, shape_t shape)
 	job->details->pn_min_memory = MAX(shape.mb_per_node, 1);
 	job->bit_flags |= JOB_MEM_SET;
 
-	rc = job_test_forward(&shaped);
+	rc = shortlist_forward(&shaped);
 
 	job->bit_flags = (job->bit_flags & ~JOB_MEM_SET) | own_flag;
 	job->details->pn_min_memory = own_memory;

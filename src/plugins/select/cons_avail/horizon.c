@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How far ahead cons_tres has to look for a forecast. */
+
+#include "horizon.h"
+#include "nodes.h"
+
+/* cons_tres's first batch spans up to a minute, and each next twice as long. */
+#define FIRST_BATCH_SECONDS 60
+
+/* When the first and the last job on a node end; zero if it has none. */
+typedef struct {
+	time_t first;
+	time_t last;
+} ends_t;
+
+static int _note_end(void *x, void *arg)
+{
+	job_record_t *job = x;
+	ends_t *ends = arg;
+
+	if ((!IS_JOB_RUNNING(job) && !IS_JOB_SUSPENDED(job)) ||
+	    !job->node_bitmap || !job->end_time)
+		return 0;
+	for_each_node(index, job->node_bitmap) {
+		if (!ends[index].first || (job->end_time < ends[index].first))
+			ends[index].first = job->end_time;
+		ends[index].last = MAX(ends[index].last, job->end_time);
+	}
+	return 0;
+}
+
+/* The least time by which count of them have passed. Bisects, to spare a sort.
+ */
+static time_t _kth_earliest(const time_t *times, uint32_t total, uint32_t count)
+{
+	time_t low = times[0], high = times[0];
+
+	for (uint32_t i = 1; i < total; i++) {
+		low = MIN(low, times[i]);
+		high = MAX(high, times[i]);
+	}
+	/* This is only a guess, and need not be finer than a batch. */
+	while ((high - low) > (FIRST_BATCH_SECONDS / 2)) {
+		time_t middle = low + ((high - low) / 2);
+		uint32_t passed = 0;
+
+		for (uint32_t i = 0; (i < total) && (passed < count); i++)
+			passed += (times[i] <= middle);
+		if (passed >= count)
+			high = middle;
+		else
+			low = middle;
+	}
+	return high;
+}
+
+/* When enough nodes are clear, or zero if there are too few. */
+static time_t _clear_time(const ends_t *ends, bitstr_t *suitable,
+			  uint32_t count)
+{
+	time_t *times = xcalloc(node_record_count, sizeof(*times));
+	time_t now = time(NULL), clear = 0;
+	uint32_t total = 0;
+
+	for_each_node(index, suitable)
+		times[total++] = MAX(ends[index].last, now);
+	if (total && (total >= count))
+		clear = _kth_earliest(times, total, count);
+	xfree(times);
+	return clear;
+}
+
+/* The first end after the batch that clears enough nodes, or zero. */
+static time_t _horizon(const job_test_t *test, const ends_t *ends, time_t clear)
+{
+	time_t earliest = clear, horizon = 0, batch_end;
+
+	for_each_node(index, test->nodes)
+		if (ends[index].first)
+			earliest = MIN(earliest, ends[index].first);
+	batch_end = clear + (clear - earliest) + FIRST_BATCH_SECONDS;
+
+	for_each_node(index, test->nodes)
+		if ((ends[index].first > batch_end) &&
+		    (!horizon || (ends[index].first < horizon)))
+			horizon = ends[index].first;
+	return horizon;
+}
+
+extern time_t horizon_narrow(const job_test_t *test, bitstr_t *suitable,
+			     uint32_t count)
+{
+	ends_t *ends = xcalloc(node_record_count, sizeof(*ends));
+	time_t clear, horizon = 0;
+
+	list_for_each(job_list, _note_end, ends);
+	if ((clear = _clear_time(ends, suitable, count)))
+		horizon = _horizon(test, ends,
+				   MAX(clear, compat_not_before(&test->tail)));
+
+	if (horizon)
+		for_each_node(index, test->nodes)
+			if ((ends[index].first > horizon) &&
+			    node_record_table_ptr[index]->run_job_cnt)
+				bit_clear(test->nodes, index);
+	xfree(ends);
+	return horizon;
+}
