@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Jobs that no rule concerns get exactly what cons_tres gives them."""
+"""A job gets exactly what cons_tres gives it if no rule concerns it, or if the
+plugin only observes."""
 
 import random
 
@@ -14,15 +15,25 @@ CLUSTER = dict(
            nodes("gpu[1-2]", 4000, 12, "Gres=gpu:4 Weight=3")],
     gres=["NodeName=gpu[1-2] Name=gpu File=gpu[0-3]"],
     settings={"DefMemPerCPU": 120})
+PER_CPU = ["", *(f"--mem-per-cpu={mb}" for mb in (50, 300, 900))]
 
 
-def random_request(dice):
+def unconcerned(dice):
     sharing = dice.choice(["", "", "", "", "--exclusive=user", X])
     memory = [f"--mem={dice.choice([100, 700, 2000, 5000])}", "--mem=0"]
     if sharing != X:
-        memory += ["", *(f"--mem-per-cpu={mb}" for mb in (50, 300, 900))]
+        memory += PER_CPU
+    return f"{sharing} {dice.choice(memory)}"
+
+
+def concerned(dice):
+    memory = [*PER_CPU, "--mem=0", "--gres=gpu:1 --mem-per-gpu=700"]
+    return f"{dice.choice(['', X, X])} {dice.choice(memory)}"
+
+
+def random_request(dice, kind):
     return " ".join([
-        sharing, dice.choice(memory),
+        kind(dice),
         dice.choice(["-n1", "-n3", "-n10", "-N2", "-N2 -n5", "-N1-3 -n6",
                      "-N2 --ntasks-per-node=2"]),
         dice.choice(["", "", "-c2", "-c3"]),
@@ -31,14 +42,14 @@ def random_request(dice):
                      "--threads-per-core=1"])])
 
 
-def history(cluster, seed):
+def history(cluster, seed, kind=unconcerned):
     """Each request with its fate, while jobs come and go at random."""
     dice = random.Random(seed)
     running, events = [], []
     for _ in range(60):
         if len(running) > dice.randint(1, 6):
             running.pop(dice.randrange(len(running))).cancel()
-        options = random_request(dice)
+        options = random_request(dice, kind)
         try:
             running.append(cluster.allocate(options))
             events.append((options, running[-1].shares()))
@@ -54,3 +65,14 @@ def test_same_nodes_cores_memory_and_gpus(private, seed):
     assert len(started) >= 15
     assert any(share.gres for shares in started for share in shares)
     assert history(private(select="cons_avail", **CLUSTER), seed) == stock
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_observing_changes_nothing(private, seed):
+    settings = {**CLUSTER["settings"],
+                "SchedulerParameters": "cons_avail_observe"}
+    observing = private(**{**CLUSTER, "settings": settings})
+    stock = history(private(select="cons_tres", **CLUSTER), seed, concerned)
+    assert history(observing, seed, concerned) == stock
+    assert "memory: would hold" in observing.log()
+    assert "admission: would be accepted" in observing.log()

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from . import parse
-from .sandbox import HOSTNAME
+from .sandbox import BACKUP_HOSTNAME, HOSTNAME
 
 # A value of None leaves the key out.
 Settings = Mapping[str, str | int | None]
@@ -40,6 +40,14 @@ CLOUD: Settings = {
     "ResumeTimeout": 30000,
     "SuspendTime": 30000,
     "SlurmdTimeout": 0,
+}
+BACKUP: Settings = {
+    "SlurmctldHost": f"{BASE['SlurmctldHost']}\n"
+                     f"SlurmctldHost={BACKUP_HOSTNAME}(127.0.0.2)",
+    # The two controllers share a port, so each takes only its own address.
+    "CommunicationParameters": "NoCtldInAddrAny",
+    # A command that meets a backup on standby sleeps for half of this.
+    "SlurmctldTimeout": 10,
 }
 # These follow the caller's own tokens, because Slurm takes the first match.
 APPENDED = {

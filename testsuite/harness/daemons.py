@@ -15,7 +15,7 @@ from . import accounting, config, parse
 from .description import Description
 from .errors import ClusterError
 from .process import Process
-from .sandbox import SYSTEM_PATH, Sandbox
+from .sandbox import BACKUP_HOSTNAME, SYSTEM_PATH, Sandbox
 
 T = TypeVar("T")
 Command = str | Sequence[str]  # a string is split into words, with no shell
@@ -82,17 +82,49 @@ class Daemons(Description):
         self.wait_for(self._sandbox.path("/run/munge/pid").exists, "munged")
 
     def _start_slurm(self) -> None:
+        self.start_controller()
+        self.start_nodes()
+        self.wait_for_nodes()
+
+    def start_controller(self) -> None:
         self.start_daemon(
             "slurmctld",
             [*map(self._expand, self.controller_prefix),
              str(self.site.sbindir / "slurmctld"), "-D"], self.controller_env)
         self.wait_for_port(CONTROLLER_PORT)
-        names = config.slurmd_names(self.nodes)
-        for name in names:
-            self.start_daemon(f"slurmd {name}", ["slurmd", "-D", "-N", name])
-        self._wait_for_nodes()
 
-    def _wait_for_nodes(self) -> None:
+    def start_backup(self) -> None:
+        """Start the second controller of a cluster with `backup` set."""
+        # With the primary's pid file, it would kill the primary.
+        conf = self.write("backup.conf", (self.folder / "slurm.conf")
+                          .read_text().replace("slurmctld.pid", "backup.pid"))
+        self.start_daemon("slurmctld backup", [
+            "unshare", "--uts", "sh", "-c",
+            f"hostname {BACKUP_HOSTNAME} && exec slurmctld -D"],
+            {"SLURM_CONF": str(conf)})
+        self.wait_for(lambda: "running in background mode" in self.log(),
+                      "the backup controller")
+
+    def fail_over(self) -> None:
+        """Make the backup take the place of the primary, which then ends."""
+        primary = self.daemons.pop("slurmctld")
+        seen = len(self.log())
+        self.run("scontrol takeover")
+        primary.wait()
+        self.wait_for(lambda: "Running as primary" in self.log()[seen:],
+                      "the takeover")
+        self.wait_for_nodes()
+
+    def start_dynamic_node(self, name: str, hardware: str) -> None:
+        """Start `slurmd -Z`, on the one port that no other slurmd has."""
+        self.start_daemon(f"slurmd {name}", ["slurmd", "-D", "-Z", "-N", name,
+                                             "--conf", hardware])
+
+    def start_nodes(self) -> None:
+        for name in config.slurmd_names(self.nodes):
+            self.start_daemon(f"slurmd {name}", ["slurmd", "-D", "-N", name])
+
+    def wait_for_nodes(self) -> None:
         def registered() -> bool:
             nodes = self.node_table()
             return all(nodes[name]["SlurmdStartTime"] != "None" and
@@ -104,28 +136,44 @@ class Daemons(Description):
     def stop(self, *, kill: bool = False, everything: bool = False) -> None:
         """Stop slurmctld, or every slurmd too; `kill` uses SIGKILL."""
         self.check_health()
-        doomed = ("slurmctld", "slurmd") if everything else ("slurmctld",)
+        how = signal.SIGKILL if kill else signal.SIGTERM
+        self.stop_all("slurmctld", how)
+        if everything:
+            self.stop_all("slurmd", how)
+
+    def stop_all(self, program: str,
+                 how: signal.Signals = signal.SIGTERM) -> None:
         for name in list(self.daemons):
-            if name.split()[0] in doomed:
-                self.daemons.pop(name).stop(
-                    signal.SIGKILL if kill else signal.SIGTERM)
+            if name.split()[0] == program:
+                self.daemons.pop(name).stop(how)
+
+    def configure(self, settings: config.Settings | None = None, *,
+                  select: str | None = None) -> None:
+        """Rewrite slurm.conf, and tell no daemon."""
+        self.select = select or self.select
+        self.settings = {**self.settings, **(settings or {})}
+        self._write_slurm_conf()
+
+    def failed_start(self) -> str:
+        """What a slurmctld prints that refuses to start."""
+        process = self.run("slurmctld -D", check=False)
+        if not process.returncode:
+            raise ClusterError("slurmctld ended without an error")
+        return process.stdout + process.stderr
 
     def restart(self, settings: config.Settings | None = None, *,
                 select: str | None = None, kill: bool = False,
                 everything: bool = False) -> None:
         """Stop as `stop` does, and start again with changed settings."""
         self.stop(kill=kill, everything=everything)
-        self.select = select or self.select
-        self.settings = {**self.settings, **(settings or {})}
-        self._write_slurm_conf()
+        self.configure(settings, select=select)
         self._start_slurm()
 
     def reconfigure(self, settings: config.Settings | None = None) -> None:
         """Also applies any change to `nodes` or `partitions`."""
-        self.settings = {**self.settings, **(settings or {})}
-        self._write_slurm_conf()
+        self.configure(settings)
         self.run("scontrol reconfigure")
-        self._wait_for_nodes()
+        self.wait_for_nodes()
 
     def log(self) -> str:
         """The controller's log, across restarts."""

@@ -28,12 +28,19 @@ class Description:
     controller_prefix: Sequence[str] = ()
     controller_env: Mapping[str, str] = field(default_factory=dict)
     plugin_dir: str | None = None
+    plugin: Path | None = None  # another build of the plugin
+    plugin_name: str = "cons_avail"  # it is installed as select_NAME.so
+    backup: bool = False  # see Daemons.start_backup
     timeout: float = 60  # seconds, for any one command or wait
     site: Site = field(default_factory=Site.load)
     folder: Path = field(init=False)  # exists while the cluster is up
 
     def __post_init__(self) -> None:
         self.accounting |= versions.needs_slurmdbd(self.site.version)
+
+    @property
+    def plugin_file(self) -> Path:
+        return self.folder / "plugins" / f"select_{self.plugin_name}.so"
 
     def write(self, name: str, text: str) -> Path:
         """Write a file beside slurm.conf; a script is made executable."""
@@ -49,8 +56,8 @@ class Description:
     def _write_files(self) -> None:
         # A copy, because an ordinary user may not be able to read the build.
         (self.folder / "plugins").mkdir()
-        for plugin in self.site.build_plugin_dir.glob("select_*.so"):
-            shutil.copy(plugin, self.folder / "plugins")
+        if (plugin := self.plugin or self.site.plugin).exists():
+            shutil.copy(plugin, self.plugin_file)
         self.write("cgroup.conf", config.key_lines({
             "CgroupPlugin": versions.cgroup_plugin(self.site.version,
                                                    self.cgroups),
@@ -72,6 +79,7 @@ class Description:
             **config.BASE, **config.paths(self.folder),
             **(config.CGROUPS if self.cgroups else {}),
             **(config.CLOUD if has_cloud else {}),
+            **(config.BACKUP if self.backup else {}),
             **(accounting.SETTINGS if self.accounting else {}),
             "GresTypes": "gpu" if self.gres else None,
             "SelectType": f"select/{self.select}",

@@ -13,6 +13,7 @@ from .errors import Unavailable
 from .process import Process, children
 
 HOSTNAME = "controller"
+BACKUP_HOSTNAME = "backup"
 SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
 NAMESPACES = ["--net", "--mount", "--uts", "--ipc", "--pid", "--cgroup"]
 
@@ -41,6 +42,7 @@ ip link set lo up
 ip address add 127.0.0.2/8 dev lo  # getaddrinfo() overlooks 127.0.0.1
 hostname {HOSTNAME}
 echo 127.0.0.1 localhost {HOSTNAME} >hosts
+echo 127.0.0.2 {BACKUP_HOSTNAME} >>hosts
 mount --bind hosts /etc/hosts
 mount -t tmpfs -o mode=755 run /run
 mount --mkdir -t tmpfs -o mode=755 cgroup /run/cgroup

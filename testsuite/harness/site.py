@@ -19,6 +19,10 @@ class Site:
     top_srcdir: Path
     version: tuple[int, ...]
 
+    @property
+    def plugin(self) -> Path:
+        return self.build_plugin_dir / "select_cons_avail.so"
+
     @classmethod
     def load(cls) -> "Site":
         """Read testsuite/site.env in the folder CONS_AVAIL_BUILD."""

@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""A plugin built against the wrong headers never acts on what it misreads."""
+
+import subprocess
+
+from support import ONE, REFUSED, TWO, X, assert_books_agree, holds
+
+from harness import Site
+
+SITE = Site.load()
+MISMATCH = "built against headers that do not match this slurmctld"
+CURE = "Rebuild it with ./configure --with-slurm-source="
+SMALL = f"-n1 {X} --mem-per-cpu=100"
+
+
+def build_with_extra_field(record, folder):
+    """Build the plugin with one header overlaid by an altered copy."""
+    opening = f"\nstruct {record} {{"
+    [header] = [path for part in ("common", "slurmctld")
+                for path in (SITE.slurm_source / "src" / part).glob("*.h")
+                if opening in path.read_text(errors="replace")]
+    overlay = folder / header.relative_to(SITE.slurm_source)
+    overlay.parent.mkdir(parents=True)
+    overlay.write_text(header.read_text().replace(
+        opening, f"{opening} char site_patch[24];"))
+
+    flags = subprocess.check_output(
+        ["make", "-s", "--no-print-directory", "--old-file=Makefile",
+         "print-cppflags"], cwd=SITE.build, text=True).splitlines()
+    source = SITE.top_srcdir / "src"
+    ours = source / "plugins" / "select" / "cons_avail"
+    plugin = folder / "plugin.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-isystem", folder, *flags,
+                    *ours.glob("*.c"), *(source / "common").glob("*.c"),
+                    f"-Wl,-z,lazy,--version-script={ours}/exports.map",
+                    "-o", plugin], cwd=SITE.build, check=True)
+    return plugin
+
+
+def test_another_node_record_stops_start_up_but_not_the_way_back(private,
+                                                                 tmp_path):
+    altered = build_with_extra_field("node_record", tmp_path)
+    cluster = private(ONE)
+    job = cluster.start(SMALL)
+    cluster.stop(everything=True)
+    cluster.plugin_file.unlink()  # the job's slurmstepd may have it mapped
+    cluster.plugin_file.symlink_to(altered)
+
+    message = cluster.failed_start()
+    assert f"{MISMATCH}: its node record differs" in message
+    assert CURE in message
+
+    cluster.restart(select="cons_tres")
+    assert (job.state(), job.memory()) == ("RUNNING", [100])
+    assert_books_agree(job)
+
+
+def test_another_job_record_only_forwards(private, tmp_path):
+    cluster = private(TWO, plugin=build_with_extra_field("job_record",
+                                                         tmp_path))
+    assert MISMATCH not in cluster.log()
+    assert holds(cluster.start, SMALL) == [1600]
+    assert holds(cluster.submit, f"-n1 {X} --mem-per-cpu=2500") == REFUSED
+    assert cluster.run(f"srun {SMALL} echo ran").stdout == "ran\n"
+    [line] = [line for line in cluster.log().splitlines() if MISMATCH in line]
+    assert "job record differs. From now on it only forwards" in line
+    assert CURE in line

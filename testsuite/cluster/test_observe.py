@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""cons_avail_observe leaves decisions to cons_tres, and logs the odd ones."""
+
+import re
+
+import pytest
+from support import (ONE, REFUSED, SUSPEND, TOGETHER, X, assert_meeting, holds,
+                     nodes, peers, preemption, quad, states)
+
+OBSERVE = {"SchedulerParameters": "cons_avail_observe"}
+
+
+def lines(cluster):
+    return re.findall(r"cons_avail_observe: (.*)", cluster.log())
+
+
+def about(job):
+    return [line.split(maxsplit=1)[1] for line in lines(job.cluster)
+            if line.startswith(f"JobId={job.id} ")]
+
+
+@pytest.fixture
+def cluster(shared):
+    return shared(ONE, settings=OBSERVE)
+
+
+def test_memory(cluster):
+    job = cluster.start(f"-n1 {X} --mem-per-cpu=100")
+    assert job.memory() == [1600]
+    assert about(job) == ["memory: would hold 100 MB instead of 1600 MB"]
+
+
+def test_admission(cluster):
+    seen = len(lines(cluster))
+    assert holds(cluster.submit, f"-n1 {X} --mem-per-cpu=2500") == REFUSED
+    [line] = lines(cluster)[seen:]
+    assert re.match(r"JobId=\d+ admission: would be accepted", line)
+
+
+def test_an_unconcerned_job_is_not_logged(cluster):
+    seen = lines(cluster)
+    for options in ("-n2 --mem-per-cpu=500", f"-n1 {X} --mem=500", "--mem=0",
+                    f"-N1 {X} --mem-per-cpu=100"):
+        cluster.allocate(options).cancel()
+    assert holds(cluster.submit, f"-N1 -n3 {X} --mem-per-cpu=1000") == REFUSED
+    assert lines(cluster) == seen
+
+
+def test_a_waiting_job_is_logged_once(private):
+    cluster = private([*ONE, nodes("large", 48000)], settings=OBSERVE)
+    blocker = cluster.start("-w large --mem=0")
+    job = cluster.submit(f"-n1 {X} --mem-per-cpu=2500")
+    for _ in range(2):
+        assert job.left_waiting()
+    [line] = about(job)
+    assert line.startswith("admission: would ")
+
+    blocker.cancel()
+    assert job.wait("RUNNING").held() == {"large": 40000}
+    assert about(job)[1:] == ["memory: would hold 2500 MB instead of 40000 MB"]
+
+
+def test_exclusivity(private):
+    cluster = private([quad("n1")], peers(),
+                      {**OBSERVE, **preemption("partition_prio", SUSPEND)})
+    first, second = assert_meeting(cluster, "-p a", f"-p b {X}", TOGETHER)
+    assert about(second) == [
+        f"exclusivity: would not start beside JobId={first.id}"]
+
+
+def test_a_manual_resume_is_logged_and_not_refused(private):
+    cluster = private(ONE, settings=OBSERVE)
+    job = cluster.start("--mem=100")
+    job.control("suspend")
+    other = cluster.start(f"{X} --mem=100")
+    job.control("resume")
+    assert states([job, other]) == TOGETHER
+    assert about(job) == [
+        f"exclusivity: would not resume beside JobId={other.id}"]
+    cluster.select = "cons_tres"  # whose "job overflow" is expected here
