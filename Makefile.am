@@ -9,7 +9,9 @@ SUBDIRS = src/common $(plugin_subdir) src/savail testsuite/unit
 
 dist_man_MANS = doc/man/cons_avail.8
 
-EXTRA_DIST = bootstrap setup.cfg .clang-format .clang-tidy
+EXTRA_DIST = bootstrap setup.cfg .clang-format .clang-tidy .gitignore \
+	cons_avail.spec debian/changelog debian/clean debian/control \
+	debian/copyright debian/rules debian/source/format debian/.gitignore
 
 # Shipped whole, less what a build or a test run leaves in them.
 dist_trees = README.md slurm.conf.example doc scripts testsuite
@@ -24,6 +26,7 @@ dist-hook:
 AM_DISTCHECK_CONFIGURE_FLAGS = \
 	--with-slurm='$(SLURM_PREFIX)' \
 	--with-slurm-source='$(SLURM_SOURCE)' \
+	--with-plugin-name=$(PLUGIN_NAME) \
 	--with-plugin-dir='$${libdir}/slurm'
 
 # Tells the tests and the demo which Slurm and which plugin to run.

@@ -1,0 +1,169 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The Debian packages build, install and run a job; the RPM builds."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+from builder import Builder, output_of, run
+from harness.site import Site
+
+SITE = Site.load()
+PACKAGES = {"cons_avail": "slurm-cons-avail",
+            "cons_tres_avail": "slurm-cons-tres-avail"}
+
+pytestmark = [
+    pytest.mark.xdist_group("packages"),
+    pytest.mark.skipif(
+        run("dpkg", "--search", SITE.slurm_plugin_dir).returncode != 0
+        or SITE.bindir != Path("/usr/bin"),
+        reason="the packages are for Debian's Slurm, and this is another"),
+]
+
+# Installs the package $1 and runs the rest; what they write is thrown away.
+INSTALL_AND_RUN = """
+mount -t tmpfs changes .
+cd "$PWD"
+for top in etc usr var; do
+    mkdir $top $top.work
+    layers=lowerdir=/$top,upperdir=$top,workdir=$top.work
+    mount -t overlay -o $layers overlay /$top
+done
+dpkg --no-triggers --purge slurm-cons-avail slurm-cons-tres-avail
+dpkg --no-triggers --install "$1"
+shift
+cd /
+exec "$@"
+"""
+
+# Gives rpm's database a version to report, as Debian's Slurm is not in it.
+EMPTY_SLURM_SPEC = """
+Name: slurm
+Version: 24.11.5
+Release: 2.el9
+Summary: Only a version
+License: none
+%description
+%files
+"""
+
+
+def with_installed(deb, scratch, *argv):
+    return run("unshare", "--mount", "sh", "-ec", INSTALL_AND_RUN, "sh", deb,
+               *argv, cwd=scratch,
+               env={"PYTHONPATH": SITE.top_srcdir / "testsuite",
+                    "CONS_AVAIL_BUILD": SITE.build})
+
+
+def build_debs(source, options, **env):
+    """The package of each plugin name."""
+    output_of("dpkg-buildpackage", "-b", "--no-sign", cwd=source,
+              env={"DEB_BUILD_OPTIONS": f"nocheck {options}", **env})
+    return {name: next(source.parent.glob(f"{package}_*.deb"))
+            for name, package in PACKAGES.items()}
+
+
+def field(deb, name):
+    return output_of("dpkg-deb", "--field", deb, name).strip()
+
+
+@pytest.fixture(scope="module")
+def tarball(tmp_path_factory):
+    builder = Builder(SITE, tmp_path_factory.mktemp("dist"))
+    builder.configure()
+    builder.make("dist")
+    return next(builder.folder.glob("cons_avail-*.tar.gz"))
+
+
+@pytest.fixture(scope="module")
+def from_tarball(tarball, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tarball")
+    output_of("tar", "-xf", tarball, cwd=folder)
+    [source] = folder.iterdir()
+    return build_debs(source, "", SLURM_SOURCE=SITE.slurm_source)
+
+
+@pytest.fixture(scope="module")
+def from_clone(tmp_path_factory):
+    """Clones today's files, committed or not, and fetches Slurm's source."""
+    folder = tmp_path_factory.mktemp("clone")
+    origin = folder / "origin.git"
+    git = ["git", f"--git-dir={origin}", "--work-tree=.",
+           "-c", "user.name=test", "-c", "user.email=test@localhost"]
+    output_of("git", "init", "--bare", origin)
+    output_of(*git, "add", ".", cwd=SITE.top_srcdir)
+    output_of(*git, "commit", "-m", "Test", cwd=SITE.top_srcdir)
+    output_of("git", "clone", origin.as_uri(), folder / "source")
+    assert not (folder / "source/configure").exists()
+    return build_debs(folder / "source", "noopt")
+
+
+@pytest.mark.parametrize("name", PACKAGES)
+@pytest.mark.parametrize("origin", ["from_tarball", "from_clone"])
+def test_the_installed_package_runs_the_exclusive_job(request, tmp_path,
+                                                      origin, name):
+    deb = request.getfixturevalue(origin)[name]
+    result = with_installed(
+        deb, tmp_path, sys.executable,
+        Path(__file__).with_name("exclusive_job.py"), name,
+        SITE.top_srcdir, SITE.build, deb.parent)
+    assert result.stdout.endswith("held: 2500\n"), result.stdout
+
+
+@pytest.mark.parametrize("name", PACKAGES)
+def test_a_package_is_tied_to_its_slurm(tarball, from_tarball, name):
+    slurm = output_of("dpkg-query", "-W", "-f", "${Version}", "slurmctld")
+    ours = tarball.name.removeprefix("cons_avail-").removesuffix(".tar.gz")
+    assert field(from_tarball[name], "Version") == f"{ours}+slurm{slurm}"
+    assert f"slurm-wlm-basic-plugins (= {slurm})" \
+        in field(from_tarball[name], "Depends")
+
+
+def test_dpkg_refuses_the_second_name(from_tarball, tmp_path):
+    result = with_installed(from_tarball["cons_avail"], tmp_path, "dpkg",
+                            "--install", from_tarball["cons_tres_avail"])
+    assert result.returncode != 0
+    assert "slurm-cons-tres-avail conflicts with slurm-cons-avail" \
+        in result.stdout
+
+
+@pytest.fixture
+def rpm_tool(tmp_path):
+    """Runs rpm or rpmbuild with a database and a build tree of their own."""
+    (tmp_path / ".rpmmacros").write_text(
+        f"%_topdir {tmp_path}\n%_tmppath {tmp_path}\n%_dbpath {tmp_path}/db\n")
+    return lambda *argv: run(*argv, cwd=tmp_path, env={"HOME": tmp_path})
+
+
+def test_the_rpm_builds_and_is_tied_to_its_slurm(tarball, rpm_tool, tmp_path):
+    def succeed(*argv):
+        result = rpm_tool(*argv)
+        assert result.returncode == 0, result.stdout
+        return result.stdout.splitlines()
+
+    def query(option):
+        return succeed("rpm", "-qp", option, *tmp_path.glob(
+            "RPMS/*/slurm-cons-tres-avail-[0-9]*.rpm"))
+
+    (tmp_path / "slurm.spec").write_text(EMPTY_SLURM_SPEC)
+    succeed("rpmbuild", "-bb", "slurm.spec")
+    succeed("rpm", "--install", "--justdb", *tmp_path.glob("RPMS/*/*.rpm"))
+    succeed("rpmbuild", "-tb", "--nodeps", tarball, "--with=cons_tres_avail",
+            f"--define=slurm_source {SITE.slurm_source}",
+            "--define=optflags -O0")
+
+    assert query("--qf=%{RELEASE}") == ["1.slurm24.11.5.2.el9"]
+    assert [line.split()[1:] for line in query("--requires")
+            if line.startswith("slurm")] == [["=", "24.11.5-2.el9"]]
+    assert query("--conflicts") == ["slurm-cons-avail"]
+    files = {file.removesuffix(".gz") for file in query("--list")}
+    assert {file for file in files if "/select_" in file} \
+        == {f"{SITE.slurm_plugin_dir}/select_cons_tres_avail.so"}
+    assert {"/usr/bin/savail", "/usr/share/man/man8/cons_avail.8"} <= files
+
+
+def test_the_rpm_needs_a_slurm_version(tarball, rpm_tool):
+    result = rpm_tool("rpmbuild", "-tb", "--nodeps", tarball)
+    assert result.returncode != 0
+    assert "no slurm package is installed" in result.stdout
