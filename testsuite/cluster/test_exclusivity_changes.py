@@ -121,3 +121,50 @@ def test_a_shrunk_job_guards_only_what_it_keeps(cluster_with):
     job.update("NodeList=n1")
     assert cluster.start("-p b").nodes() == ["n2"]
     assert_settle([job, cluster.submit("-p b -w n1")], WAITS)
+
+
+def test_levelling_tiers_resumes_nobody_early(cluster_with, select, expect):
+    cluster = cluster_with(SUSPEND, tiers())
+    victim, job = assert_meeting(cluster, "-p lo", f"-p hi {X}",
+                                 PREEMPTS[SUSPEND])
+    cluster.run("scontrol update PartitionName=lo PriorityTier=2")
+    if select == "cons_avail":
+        cluster.wait_for(lambda: "refusing to resume" in cluster.log())
+    assert_settle([victim, job], expect(TOGETHER, PREEMPTS[SUSPEND]))
+    job.cancel()
+    victim.wait("RUNNING")
+
+
+def test_hold_and_release_is_no_way_back_in(cluster_with, select, expect):
+    cluster = cluster_with(SUSPEND, [*tiers(), *peers(names=["peer"])])
+    victim, first = assert_meeting(cluster, "-p lo", f"-p hi {X}",
+                                   PREEMPTS[SUSPEND])
+    victim.control("hold")
+    first.cancel()
+    job = cluster.start(f"-p peer {X}")
+    victim.control("release")
+    cluster.run("scontrol update PartitionName=hi MaxTime=100")
+    if select == "cons_avail":
+        cluster.wait_for(lambda: "refusing to resume" in cluster.log())
+    assert_settle([victim, job], expect(TOGETHER, PREEMPTS[SUSPEND]))
+    job.cancel()
+    victim.wait("RUNNING")
+
+
+def test_a_core_spec_suspends_a_job_on_the_spared_core(cluster_with):
+    cluster = cluster_with(SUSPEND, tiers(),
+                           settings={"AllowSpecResourcesUsage": "YES"})
+    filler = cluster.start("-p lo -n3")
+    victim = cluster.start("-p lo")
+    filler.cancel()
+    assert_settle([victim, cluster.submit(f"-p hi {X} -S1")],
+                  PREEMPTS[SUSPEND])
+
+
+def test_a_job_resumed_by_hand_can_be_suspended_at_once(cluster_with, expect):
+    cluster = cluster_with(SUSPEND, tiers())
+    victim = cluster.start("-p lo")
+    victim.control("suspend")
+    victim.control("resume")
+    assert_settle([victim, cluster.start(f"-p hi {X}")],
+                  expect(TOGETHER, PREEMPTS[SUSPEND]))

@@ -130,3 +130,12 @@ def test_planned_while_the_nodes_are_busy(cluster, select, expect, limit,
         assert_planned_after(job, blocker)
     blocker.cancel()
     assert outcome(job) == expect({}, held)
+
+
+def test_a_limit_for_each_node_is_not_averaged(private, select, expect):
+    cluster = private(
+        [nodes("lean[1-2]", 1000, 4, "Weight=2"), NODES[1]], [MAIN],
+        {"AccountingStorageEnforce": "limits"}, select, accounting=True,
+        accounts=["add qos per_node MaxTRESPerNode=mem=1500"])
+    job = cluster.start("-q per_node -N2 --mem=0")
+    assert job.memory() == expect([1000, 2000], [1000, 1000])

@@ -12,6 +12,7 @@ typedef struct {
 	uint64_t cpus;
 	uint64_t mb;
 	uint64_t least_mb; /* on one node */
+	uint64_t most_mb;
 } usage_t;
 
 extern bool acct_limits_enforced(const job_record_t *job)
@@ -67,11 +68,22 @@ static usage_t _true_usage(const job_test_t *test)
 		usage.cpus += allocation.nodes[i].node->cpus_efctv;
 		usage.mb = avail_add(usage.mb, mb);
 		usage.least_mb = MIN(usage.least_mb, mb);
+		usage.most_mb = MAX(usage.most_mb, mb);
 	}
 	if (!test->request->whole_node)
 		usage.cpus = _counted_cpus(test->job);
 	allocation_free(&allocation);
 	return usage;
+}
+
+/* Slurm holds a limit for each node only against the job's average. */
+static bool _largest_node_allowed(job_record_t *job, usage_t usage)
+{
+	usage_t smallest = { .nodes = 1, .cpus = 1, .mb = usage.least_mb };
+	usage_t largest = { .nodes = 1, .cpus = 1, .mb = usage.most_mb };
+
+	return (usage.least_mb == usage.most_mb) || _allowed(job, largest) ||
+	       !_allowed(job, smallest);
 }
 
 extern bool acct_limits_want_smaller(const job_test_t *test, uint64_t *mb)
@@ -81,10 +93,11 @@ extern bool acct_limits_want_smaller(const job_test_t *test, uint64_t *mb)
 
 	/* Smaller nodes may have fewer CPUs too: let memory alone decide. */
 	usage.cpus = MAX(test->job->details->min_cpus, usage.nodes);
-	if (!usage.nodes || _allowed(test->job, usage))
+	if (!usage.nodes || (_allowed(test->job, usage) &&
+			     _largest_node_allowed(test->job, usage)))
 		return false;
 
-	too_much = (usage.mb / usage.nodes) + 1;
+	too_much = usage.most_mb;
 	for (*mb = 0; (too_much - *mb) > 1;) {
 		uint64_t middle = *mb + ((too_much - *mb) / 2);
 

@@ -9,22 +9,23 @@
 
 #define CR_UNITS (CR_CORE | CR_CPU | CR_SOCKET)
 
+/* The ids of the jobs that gang wrongly believes it has resumed. */
+static uint32_t *deferred;
+static size_t deferred_count;
+
 static bool _gang_is_on(void)
 {
 	return slurm_conf.preempt_mode & PREEMPT_MODE_GANG;
 }
 
-/* The unit that gang compares in a partition; none means whole nodes. */
-static uint16_t _unit(const part_record_t *part)
-{
-	if (part && (part->cr_type & CR_UNITS))
-		return part->cr_type & CR_UNITS;
-	return slurm_conf.select_type_param & CR_UNITS;
-}
-
+/* Whether gang only adds up CPUs in a partition, and ignores which they are. */
 static bool _only_counts(const part_record_t *part)
 {
-	return (_unit(part) == CR_CPU) &&
+	uint16_t unit = slurm_conf.select_type_param & CR_UNITS;
+
+	if (part && (part->cr_type & CR_UNITS))
+		unit = part->cr_type & CR_UNITS;
+	return (unit == CR_CPU) &&
 	       !xstrcmp(slurm_conf.task_plugin, "task/none");
 }
 
@@ -32,17 +33,6 @@ static int _position(const job_resources_t *resources, int index)
 {
 	return index ? bit_set_count_range(resources->node_bitmap, 0, index) :
 		       0;
-}
-
-static bool _share_a_core(job_resources_t *a, job_resources_t *b, int index)
-{
-	bitstr_t *a_cores = copy_job_resources_node(a, _position(a, index));
-	bitstr_t *b_cores = copy_job_resources_node(b, _position(b, index));
-	bool shared = a_cores && b_cores && bit_overlap_any(a_cores, b_cores);
-
-	FREE_NULL_BITMAP(a_cores);
-	FREE_NULL_BITMAP(b_cores);
-	return shared;
 }
 
 static bool _exceed_the_cpus(job_resources_t *a, job_resources_t *b, int index)
@@ -55,17 +45,16 @@ extern bool gang_sees_clash(const job_record_t *job,
 			    const job_record_t *occupant)
 {
 	job_resources_t *a = job->job_resrcs, *b = occupant->job_resrcs;
-	bool only_counts = _only_counts(occupant->part_ptr);
 
+	/* In any other unit, gang takes a whole node to be full. */
+	if (!_only_counts(occupant->part_ptr))
+		return true;
 	if (!b || !b->node_bitmap)
 		return false;
-	if (!_unit(occupant->part_ptr))
-		return true;
 
 	for_each_node(index, b->node_bitmap)
 		if (bit_test(a->node_bitmap, index) &&
-		    (only_counts ? _exceed_the_cpus(a, b, index) :
-				   _share_a_core(a, b, index)))
+		    _exceed_the_cpus(a, b, index))
 			return true;
 	return false;
 }
@@ -100,4 +89,77 @@ extern void gang_refresh_obstacles(job_record_t *job)
 			gs_job_start(occupant);
 	}
 	obstacles_free(&obstacles);
+}
+
+/* A running job that resuming this one would not get suspended. */
+static job_record_t *_outranking_obstacle(job_record_t *job)
+{
+	obstacles_t obstacles = obstacles_find(job, job->node_bitmap, NULL);
+	job_record_t *blocker = NULL;
+
+	for (uint32_t i = 0; !blocker && (i < obstacles.count); i++) {
+		job_record_t *occupant = obstacles.items[i].job;
+
+		if (IS_JOB_RUNNING(occupant) &&
+		    (obstacles_fate(job, occupant, AVAIL_PREEMPT_SUSPEND) ==
+		     AVAIL_FATE_BLOCKS))
+			blocker = occupant;
+	}
+	obstacles_free(&obstacles);
+	return blocker;
+}
+
+/* Spares the walk of all jobs at each of gang's ordinary time slices. */
+static bool _may_meet_running_obstacle(job_record_t *job)
+{
+	bool exclusive = obstacles_is_exclusive(job);
+
+	for_each_node(index, job->node_bitmap) {
+		node_record_t *node = node_record_table_ptr[index];
+
+		if (exclusive ? node->run_job_cnt : node->no_share_job_cnt)
+			return true;
+	}
+	return false;
+}
+
+extern job_record_t *gang_defer_resume(job_record_t *job)
+{
+	job_record_t *blocker;
+
+	/* With gang turned off, nobody would ever resume the job. */
+	if (!_gang_is_on() || !job->node_bitmap ||
+	    !_may_meet_running_obstacle(job) ||
+	    !(blocker = _outranking_obstacle(job)))
+		return NULL;
+
+	for (size_t i = 0; i < deferred_count; i++)
+		if (deferred[i] == job->job_id)
+			return blocker;
+	xrecalloc(deferred, deferred_count + 1, sizeof(*deferred));
+	deferred[deferred_count++] = job->job_id;
+	return blocker;
+}
+
+extern void gang_job_ended(job_record_t *job)
+{
+	/* Backwards, as gs_job_start() may defer a job again. */
+	for (size_t i = deferred_count; i--;) {
+		job_record_t *waiting = find_job_record(deferred[i]);
+		bool waits = waiting && IS_JOB_SUSPENDED(waiting) &&
+			     waiting->priority && waiting->node_bitmap;
+
+		if (waits && job->node_bitmap &&
+		    !bit_overlap_any(waiting->node_bitmap, job->node_bitmap))
+			continue;
+		deferred[i] = deferred[--deferred_count];
+		if (waits)
+			gs_job_start(waiting);
+	}
+}
+
+extern void gang_forget_deferred(void)
+{
+	xfree(deferred);
+	deferred_count = 0;
 }

@@ -25,4 +25,16 @@ extern void gang_count_whole_nodes(job_record_t *job);
  */
 extern void gang_refresh_obstacles(job_record_t *job);
 
+/*
+ * Gang resumes a job beside an exclusive one if their tiers have been made
+ * level, or if the job was held and is released. Returns the job in the way, in
+ * which case the resume must be refused; else NULL.
+ */
+extern job_record_t *gang_defer_resume(job_record_t *job);
+
+/* Gang does not retry by itself: hand it back those that this job held up. */
+extern void gang_job_ended(job_record_t *job);
+
+extern void gang_forget_deferred(void);
+
 #endif

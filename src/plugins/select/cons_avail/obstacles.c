@@ -9,7 +9,6 @@
 
 typedef struct {
 	job_record_t *job;
-	struct avail_tenant tenant;
 	bitstr_t *nodes;
 	obstacles_t found;
 	uint32_t capacity;
@@ -40,6 +39,15 @@ static struct avail_tenant _tenant(const job_record_t *job)
 		.heterogeneous = job->het_job_id,
 		.tier = job->part_ptr ? job->part_ptr->priority_tier : 0,
 	};
+}
+
+extern enum avail_fate obstacles_fate(const job_record_t *job,
+				      const job_record_t *occupant,
+				      enum avail_preemption preemption)
+{
+	struct avail_tenant newcomer = _tenant(job), other = _tenant(occupant);
+
+	return avail_fate(&newcomer, &other, preemption);
 }
 
 /* A job that the gang scheduler suspended comes back without asking. */
@@ -81,13 +89,10 @@ static int _collect(void *x, void *arg)
 	job_record_t *other = x, *leader = NULL;
 	finder_t *finder = arg;
 	obstacles_t *found = &finder->found;
-	struct avail_tenant tenant;
 
-	if ((other == finder->job) || !_occupies(other, finder->nodes))
-		return 0;
-	tenant = _tenant(other);
-	if (avail_fate(&finder->tenant, &tenant, AVAIL_PREEMPT_NONE) ==
-	    AVAIL_FATE_SHARES)
+	if ((other == finder->job) || !_occupies(other, finder->nodes) ||
+	    (obstacles_fate(finder->job, other, AVAIL_PREEMPT_NONE) ==
+	     AVAIL_FATE_SHARES))
 		return 0;
 
 	if (found->count == finder->capacity) {
@@ -150,10 +155,8 @@ static int _settle(void *x, void *arg)
 	while (match && (match > first) && (match[-1].leader == x))
 		match--;
 	for (; match && (match < end) && (match->leader == x); match++) {
-		struct avail_tenant tenant = _tenant(match->job);
-
 		match->fate =
-			avail_fate(&finder->tenant, &tenant, _preemption(x));
+			obstacles_fate(finder->job, match->job, _preemption(x));
 		match->rank = finder->next_rank++;
 	}
 	return 0;
@@ -163,7 +166,7 @@ extern obstacles_t obstacles_find(job_record_t *job, bitstr_t *nodes,
 				  list_t *candidates)
 {
 	finder_t finder = { .job = job,
-			    .tenant = _tenant(job),
+
 			    .nodes = nodes };
 	obstacles_t *found = &finder.found;
 

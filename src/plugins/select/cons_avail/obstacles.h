@@ -23,6 +23,11 @@ typedef struct {
 /* Whether a pending or started job is promised to run alone. */
 extern bool obstacles_is_exclusive(const job_record_t *job);
 
+/* What becomes of the occupant if the job may preempt it in this way. */
+extern enum avail_fate obstacles_fate(const job_record_t *job,
+				      const job_record_t *occupant,
+				      enum avail_preemption preemption);
+
 /*
  * Whether obstacles_find() could find any job beyond those in leaving, which
  * may be NULL. It goes by the nodes' counters, and so walks no other job.

@@ -42,6 +42,7 @@ extern int init(void)
 
 extern FINI_TYPE fini(void)
 {
+	gang_forget_deferred();
 	settings_free();
 	cons_tres_unload();
 	return FINI_RESULT;
@@ -98,9 +99,10 @@ extern int select_p_job_resume(job_record_t *job, bool manual)
 {
 	job_record_t *blocker = NULL;
 
-	/* Refused, the gang scheduler would never resume the job again. */
-	if (manual && abi_matches_job(job))
+	if (abi_matches_job(job) && manual)
 		blocker = exclusivity_blocks_resume(job);
+	else if (abi_matches() && !settings.observe)
+		blocker = gang_defer_resume(job);
 
 	if (blocker && settings.observe) {
 		observe_resume(job, blocker);
@@ -121,7 +123,9 @@ extern int select_p_select_nodeinfo_set(job_record_t *job)
 
 extern int select_p_job_fini(job_record_t *job)
 {
-	if (abi_matches_job(job))
+	if (abi_matches_job(job)) {
 		steps_job_ended(job);
+		gang_job_ended(job);
+	}
 	return cons_tres.job_fini(job);
 }
