@@ -7,10 +7,16 @@ savail_SOURCES = \
 	command.c command.h \
 	compat.h \
 	controller.c controller.h \
+	drain.c drain.h \
+	hardware.c hardware.h \
 	hosts.c hosts.h \
 	jsonout.c jsonout.h \
 	main.c \
+	meminfo.c meminfo.h \
 	node.h \
+	nodes.c nodes.h nodes_table.c \
+	probe.c probe.h probe_judge.c probe_print.c \
+	reading.c reading.h \
 	status.c status.h \
 	text.c text.h
 
@@ -18,3 +24,11 @@ AM_CPPFLAGS += $(SLURM_CPPFLAGS) $(SAVAIL_CPPFLAGS)
 
 savail_LDADD = $(top_builddir)/src/common/libavail.la \
 	$(LIBSLURM_LIBS) $(JSON_C_LIBS) $(HWLOC_LIBS)
+
+# For HealthCheckProgram.
+pkglibexec_SCRIPTS = savail-healthcheck
+EXTRA_DIST = savail-healthcheck.in
+CLEANFILES = savail-healthcheck
+
+savail-healthcheck: savail-healthcheck.in Makefile
+	$(AM_V_GEN)$(SED) 's|[@]bindir@|$(bindir)|' $< >$@ && chmod +x $@

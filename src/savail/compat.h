@@ -36,6 +36,23 @@ typedef hostlist_t hostlist_ptr;
 #define slurm_free_ctl_conf slurm_free_conf
 #endif
 
+#if SLURM_SINCE(25, 11)
+#define CR_CORE SELECT_CORE
+#define CR_CPU SELECT_CPU
+#define CR_MEMORY SELECT_MEMORY
+#define CR_SOCKET SELECT_SOCKET
+#endif
+
+/* The flag of TaskPluginParam=SlurmdSpecOverride. */
+#if SLURM_SINCE(25, 5)
+#define COMPAT_SPEC_OVERRIDE SLURMD_SPEC_OVERRIDE
+#else
+#define COMPAT_SPEC_OVERRIDE 0
+#endif
+
+/* Whether a partition's Nodes= may hold words such as feature{gpu}. */
+#define COMPAT_HOSTLIST_FUNCTIONS SLURM_SINCE(24, 11)
+
 static inline uint64_t compat_node_alloc_mb(const node_info_t *node)
 {
 #if SLURM_SINCE(25, 5)

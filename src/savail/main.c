@@ -7,6 +7,8 @@
 /* Each NAME is a `const struct command NAME_command` in its own file. */
 /* clang-format off */
 #define SUBCOMMANDS(X) \
+	X(nodes) \
+	X(probe) \
 	/* in the order of --help */
 /* clang-format on */
 
