@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Sends jobs one by one, as sbatch would, without a process for each.
+ *
+ *   client submit FILE   queue each job of the file
+ *   client churn FILE    allocate each at once, and end it a little later
+ *
+ * A line is: QOS (or -), nodes, tasks, exclusive, MB per CPU, minutes. Zero
+ * leaves the tasks or the memory unsaid.
+ */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <slurm/slurm.h>
+#include <slurm/slurm_errno.h>
+
+#define CHURN_RUNNING 8
+
+static void _check(int rc, const char *what)
+{
+	if (!rc)
+		return;
+	slurm_perror(what);
+	exit(EXIT_FAILURE);
+}
+
+static uint32_t _next_number(void)
+{
+	const char *word = strtok(NULL, " \n");
+
+	if (!word) {
+		fputs("a job's line is too short\n", stderr);
+		exit(EXIT_FAILURE);
+	}
+	return strtoul(word, NULL, 10);
+}
+
+static void _describe(job_desc_msg_t *job, char *line)
+{
+	char *qos = strtok(line, " ");
+	uint32_t nodes = _next_number(), tasks = _next_number(),
+		 exclusive = _next_number(), mb = _next_number();
+
+	slurm_init_job_desc_msg(job);
+	job->name = "benchmark";
+	job->user_id = getuid();
+	job->group_id = getgid();
+	job->work_dir = "/";
+	job->time_limit = _next_number();
+	job->min_nodes = job->max_nodes = job->min_cpus = nodes;
+	if (strcmp(qos, "-") != 0)
+		job->qos = qos;
+	if (tasks) {
+		job->num_tasks = job->min_cpus = tasks;
+		job->bitflags |= JOB_NTASKS_SET;
+	}
+	if (exclusive)
+		job->shared = JOB_SHARED_NONE;
+	if (mb)
+		job->pn_min_memory = mb | MEM_PER_CPU;
+}
+
+static void _submit(job_desc_msg_t *job)
+{
+	char *environment[] = { "PATH=/bin", NULL };
+	submit_response_msg_t *reply;
+
+	job->script = "#!/bin/sh\n";
+	job->environment = environment;
+	job->env_size = 1;
+	_check(slurm_submit_batch_job(job, &reply), "submit");
+	job->environment = NULL;
+	slurm_free_submit_response_response_msg(reply);
+}
+
+static void _end(uint32_t job_id)
+{
+	if (job_id)
+		_check(slurm_complete_job(job_id, 0), "complete");
+}
+
+static uint32_t _allocate(job_desc_msg_t *job)
+{
+	resource_allocation_response_msg_t *reply;
+	uint32_t job_id;
+
+	job->immediate = 1;
+	_check(slurm_allocate_resources(job, &reply), "allocate");
+	job_id = reply->job_id;
+	slurm_free_resource_allocation_response_msg(reply);
+	return job_id;
+}
+
+int main(int argc, char **argv)
+{
+	uint32_t running[CHURN_RUNNING] = { 0 };
+	char line[BUFSIZ];
+	FILE *file;
+
+	if ((argc != 3) || !(file = fopen(argv[2], "r"))) {
+		fputs("usage: client submit|churn FILE\n", stderr);
+		return EXIT_FAILURE;
+	}
+
+	slurm_init(NULL);
+	for (size_t i = 0; fgets(line, sizeof(line), file); i++) {
+		job_desc_msg_t job;
+
+		_describe(&job, line);
+		if (!strcmp(argv[1], "churn")) {
+			_end(running[i % CHURN_RUNNING]);
+			running[i % CHURN_RUNNING] = _allocate(&job);
+		} else {
+			_submit(&job);
+		}
+	}
+	for (size_t i = 0; i < CHURN_RUNNING; i++)
+		_end(running[i]);
+	return fclose(file) ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Builds client.c against the site's libslurm, and feeds it jobs."""
+
+import subprocess
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import Cluster, Site, Unavailable
+
+
+@dataclass(frozen=True)
+class Request:
+    nodes: int
+    tasks: int = 0
+    exclusive: bool = True
+    mem_per_cpu: int = 0
+    minutes: int = 600
+    qos: str = "-"
+
+    def line(self) -> str:
+        return (f"{self.qos} {self.nodes} {self.tasks} {self.exclusive:d} "
+                f"{self.mem_per_cpu} {self.minutes}\n")
+
+
+def build(site: Site, folder: Path) -> Path:
+    program = folder / "client"
+    libdir = site.slurm_plugin_dir.parent
+    compiler = subprocess.run(
+        ["cc", "-O", "-o", program, Path(__file__).with_suffix(".c"),
+         f"-I{site.bindir.parent}/include", f"-L{libdir}",
+         f"-Wl,-rpath,{libdir}", "-lslurm"],
+        capture_output=True, text=True, check=False)
+    if compiler.returncode:
+        raise Unavailable(f"cannot build the client:\n{compiler.stderr}")
+    return program
+
+
+def send(cluster: Cluster, program: Path, verb: str,
+         requests: Iterable[Request]) -> None:
+    jobs = cluster.write("jobs", "".join(map(Request.line, requests)))
+    cluster.run([str(program), verb, str(jobs)])

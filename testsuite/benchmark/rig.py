@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""One controller of many nodes, and the means to load and measure it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import Cluster, ClusterError, Site, cloud
+
+from . import client, meters
+from .client import Request
+
+PLUGINS = ("cons_tres", "cons_avail")
+CORES = 64
+MB_PER_CORE = 4000
+
+# No pass is cut short by a clock or a count, so both plugins do equal work.
+SCHEDULER = "default_queue_depth=1000000,max_sched_time=50"
+BACKFILL = ("bf_interval=3,bf_max_time=3600,bf_continue,bf_yield_sleep=1,"
+            "bf_max_job_test=100000,bf_window=10080")
+QOS = ("add qos low", "add qos high", "modify qos high set Preempt=low")
+PREEMPTION = {"PreemptType": "preempt/qos", "PreemptMode": "CANCEL"}
+COUNTERS = {"submitted": r"Jobs submitted:\s*(\d+)",
+            "started": r"Jobs started:\s*(\d+)",
+            "backfill cycles": r"(?s)Backfilling.*?Total cycles:\s*(\d+)",
+            "backfill depth": r"Last depth cycle \(try sched\):\s*(\d+)"}
+
+
+@dataclass(frozen=True)
+class Sample:
+    jobs: int
+    cost: float
+    rss_mb: float
+
+
+@dataclass(frozen=True)
+class Rig:
+    cluster: Cluster
+    nodes: int
+    program: Path
+    meter: meters.Meter
+
+    def send(self, verb: str, requests: Sequence[Request]) -> None:
+        client.send(self.cluster, self.program, verb, requests)
+
+    def counter(self, name: str) -> int:
+        sdiag = self.cluster.run("sdiag").stdout
+        return int(re.findall(COUNTERS[name], sdiag)[0])
+
+    def wait_for(self, name: str, count: int) -> None:
+        self.cluster.wait_for(lambda: self.counter(name) >= count,
+                              f"sdiag to show {name}: {count}")
+
+    def verify(self, name: str, count: int) -> None:
+        if (found := self.counter(name)) != count:
+            raise ClusterError(f"sdiag shows {name}: {found}, not {count}")
+
+    def start(self, requests: Sequence[Request]) -> None:
+        """Submit the jobs, and wait until all have started."""
+        before = self.counter("started")
+        self.send("submit", requests)
+        self.wait_for("started", before + len(requests))
+
+    def set_partition(self, state: str) -> None:
+        self.cluster.run(f"scontrol update PartitionName=main State={state}")
+
+
+@contextmanager
+def bring_up(select: str, nodes: int, program: Path, meter: meters.Meter, *,
+             backfill: bool = False, qos: bool = False) -> Iterator[Rig]:
+    site = Site.load()
+    names = f"n[1-{nodes}]"
+    # No slurmd reports a victim's end, so only the clock starts a preemptor.
+    scheduler = [SCHEDULER, f"sched_interval={1 if qos else 600}",
+                 BACKFILL if backfill else "bf_interval=-1"]
+    with Cluster(
+            [f"NodeName={names} Sockets=2 CoresPerSocket={CORES // 2} "
+             f"RealMemory={CORES * MB_PER_CORE} {cloud.NODE}"],
+            settings={
+                **cloud.SETTINGS, **(PREEMPTION if qos else {}),
+                "SchedulerParameters": ",".join(scheduler),
+                "DefMemPerNode": 1000, "MessageTimeout": 100,
+                "MaxJobCount": 1000000, "MinJobAge": 2},
+            select=select, accounting=qos, accounts=QOS if qos else (),
+            # Up to 24.11 Slurm loads every select plugin that it can find.
+            plugin_dir=str(site.slurm_plugin_dir)
+            if select == "cons_tres" else None,
+            controller_prefix=meter.prefix, site=site,
+            timeout=3600 if meter.prefix else 600) as cluster:
+        cloud.power_up(cluster, names)
+        yield Rig(cluster, nodes, program, meter)

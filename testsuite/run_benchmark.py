@@ -1,0 +1,137 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Compare what slurmctld spends under cons_tres and under cons_avail."""
+
+import argparse
+import json
+import math
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmark import client, meters, report, rig
+from benchmark.workloads import WORKLOADS, churn
+from harness import ClusterError, Site
+from soak import positive
+
+FEWEST_NODES = 20
+
+
+def sizes(text: str) -> list[int]:
+    counts = sorted(set(map(positive, text.split(","))))
+    if counts[0] < FEWEST_NODES:
+        raise argparse.ArgumentTypeError(
+            f"a cluster needs at least {FEWEST_NODES} nodes")
+    return counts
+
+
+def workloads(text: str) -> list[str]:
+    for name in (names := text.split(",")):
+        if name not in WORKLOADS:
+            raise argparse.ArgumentTypeError(
+                f"{name!r} is not one of {', '.join(WORKLOADS)}")
+    return list(dict.fromkeys(names))
+
+
+def output(text: str) -> Path:
+    if (path := Path(text)).is_dir() or not path.parent.is_dir():
+        raise argparse.ArgumentTypeError(f"cannot write a file at {text!r}")
+    return path
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("scripts/benchmark", description=__doc__,
+                                     allow_abbrev=False)
+    parser.add_argument("--nodes", type=sizes)
+    parser.add_argument("--only", type=workloads)
+    parser.add_argument("--jobs", type=positive)
+    parser.add_argument("--repeats", type=positive)
+    parser.add_argument("--instructions", action="store_true")
+    parser.add_argument("--churn", action="store_true")
+    parser.add_argument("--json", type=output)
+    parser.add_argument("--plot", type=output)
+    if parser.parse_args().churn:
+        for name in ("only", "repeats", "instructions", "plot"):
+            if getattr(parser.parse_args(), name):
+                parser.error(f"--churn does not go with --{name}")
+        parser.set_defaults(nodes=[400], jobs=100000)
+    else:
+        parser.set_defaults(nodes=[400, 4000, 10000], jobs=1000, repeats=3,
+                            only=list(WORKLOADS))
+    options = parser.parse_args()
+    for name, program in (("instructions", "valgrind"), ("plot", "gnuplot")):
+        if getattr(options, name) and not shutil.which(program):
+            parser.error(f"--{name} needs {program}")
+    options.meter = (meters.Instructions if options.instructions
+                     else meters.CpuTime)
+    return options
+
+
+def compare(options: argparse.Namespace, program: Path, name: str,
+            nodes: int) -> report.Result:
+    workload = WORKLOADS[name]
+    samples: dict[str, list[rig.Sample]] = {each: [] for each in rig.PLUGINS}
+    for repeat in range(options.repeats):
+        # Taking turns to go first cancels a drift in the machine's speed.
+        for plugin in rig.PLUGINS[::-1] if repeat % 2 else rig.PLUGINS:
+            with rig.bring_up(plugin, nodes, program, options.meter,
+                              backfill=workload.backfill,
+                              qos=workload.qos) as up:
+                samples[plugin].append(
+                    workload.run(up, math.ceil(options.jobs * workload.share)))
+    return report.Result(name, nodes, samples)
+
+
+def save(options: argparse.Namespace, **content: object) -> None:
+    if options.json:
+        slurm = "{}.{:02}".format(*Site.load().version)
+        options.json.write_text(
+            json.dumps({"slurm": slurm, **content}, indent=1) + "\n")
+
+
+def measure_cost(options: argparse.Namespace, program: Path) -> None:
+    unit = options.meter.unit
+    print(f"The controller's {unit} and RSS in MB; medians of "
+          f"{options.repeats}.\nThe ratio is cons_tres / cons_avail.\n\n"
+          f"{report.HEADING}", flush=True)
+    results = []
+    for name in options.only:
+        for nodes in options.nodes:
+            results.append(compare(options, program, name, nodes))
+            print(results[-1].row(), flush=True)
+            save(options, unit=unit,
+                 results=[result.record() for result in results])
+    if options.plot:
+        report.plot(results, unit, options.plot)
+
+
+def measure_memory(options: argparse.Namespace, program: Path) -> None:
+    row = "{:>6}{:>8}{:>11}{:>11}".format
+    print("The controller's RSS in MB.\n",
+          row("nodes", "jobs", *rig.PLUGINS), sep="\n", flush=True)
+    results = []
+    for nodes in options.nodes:
+        readings = {}
+        for plugin in rig.PLUGINS:
+            with rig.bring_up(plugin, nodes, program, options.meter) as up:
+                readings[plugin] = churn(up, options.jobs)
+        for (jobs, stock), (_, ours) in zip(*readings.values()):
+            print(row(nodes, jobs, f"{stock:.1f}", f"{ours:.1f}"), flush=True)
+        results.append({"nodes": nodes, "rss_mb_by_jobs": readings})
+        save(options, churn=results)
+
+
+def main() -> None:
+    options = parse_arguments()
+    measure = measure_memory if options.churn else measure_cost
+    try:
+        with tempfile.TemporaryDirectory(prefix="cons_avail-") as folder:
+            measure(options, client.build(Site.load(), Path(folder)))
+    except (ClusterError, OSError) as error:
+        sys.exit(f"benchmark: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()
