@@ -4,6 +4,10 @@
 bin_PROGRAMS = savail
 
 savail_SOURCES = \
+	check.c check_defaults.c check_file.c check_findings.c \
+	check_findings.h check_limit.c check_live.c check_memory.c \
+	check_memory.h check_model.c check_model.h check_parser.c \
+	check_parser.h check_sharing.c \
 	command.c command.h \
 	compat.h \
 	controller.c controller.h \

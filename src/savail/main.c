@@ -9,6 +9,7 @@
 #define SUBCOMMANDS(X) \
 	X(nodes) \
 	X(probe) \
+	X(check) \
 	/* in the order of --help */
 /* clang-format on */
 
