@@ -7,7 +7,7 @@ plugin_subdir = src/plugins/select/cons_avail
 
 SUBDIRS = src/common $(plugin_subdir) src/savail testsuite/unit
 
-dist_man_MANS = doc/man/cons_avail.8
+dist_man_MANS = doc/man/cons_avail.8 doc/man/savail.1
 
 EXTRA_DIST = bootstrap setup.cfg .clang-format .clang-tidy .gitignore \
 	cons_avail.spec debian/changelog debian/clean debian/control \
