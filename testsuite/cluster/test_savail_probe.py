@@ -1,0 +1,308 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""savail probe: what it measures, publishes and drains. Memory is in MB."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import Cluster, config
+from savail_probing import HARDWARE, listed, meminfo, probe, refusal, update
+from support import nodes, table
+
+NODE = [nodes("n1", 60000)]
+SHORT, BACK = 40000, 59000
+REASON = "savail: MemAvailable 40000 MB is short of 60000 MB usable"
+
+
+def kernel_mb(key, path=Path("/proc/meminfo")):
+    text = path.read_text()
+    return int(re.search(rf"^{key}: *(\d+)", text, re.M)[1]) // 1024
+
+
+def findings(report):
+    return [finding["id"] for finding in report["findings"]]
+
+
+def node_line(cluster, key):
+    """A field of n1 that has a line to itself, or None."""
+    text = cluster.run("scontrol show node n1").stdout
+    return next(iter(re.findall(rf"^ *{key}=(.*)", text, re.M)), None)
+
+
+def drained(cluster):
+    return "DRAIN" in cluster.node("n1")["State"]
+
+
+def actions(cluster, *readings, options=""):
+    return [probe(cluster, f"--drain {options}", available=mb)["drain"]
+            ["action"] for mb in readings]
+
+
+# Measuring
+
+def test_an_ordinary_user_measures_this_machine(shared):
+    cluster = shared([nodes("n1", 100, cores=1)], select="cons_tres")
+    report = json.loads(cluster.run("savail probe --json",
+                                    user="nobody").stdout)
+    assert report["node"] == "n1"
+    assert report["mem_total_mb"] == kernel_mb("MemTotal")
+    assert report["mem_available_mb"] == pytest.approx(
+        kernel_mb("MemAvailable"), abs=kernel_mb("MemTotal") / 4)
+    assert not report["mem_available_estimated"]
+    slurmd = cluster.run("slurmd -C").stdout
+    assert f"CPUs={report['cpus']} " in slurmd
+    assert f"ThreadsPerCore={report['threads_per_core']} " in slurmd
+    assert f"RealMemory={report['mem_total_mb']}" in slurmd
+
+
+@table("parameters, layout", [
+    ("", "Sockets=2 CoresPerSocket=8"),
+    ("l3cache_as_socket", "Sockets=4 CoresPerSocket=4"),
+])
+def test_the_node_line_follows_the_hardware(shared, parameters, layout):
+    cluster = shared(NODE, settings={"SlurmdParameters": parameters})
+    report = probe(cluster, available=BACK)
+    assert report["node_line"] == (
+        f"NodeName=n1 CPUs=32 {layout} ThreadsPerCore=2 RealMemory=60000")
+    assert report["numa_nodes"] == [{"id": 0, "memory_mb": 32768},
+                                    {"id": 1, "memory_mb": 32768}]
+    assert report["configured"]["cpus"] == 16
+
+
+def test_too_many_cpus_and_no_real_memory(shared):
+    report = probe(shared(["NodeName=n1 CPUs=33"]), available=BACK)
+    assert findings(report) == ["real-memory-unset", "low-cpus"]
+    assert report["node_line"].endswith("RealMemory=64000")
+
+
+def test_page_cache_is_healthy(shared):
+    cluster = shared([nodes("n1", 515466)])
+    option = meminfo(cluster, MemTotal=515466, MemFree=22191,
+                     MemAvailable=497180)
+    text = cluster.run(f"savail probe {option}", env=HARDWARE).stdout
+    assert "healthy. Jobs get the 474989 MB of page cache" in text
+    assert cluster.allocate("--mem=400000").memory() == [400000]
+
+
+def test_an_old_kernel_gets_a_labelled_estimate(shared):
+    cluster = shared(NODE)
+    option = meminfo(cluster, MemTotal=64000, MemFree=1000, Buffers=200,
+                     Cached=60000, Shmem=20000, SReclaimable=30)
+    report = probe(cluster, option)
+    assert report["mem_available_mb"] == 41230
+    assert report["mem_available_estimated"]
+    assert "MemAvailable is an estimate" in cluster.run(
+        f"savail probe {option}", check=False).stdout
+
+
+@pytest.mark.parametrize("option, least", [
+    ("", 54000), ("--tolerance=1%", 59400), ("--tolerance=2g", 57952),
+    ("--tolerance=100", 59900), ("--tolerance=0", 60000)])
+def test_tolerance(shared, option, least):
+    cluster = shared([nodes("n1", 62000, extra="MemSpecLimit=2000")])
+    assert findings(probe(cluster, option, available=least)) == []
+    [finding] = probe(cluster, option, available=least - 1)["findings"]
+    assert re.search(f"{least - 1} MB .* 60000 MB", finding["message"])
+
+
+@pytest.mark.parametrize("text, message", [
+    ("", "has no MemTotal"),
+    ("MemTotal: 5 kB\n", "has no MemFree"),
+    ("MemTotal: -5 kB\n", "MemTotal is not a size in kB"),
+    ("MemTotal: 5 MB\n", "MemTotal is not a size in kB")])
+def test_a_bad_meminfo_is_named(shared, text, message):
+    cluster = shared(NODE)
+    path = cluster.write("meminfo", text)
+    error = refusal(cluster, f"savail probe --meminfo={path}")
+    assert str(path) in error and message in error
+
+
+@table("options, message", [
+    ("--node=gone", 'no node "gone"'),
+    ("--meminfo=/missing", "cannot read /missing"),
+    ("--publish", "no permission to publish"),
+    ("--drain", "/run/savail/n1.json: Permission denied"),
+])
+def test_refusals(shared, options, message):
+    assert message in refusal(shared(NODE), f"savail probe {options}",
+                              user="nobody")
+
+
+# Low RealMemory
+
+def test_low_real_memory_has_both_figures(shared):
+    cluster = shared([nodes("n1", 64000)])
+    report = probe(cluster, meminfo(cluster, MemTotal=63622, MemFree=63000))
+    [finding] = report["findings"]
+    assert re.search("RealMemory=64000 .* 63622 MB", finding["message"])
+    assert re.search("RealMemory=63622 .*node_reg_mem_percent=99\\.",
+                     finding["remedy"])
+
+
+@pytest.mark.parametrize("cure", ["line", "percent"])
+def test_each_cure_for_low_real_memory_works(private, monkeypatch, cure):
+    monkeypatch.delitem(config.APPENDED, "SlurmdParameters")  # no overrides
+    with monkeypatch.context() as patch:  # slurmctld will reject the node
+        patch.setattr(Cluster, "wait_for_nodes", lambda _: None)
+        cluster = private([nodes("n1", kernel_mb("MemTotal") + 378, cores=1)])
+    assert "Low RealMemory" in cluster.wait_for(
+        lambda: node_line(cluster, "Reason"))
+    assert listed(cluster)["n1"]["finding"] == "low-real-memory"
+    report = json.loads(cluster.run("savail probe --json", check=False).stdout)
+    assert findings(report) == ["low-real-memory"]
+
+    settings = {}
+    if cure == "line":
+        cluster.nodes = [report["node_line"]]
+    else:
+        settings["SlurmctldParameters"] = re.search(
+            r"node_reg_mem_percent=\d+", report["findings"][0]["remedy"])[0]
+    cluster.restart(settings, everything=True)
+    assert findings(probe(cluster, "--tolerance=100%")) == [
+        "stale-low-real-memory"]
+    cluster.wait_for(lambda: "INVALID" not in cluster.node("n1")["State"])
+    update(cluster, "State=RESUME")
+    cluster.start("--mem=100")
+    assert findings(probe(cluster)) == []
+
+
+# --publish
+
+def test_publishing_keeps_other_json(private):
+    cluster = private(NODE)
+    theirs = {"rack": "é/7", "load": 0.1, "more": [None, {"a": -2**62}]}
+    update(cluster, "Extra=" + json.dumps(theirs))
+    for available in (SHORT, BACK):
+        assert probe(cluster, "--publish", available=available)["published"]
+        extra = json.loads(node_line(cluster, "Extra"))
+        assert extra.pop("savail")["mem_available_mb"] == available
+        assert extra == theirs
+
+
+def test_publishing_leaves_what_it_cannot_keep(private):
+    cluster = private(NODE)
+    for extra, obstacle in [("rack 7", "not a JSON object"),
+                            ("[1]", "not a JSON object"),
+                            ('{"a":1} b', "not a JSON object"),
+                            ('{"a":1,}', "not a JSON object"),
+                            ('{"savail":{"version":2}}', "another format"),
+                            (f'{{"id":[{10**30}]}}', "too large")]:
+        update(cluster, f"Extra={extra}")
+        report = probe(cluster, "--publish", available=BACK)
+        assert not report["published"]
+        assert obstacle in report["findings"][0]["message"]
+        assert node_line(cluster, "Extra") == extra
+
+
+# --drain
+
+def test_drains_after_several_probes_and_resumes(private, select):
+    cluster = private(NODE, select=select)
+    update(cluster, "Extra=not needed for counting")
+    assert actions(cluster, SHORT, SHORT, BACK, SHORT, SHORT) == [
+        "counting", "counting", "none", "counting", "counting"]
+    assert not drained(cluster)
+    assert actions(cluster, SHORT, SHORT + 1) == ["drained", "kept"]
+    assert drained(cluster)
+    assert node_line(cluster, "Reason").startswith(REASON + " [root")
+    assert listed(cluster)["n1"]["finding"] == "memory-short"
+
+    cluster.restart()
+    assert actions(cluster, BACK) == ["resumed"]
+    assert node_line(cluster, "Reason") is None
+    cluster.start("--mem=100")
+
+
+def test_this_kernels_page_cache_never_counts(private, tmp_path):
+    snapshot = tmp_path / "meminfo"
+    snapshot.write_text(Path("/proc/meminfo").read_text())
+    available = kernel_mb("MemAvailable", snapshot)
+    if kernel_mb("MemFree", snapshot) >= available:
+        pytest.skip("this machine has hardly any page cache")
+    report = probe(private([nodes("n1", available)]),
+                   f"--meminfo={snapshot} --drain --probes=1 --tolerance=0")
+    assert report["mem_free_mb"] < report["configured"]["usable_mb"]
+    assert (findings(report), report["drain"]["action"]) == ([], "none")
+
+
+def test_drains_only_if_asked(private):
+    cluster = private(NODE)
+    report = probe(cluster, "--publish --probes=1", available=SHORT)
+    assert findings(report) == ["memory-short"]
+    assert not drained(cluster)
+
+
+def test_the_count_starts_again(private):
+    cluster = private(NODE)
+    assert actions(cluster, SHORT, SHORT, SHORT)[-1] == "drained"
+    update(cluster, "State=RESUME")
+    assert actions(cluster, SHORT, SHORT) == ["counting"] * 2
+    cluster.run(["sh", "-c", "echo { >/run/savail/n1.json"])
+    assert actions(cluster, SHORT, SHORT) == ["counting"] * 2
+
+
+def test_a_job_may_use_the_memory(private):
+    cluster = private(NODE)
+    job = cluster.start("-n1 --mem=30000", "echo up; exec sleep 3600")
+    cluster.wait_for(job.output)
+    assert actions(cluster, SHORT, options="--probes=1") == ["none"]
+    job.control("suspend")
+    assert cluster.node("n1")["State"] == "IDLE"
+    assert actions(cluster, SHORT, options="--probes=1") == ["none"]
+
+
+def test_never_touches_what_someone_else_set(private):
+    cluster = private(NODE)
+    assert actions(cluster, SHORT, options="--probes=1") == ["drained"]
+    for state, reason in [("DRAIN", REASON + ", and a bad fan"),
+                          ("DRAIN", "new fan"), ("DOWN", REASON)]:
+        update(cluster, f"State={state}", f"Reason={reason}")
+        assert actions(cluster, SHORT, BACK, options="--probes=1") == [
+            "left-alone"] * 2
+        assert state in cluster.node("n1")["State"]
+        assert node_line(cluster, "Reason").startswith(reason + " [")
+
+
+def test_the_health_check_drains_while_tmpfs_holds_the_memory(private):
+    def wait_for_probes(count):
+        seen = set()
+
+        def enough():
+            assert not drained(cluster)
+            seen.add(node_line(cluster, "Extra"))
+            return len(seen) > count
+        cluster.wait_for(enough, "the health check to publish")
+
+    # Half of what is held is the margin for all else on this machine.
+    held = 4096
+    usable = kernel_mb("MemAvailable") - held // 2
+    if usable < held:
+        pytest.skip(f"cannot spare {held} MB")
+    cluster = private([nodes("n1", usable, cores=1)])
+    cluster.run(["sh", "-ec", f"""
+        mount --mkdir -t tmpfs -o size={held}m held /run/held
+        mount -t tmpfs settings /etc/default
+        cat >/etc/default/savail <<END
+PATH=$PATH
+SLURM_CONF=$SLURM_CONF
+SAVAIL_PROBE_OPTIONS="--publish --drain --probes=2 --tolerance=0"
+END"""])
+    cluster.restart({"HealthCheckProgram":
+                     f"{cluster.folder}/bin/savail-healthcheck",
+                     "HealthCheckInterval": 1}, everything=True)
+
+    wait_for_probes(3)
+
+    cluster.run(f"fallocate -l {held}M /run/held/leftovers", timeout=300)
+    cluster.wait_for(lambda: drained(cluster), "the drain")
+    available, of = re.findall(r"(\d+) MB", node_line(cluster, "Reason"))
+    assert int(available) < int(of) == usable
+    job = cluster.submit("--mem=100")
+    assert job.state() == "PENDING"
+
+    cluster.run("rm /run/held/leftovers")
+    job.wait("RUNNING")
+    assert "health_check failed" not in (
+        cluster.folder / "slurmd-n1.log").read_text()
