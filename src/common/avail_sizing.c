@@ -347,10 +347,10 @@ static bool _fits_on_copies(const struct avail_request *request,
 			    const struct avail_share *node, uint32_t count,
 			    enum avail_trim trim, uint64_t *most_mb)
 {
-	struct avail_share *shares = calloc(count, sizeof(*shares));
+	struct avail_share *shares;
 	bool fits;
 
-	if (!shares)
+	if (!count || !(shares = calloc(count, sizeof(*shares))))
 		return false;
 	for (uint32_t i = 0; i < count; i++)
 		shares[i] = *node;
