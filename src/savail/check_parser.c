@@ -74,6 +74,17 @@ static void _restore_select_type(void)
 		slurm_conf.select_type_param = 0;
 }
 
+/* Slurm starts a line with the program's name, and so does complain(). */
+static const char *_without_program(const char *line)
+{
+	size_t length = strlen(program_invocation_short_name);
+
+	if (strncmp(line, program_invocation_short_name, length) ||
+	    strncmp(line + length, ": ", 2))
+		return line;
+	return line + length + 2;
+}
+
 /* Slurm's messages quote the file, so they must not reach a terminal raw. */
 static void _replay_messages(void)
 {
@@ -86,11 +97,9 @@ static void _replay_messages(void)
 	(void) fseek(messages, 0, SEEK_SET);
 	while (getline(&line, &size, messages) > 0) {
 		char *end = strstr(line, ", retrying in ");
-		const char *text = strstr(line, ": ");
+		const char *text = _without_program(line);
 
 		*(end ? end : strchrnul(line, '\n')) = '\0';
-		/* Skip the program's name, which complain() adds. */
-		text = (text && !xstrncmp(line, "savail", 6)) ? text + 2 : line;
 		if (xstrcmp(text, previous))
 			complain("%s", text);
 		xfree(previous);
