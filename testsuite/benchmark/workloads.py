@@ -110,7 +110,7 @@ def preempt(rig: Rig, _: int) -> Sample:
     return sample
 
 
-def churn(rig: Rig, jobs: int, samples: int = 20) -> list[tuple[int, float]]:
+def churn(rig: Rig, jobs: int, samples: int = 10) -> list[tuple[int, float]]:
     """The controller's RSS in MB, by the number of jobs that have ended."""
     kinds = [Request(2), _sized(Request(2)),
              Request(1, tasks=4, exclusive=False, mem_per_cpu=1000)]
