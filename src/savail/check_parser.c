@@ -79,8 +79,8 @@ static const char *_without_program(const char *line)
 {
 	size_t length = strlen(program_invocation_short_name);
 
-	if (strncmp(line, program_invocation_short_name, length) ||
-	    strncmp(line + length, ": ", 2))
+	if ((strncmp(line, program_invocation_short_name, length) != 0) ||
+	    (strncmp(line + length, ": ", 2) != 0))
 		return line;
 	return line + length + 2;
 }
