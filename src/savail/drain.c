@@ -40,7 +40,9 @@ bool drain_is_ours(const node_info_t *node)
 
 bool drain_is_for_real_memory(const node_info_t *node)
 {
-	return node->reason && strstr(node->reason, "Low RealMemory");
+	/* A reason may outlast the resume, until slurmd registers. */
+	return (IS_NODE_DRAIN(node) || IS_NODE_DOWN(node)) &&
+	       xstrstr(node->reason, "Low RealMemory");
 }
 
 static bool _is_out_for_another_cause(const node_info_t *node)

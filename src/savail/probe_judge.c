@@ -100,7 +100,7 @@ static void _judge_cpus(struct probe *probe)
 		xstrdup_printf("Put this in slurm.conf: %s", probe->node_line));
 }
 
-/* Slurm calls a node idle whose jobs are suspended; their steps remain. */
+/* Slurm may call a node idle whose jobs are suspended; their steps remain. */
 static bool _has_jobs(const node_info_t *node)
 {
 	__typeof__(stepd_available(NULL, NULL)) steps;
