@@ -163,13 +163,16 @@ def test_example_is_sound():
         0, f"{example}: 0 errors, 0 warnings, 0 notes\n", "")
 
 
-def test_options_of_newer_releases(check):
+def test_options_of_newer_releases(write):
+    process = savail("--json", "--config", write(
+        {"TaskPlugin": "task/cgroup", "TaskPluginParam": "SlurmdSpecOverride"},
+        [nodes("a", 100, 4, "Features=x"), nodes("b", 100, 4),
+         "PartitionName=p Nodes=feature{x}"]))
     if Site.load().version < (25, 5):
-        pytest.skip("this Slurm has no SlurmdSpecOverride")
-    found = check({"TaskPlugin": "task/cgroup",
-                   "TaskPluginParam": "SlurmdSpecOverride"},
-                  [nodes("a", 100, 4, "Features=x"), nodes("b", 100, 4),
-                   "PartitionName=p Nodes=feature{x}"])
+        assert process.returncode == 2
+        assert "SlurmdSpecOverride" in process.stderr
+        return
+    found = findings(process)
     assert [(f["id"], f["nodes"]) for f in found] == [
         ("needs-cons-tres-name", None), ("default-exceeds-node", "a")]
 
