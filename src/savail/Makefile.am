@@ -24,6 +24,16 @@ savail_SOURCES = \
 	status.c status.h \
 	text.c text.h
 
+# why and preview, and what they read from the jobs.
+savail_SOURCES += \
+	assessment.c assessment.h catalogue.c catalogue.h cause.c cause.h \
+	constraint.c constraint.h demand.c demand.h folding.c folding.h \
+	forecast.c forecast.h holding.c holding.h job_id.c job_id.h \
+	jsonlazy.c jsonlazy.h load.c load.h occupancy.c occupancy.h preview.c \
+	reserved.c reserved.h survey.c survey.h tally.c tally.h tres.c tres.h \
+	verdict.c verdict.h why.c why.h why_pending.c why_sentence.c \
+	why_started.c
+
 AM_CPPFLAGS += $(SLURM_CPPFLAGS) $(SAVAIL_CPPFLAGS)
 
 savail_LDADD = $(top_builddir)/src/common/libavail.la \

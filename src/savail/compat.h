@@ -20,6 +20,8 @@
 /* First, because it renames what the others declare. */
 #include "src/common/slurm_xlator.h"
 
+#include "src/common/job_resources.h"
+#include "src/common/parse_time.h"
 #include "src/common/read_config.h"
 #include "src/common/slurm_protocol_defs.h"
 #include "src/common/xmalloc.h"
@@ -40,6 +42,7 @@ typedef hostlist_t hostlist_ptr;
 #define CR_CORE SELECT_CORE
 #define CR_CPU SELECT_CPU
 #define CR_MEMORY SELECT_MEMORY
+#define CR_PACK_NODES SELECT_PACK_NODES
 #define CR_SOCKET SELECT_SOCKET
 #endif
 
@@ -77,6 +80,44 @@ static inline uint16_t compat_node_alloc_cpus(const node_info_t *node)
 	slurm_get_select_nodeinfo(node->select_nodeinfo, SELECT_NODEDATA_SUBCNT,
 				  NODE_STATE_ALLOCATED, &cpus);
 	return cpus;
+#endif
+}
+
+/* Whether a batch job's --ntasks-per-node is announced for every node. */
+#define BATCH_ANNOUNCES_MOST_PER_NODE (!SLURM_SINCE(23, 2))
+
+/* Whether a job with no --nodes may show its likely count as its maximum. */
+#define REPORTS_ESTIMATE_AS_MAX_NODES SLURM_SINCE(23, 11)
+
+#if SLURM_SINCE(24, 5)
+#include "src/common/job_state_reason.h"
+#endif
+
+static inline const char *compat_job_reason(const job_info_t *job)
+{
+#if SLURM_SINCE(24, 5)
+	return job_state_reason_string(job->state_reason);
+#else
+	return job_reason_string(job->state_reason);
+#endif
+}
+
+/* Earlier releases do not show --exclusive where OverSubscribe overrides it. */
+static inline bool compat_job_asks_whole_nodes(const job_info_t *job)
+{
+#if SLURM_SINCE(26, 5)
+	if (job->exclusive == JOB_EXCLUSIVE_NODE)
+		return true;
+#endif
+	return job->shared == JOB_SHARED_NONE;
+}
+
+static inline bool compat_given_whole_nodes(const job_resources_t *resources)
+{
+#if SLURM_SINCE(24, 5)
+	return resources->whole_node & WHOLE_NODE_REQUIRED;
+#else
+	return resources->whole_node == WHOLE_NODE_REQUIRED;
 #endif
 }
 

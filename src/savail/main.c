@@ -7,9 +7,11 @@
 /* Each NAME is a `const struct command NAME_command` in its own file. */
 /* clang-format off */
 #define SUBCOMMANDS(X) \
+	X(why) \
 	X(nodes) \
 	X(probe) \
 	X(check) \
+	X(preview) \
 	/* in the order of --help */
 /* clang-format on */
 

@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the jobs on a node leave to a pending one. */
+
+#include "load.h"
+
+#include "node.h"
+
+static enum avail_preemption _preemption(const struct trial *trial,
+					 const struct occupant *occupant)
+{
+	const slurm_conf_t *config = trial->survey->config;
+	const partition_info_t *theirs = occupant->partition;
+	uint16_t mode = config->preempt_mode;
+
+	if (!theirs || !xstrstr(config->preempt_type, "partition_prio") ||
+	    (theirs->priority_tier >= trial->demand.partition->priority_tier))
+		return AVAIL_PREEMPT_NONE;
+	if (theirs->preempt_mode != NO_VAL16)
+		mode = theirs->preempt_mode;
+
+	if (mode & (PREEMPT_MODE_CANCEL | PREEMPT_MODE_REQUEUE))
+		return AVAIL_PREEMPT_REMOVE;
+	if ((mode & PREEMPT_MODE_SUSPEND) &&
+	    (config->preempt_mode & PREEMPT_MODE_GANG))
+		return AVAIL_PREEMPT_SUSPEND;
+	return AVAIL_PREEMPT_NONE;
+}
+
+/* --exclusive=user and =mcs, which concern only some of the other jobs. */
+static const char *_owner_clash(const struct trial *trial,
+				const node_info_t *node, bool others)
+{
+	const job_info_t *job = trial->demand.job;
+
+	if ((node->owner != NO_VAL) && (node->owner != job->user_id))
+		return "another user has it alone";
+	if (others && (job->shared == JOB_SHARED_USER))
+		return "it shares with no other user";
+	if (node->mcs_label && xstrcmp(node->mcs_label, job->mcs_label) != 0)
+		return "another MCS label has it alone";
+	if ((job->shared == JOB_SHARED_MCS) && !node->mcs_label &&
+	    compat_node_alloc_cpus(node))
+		return "it shares only within its MCS label";
+	return NULL;
+}
+
+struct load load_read(const struct trial *trial, uint32_t index, bool preempt)
+{
+	const struct demand *demand = &trial->demand;
+	const node_info_t *node = survey_node(trial->survey, index);
+	struct avail_tenant newcomer =
+		demand_tenant(demand->job, demand->partition);
+	struct load load = { .mb = compat_node_alloc_mb(node) };
+	uint64_t seen_cpus = 0, hidden_cpus;
+	bool blocked = false, others = false;
+
+	for_each_occupant(occupant, trial->occupancy, index)
+	{
+		const job_info_t *job = occupant->job;
+		struct avail_tenant tenant =
+			demand_tenant(job, occupant->partition);
+		enum avail_preemption preemption =
+			preempt ? _preemption(trial, occupant) :
+				  AVAIL_PREEMPT_NONE;
+
+		seen_cpus += occupant_cpus(occupant);
+		if (preemption == AVAIL_PREEMPT_REMOVE)
+			load.mb = avail_sub(load.mb, occupant_mb(occupant));
+		if (preemption == AVAIL_PREEMPT_NONE) {
+			load.cpus += occupant_cpus(occupant);
+			others |= (job->user_id != demand->job->user_id);
+		}
+		/* One that an administrator suspended has no priority. */
+		if (!IS_JOB_SUSPENDED(job) || job->priority)
+			blocked |=
+				(avail_fate(&newcomer, &tenant, preemption) ==
+				 AVAIL_FATE_BLOCKS);
+	}
+
+	hidden_cpus = avail_sub(compat_node_alloc_cpus(node), seen_cpus);
+	load.cpus += hidden_cpus;
+	if (newcomer.exclusive && (blocked || hidden_cpus))
+		load.clash = "it needs the node to itself";
+	else if (blocked)
+		load.clash = "an exclusive job has the node";
+	else
+		load.clash = _owner_clash(trial, node, others || hidden_cpus);
+	return load;
+}
+
+uint64_t load_gres(const struct trial *trial, uint32_t index, bool preempt,
+		   const struct gres *gres)
+{
+	uint64_t count =
+		gres_count(survey_node(trial->survey, index)->gres_used, gres);
+
+	for_each_occupant(occupant, trial->occupancy,
+			  index) if (preempt && (_preemption(trial, occupant) ==
+						 AVAIL_PREEMPT_REMOVE)) count =
+		avail_sub(count, gres_count(occupant_gres(occupant), gres));
+	return count;
+}
+
+uint32_t load_shares(const struct demand *demand)
+{
+	uint16_t shares = demand->partition->max_share;
+
+	if (!(shares & SHARED_FORCE) && (demand->job->shared != JOB_SHARED_OK))
+		return 1;
+	return MAX(shares & ~SHARED_FORCE, 1);
+}
