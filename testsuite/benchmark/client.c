@@ -9,6 +9,7 @@
  * leaves the tasks or the memory unsaid.
  */
 
+#include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,7 @@
 
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
+#include <slurm/slurm_version.h>
 
 #define CHURN_RUNNING 8
 
@@ -31,10 +33,8 @@ static uint32_t _next_number(void)
 {
 	const char *word = strtok(NULL, " \n");
 
-	if (!word) {
-		fputs("a job's line is too short\n", stderr);
-		exit(EXIT_FAILURE);
-	}
+	if (!word)
+		errx(EXIT_FAILURE, "a job's line is too short");
 	return strtoul(word, NULL, 10);
 }
 
@@ -76,34 +76,35 @@ static void _submit(job_desc_msg_t *job)
 	slurm_free_submit_response_response_msg(reply);
 }
 
-static void _end(uint32_t job_id)
+static resource_allocation_response_msg_t *_allocate(job_desc_msg_t *job)
 {
-	if (job_id)
-		_check(slurm_complete_job(job_id, 0), "complete");
-}
-
-static uint32_t _allocate(job_desc_msg_t *job)
-{
-	resource_allocation_response_msg_t *reply;
-	uint32_t job_id;
+	resource_allocation_response_msg_t *allocation;
 
 	job->immediate = 1;
-	_check(slurm_allocate_resources(job, &reply), "allocate");
-	job_id = reply->job_id;
-	slurm_free_resource_allocation_response_msg(reply);
-	return job_id;
+	_check(slurm_allocate_resources(job, &allocation), "allocate");
+	return allocation;
+}
+
+static void _end(resource_allocation_response_msg_t *allocation)
+{
+	if (!allocation)
+		return;
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0)
+	_check(slurm_complete_job(&allocation->step_id, 0), "complete");
+#else
+	_check(slurm_complete_job(allocation->job_id, 0), "complete");
+#endif
+	slurm_free_resource_allocation_response_msg(allocation);
 }
 
 int main(int argc, char **argv)
 {
-	uint32_t running[CHURN_RUNNING] = { 0 };
+	resource_allocation_response_msg_t *running[CHURN_RUNNING] = { NULL };
 	char line[BUFSIZ];
 	FILE *file;
 
-	if ((argc != 3) || !(file = fopen(argv[2], "r"))) {
-		fputs("usage: client submit|churn FILE\n", stderr);
-		return EXIT_FAILURE;
-	}
+	if ((argc != 3) || !(file = fopen(argv[2], "r")))
+		errx(EXIT_FAILURE, "usage: client submit|churn FILE");
 
 	slurm_init(NULL);
 	for (size_t i = 0; fgets(line, sizeof(line), file); i++) {

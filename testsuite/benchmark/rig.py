@@ -2,6 +2,7 @@
 """One controller of many nodes, and the means to load and measure it."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -22,6 +23,15 @@ BACKFILL = ("bf_interval=3,bf_max_time=3600,bf_continue,bf_yield_sleep=1,"
             "bf_max_job_test=100000,bf_window=10080")
 QOS = ("add qos low", "add qos high", "modify qos high set Preempt=low")
 PREEMPTION = {"PreemptType": "preempt/qos", "PreemptMode": "CANCEL"}
+# slurmctld retries a refused connection for seconds, so its messages to the
+# absent nodes would pile up in its memory. It gives up on a closed one.
+SLURMD_PORT = 6818
+HANG_UP = f"""
+import socket
+server = socket.create_server(("127.0.0.1", {SLURMD_PORT}), backlog=1000)
+while True:
+    server.accept()[0].close()
+"""
 COUNTERS = {"submitted": r"Jobs submitted:\s*(\d+)",
             "started": r"Jobs started:\s*(\d+)",
             "backfill cycles": r"(?s)Backfilling.*?Total cycles:\s*(\d+)",
@@ -89,5 +99,7 @@ def bring_up(select: str, nodes: int, program: Path, meter: meters.Meter, *,
             if select == "cons_tres" else None,
             controller_prefix=meter.prefix, site=site,
             timeout=3600 if meter.prefix else 600) as cluster:
+        cluster.start_daemon("hang-up", [sys.executable, "-c", HANG_UP])
+        cluster.wait_for_port(SLURMD_PORT)
         cloud.power_up(cluster, names)
         yield Rig(cluster, nodes, program, meter)
