@@ -43,6 +43,14 @@ static uint32_t _nodes_needed(const struct search *search,
 	uint64_t fewest = avail_max(_groups(demand->tasks, seats),
 				    _groups(request->gpus_per_job, share.gpus));
 
+	/* Only to spare avail_nodes_needed() most of its search. */
+	if ((request->unit == AVAIL_PER_CPU) && !request->overcommit)
+		fewest = avail_max(
+			fewest,
+			_groups(demand->tasks,
+				avail_div(share.room_mb,
+					  avail_mul(request->mb,
+						    request->cpus_per_task))));
 	fewest = avail_max(fewest, demand->min_nodes);
 	if ((fewest > search->max_nodes) || (seats < request->tasks_per_node) ||
 	    (share.gpus < request->gpus_per_node) ||

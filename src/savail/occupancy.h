@@ -17,8 +17,8 @@ struct occupancy {
 	struct occupant **first; /* by node index, with one more for the end */
 };
 
-#define for_each_occupant(occupant, occupancy, index)                     \
-	for (const struct occupant *occupant = (occupancy)->first[index]; \
+#define for_each_occupant(occupant, occupancy, index)                       \
+	for (const struct occupant *(occupant) = (occupancy)->first[index]; \
 	     (occupant) < (occupancy)->first[(index) + 1]; (occupant)++)
 
 /* Takes time in proportion to the allocations. xfree() both arrays. */

@@ -9,6 +9,9 @@
 #include "tally.h"
 #include "text.h"
 
+#define JOB_WIDTH 9
+#define TOTAL_WIDTH 11
+
 struct row {
 	const job_info_t *job;
 	const char *user;
@@ -97,6 +100,15 @@ static void _gather(struct preview *preview)
 	qsort(preview->rows, preview->count, sizeof(struct row), _by_id);
 }
 
+static bool _hides_nodes(const struct survey *survey)
+{
+	for (uint32_t i = 0; i < survey->partitions->record_count; i++)
+		if (survey_hidden_nodes(
+			    survey, &survey->partitions->partition_array[i]))
+			return true;
+	return false;
+}
+
 static const char *_state(const job_info_t *job)
 {
 	return slurm_job_state_string(job->job_state & JOB_STATE_BASE);
@@ -163,34 +175,33 @@ static void _print_json(const struct preview *preview)
 	jsonlazy_array(root, "users", &users);
 	_add_tally(jsonout_object(root, "total"), &tallies->all);
 	jsonout_number(root, "unknown_jobs", preview->unknown);
+	jsonout_bool(root, "hidden_nodes", _hides_nodes(&preview->survey));
 	jsonout_print(root);
 }
 
-static void _print_heading(const char *first, const char *second,
-			   const char *third)
+static void _print_heading(const char *start, int width)
 {
 	text_newline();
-	text_paint(COLOUR_BOLD, "%-11s %-8s %-9s %9s", first, second, third,
-		   "now");
+	text_paint(COLOUR_BOLD, "%s %*s", start, width, "now");
 	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		text_paint(COLOUR_BOLD, " %9s", regime_name(columns[i]));
+		text_paint(COLOUR_BOLD, " %*s", width, regime_name(columns[i]));
 	text_newline();
 }
 
-static void _print_mb(enum colour colour, uint64_t mb)
+static void _print_mb(enum colour colour, uint64_t mb, int width)
 {
 	if (mb == FORECAST_NO_FIT)
-		text_paint(colour, " %9s", "no fit");
+		text_paint(colour, " %*s", width, "no fit");
 	else
-		text_paint(colour, " %9" PRIu64, mb);
+		text_paint(colour, " %*" PRIu64, width, mb);
 }
 
-static void _print_figures(const struct forecast *forecast)
+static void _print_figures(const struct forecast *forecast, int width)
 {
-	_print_mb(COLOUR_NONE, forecast->now_mb);
+	_print_mb(COLOUR_NONE, forecast->now_mb, width);
 	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
 		_print_mb(changes[tally_change(forecast, columns[i])].colour,
-			  forecast->mb[columns[i]]);
+			  forecast->mb[columns[i]], width);
 	text_newline();
 }
 
@@ -200,35 +211,35 @@ static void _print_jobs(const struct preview *preview)
 		text_line("Every job would hold the same under each policy.");
 		return;
 	}
-	_print_heading("JOB", "USER", "STATE");
+	_print_heading("JOB         USER     STATE    ", JOB_WIDTH);
 	for (uint32_t i = 0; i < preview->count; i++) {
 		const struct row *row = &preview->rows[i];
 		char *id = job_id_format(row->job);
 
 		text_print("%-11s %-8s %-9s", id, row->user, _state(row->job));
-		_print_figures(&row->forecast);
+		_print_figures(&row->forecast, JOB_WIDTH);
 		xfree(id);
 	}
 }
 
 static void _print_tally(const char *name, const struct tally *tally)
 {
-	text_print("%-20s %-9" PRIu64, name, tally->jobs);
-	_print_figures(&tally->sum);
+	text_print("%-13s %6" PRIu64, name, tally->jobs);
+	_print_figures(&tally->sum, TOTAL_WIDTH);
 }
 
 static void _print_totals(const struct tallies *tallies)
 {
-	_print_heading("USER", "", "JOBS");
+	_print_heading("USER            JOBS", TOTAL_WIDTH);
 	for (uint32_t i = 0; i < tallies->count; i++)
 		_print_tally(tallies->users[i]->user, tallies->users[i]);
 	_print_tally("(all)", &tallies->all);
 
 	text_newline();
 	for (enum change change = 0; change < CHANGE_COUNT; change++) {
-		text_print("%-40s", changes[change].label);
+		text_print("%-32s", changes[change].label);
 		for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-			text_print(" %9" PRIu64,
+			text_print(" %*" PRIu64, TOTAL_WIDTH,
 				   tallies->all.changes[columns[i]][change]);
 		text_newline();
 	}
@@ -240,6 +251,9 @@ static void _print_text(const struct preview *preview)
 
 	text_line("In force: %s.", rules);
 	xfree(rules);
+	if (_hides_nodes(&preview->survey))
+		text_line(
+			"Left out: the CLOUD or FUTURE nodes that Slurm hides.");
 	if (preview->unknown)
 		text_line(
 			"Left out: %u jobs in partitions that you cannot see.",

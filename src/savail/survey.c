@@ -31,6 +31,16 @@ const node_info_t *survey_node(const struct survey *survey, uint32_t index)
 	return &survey->nodes->node_array[index];
 }
 
+uint32_t survey_hidden_nodes(const struct survey *survey,
+			     const partition_info_t *partition)
+{
+	uint32_t hidden = 0;
+
+	for_each_index(index, partition->node_inx) hidden +=
+		!survey_node(survey, index);
+	return hidden;
+}
+
 const partition_info_t *survey_next_partition(const struct survey *survey,
 					      const char **names)
 {

@@ -39,6 +39,10 @@ struct survey survey_take(void);
 /* NULL for a hole, and for a node that is hidden or newer than the reply. */
 const node_info_t *survey_node(const struct survey *survey, uint32_t index);
 
+/* Slurm may hide FUTURE nodes, and CLOUD nodes that are powered down. */
+uint32_t survey_hidden_nodes(const struct survey *survey,
+			     const partition_info_t *partition);
+
 /*
  * The next known partition in a comma-separated list, or NULL at its end.
  * Moves *names past it.

@@ -225,7 +225,13 @@ static void _print_caveats(const struct answer *answer)
 {
 	const struct assessment *assessment = &answer->assessment;
 	const slurm_conf_t *config = assessment->trial.survey->config;
+	uint32_t hidden = survey_hidden_nodes(
+		assessment->trial.survey, assessment->trial.demand.partition);
 
+	if (hidden)
+		text_line(
+			"Note:      Slurm hides %u of the partition's nodes (CLOUD or FUTURE).",
+			hidden);
 	if (answer->cause == CAUSE_MEMORY_ALLOCATED)
 		text_line(
 			"Note:      What counts is the memory allocated to jobs, not FreeMem.");

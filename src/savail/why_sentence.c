@@ -228,8 +228,14 @@ void why_sentence(struct answer *answer)
 
 	if (_say_reason(answer, demand->job))
 		return;
-	if ((cause == CAUSE_MEMORY_ALLOCATED) ||
-	    (cause == CAUSE_MEMORY_TOO_SMALL))
+	if (((cause == CAUSE_UNKNOWN) || (CAUSE_BIT(cause) & CAUSES_LASTING)) &&
+	    survey_hidden_nodes(answer->assessment.trial.survey,
+				demand->partition))
+		SAY(answer, CAUSE_UNKNOWN,
+		    "needs nodes that Slurm does not show, so savail cannot "
+		    "tell what it waits for");
+	else if ((cause == CAUSE_MEMORY_ALLOCATED) ||
+		 (cause == CAUSE_MEMORY_TOO_SMALL))
 		_say_shortage(answer, "memory", " MB");
 	else if ((cause == CAUSE_CPUS_ALLOCATED) ||
 		 (cause == CAUSE_CPUS_TOO_FEW))

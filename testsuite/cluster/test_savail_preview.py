@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""savail preview foretells what jobs then hold under each policy."""
+
+import json
+import shlex
+
+import pytest
+from support import REFUSED, X, holds, nodes
+
+NODES = [nodes("n[1-4]"), nodes("vast", 48000, extra="Weight=9 Features=vast"),
+         nodes("with-gpus", 1000, extra="Weight=20 Gres=gpu:2")]
+PARTITIONS = ["PartitionName=main Nodes=n[1-4] Default=YES",
+              "PartitionName=mixed Nodes=ALL",
+              "PartitionName=limited Nodes=n1,vast MaxMemPerNode=3000"]
+GRES = ["NodeName=with-gpus Name=gpu File=gpu[0-1]"]
+REGIMES = ["cons_tres", "requested", "strict", "capped"]
+JOBS = [
+    f"-n1 {X} --mem-per-cpu=100",
+    f"-n2 -c3 {X} --mem-per-cpu=400",
+    f"-N2 -n3 {X} --mem-per-cpu=150",
+    f"-N2 --ntasks-per-node=2 {X} --mem-per-cpu=1200",
+    f"-n40 {X} --mem-per-cpu=250",
+    f"-N1 {X} --mem-per-cpu=1000",
+    f"-N1 {X}",
+    "-n3 --mem-per-cpu=200",
+    "-p limited -C vast --mem=0",
+    f"-p mixed -n1 {X} --mem-per-cpu=2500",
+    f"-p mixed -w n1,vast -N2 -n2 {X} --mem-per-cpu=50",
+    f"-p mixed {X} --gres=gpu:1 --mem-per-gpu=400",
+]
+
+
+@pytest.fixture
+def under(shared):
+    def cluster(regime):
+        plain = regime == "cons_tres"
+        policy = None if plain else f"cons_avail_memory={regime}"
+        return shared(NODES, PARTITIONS,
+                      {"DefMemPerCPU": 100, "SchedulerParameters": policy},
+                      "cons_tres" if plain else "cons_avail", gres=GRES)
+    return cluster
+
+
+def preview(cluster, options=""):
+    return json.loads(cluster.run(f"savail preview --json {options}",
+                                  user="nobody").stdout)
+
+
+@pytest.mark.parametrize("regime", REGIMES)
+def test_queued_jobs_then_hold_what_was_foretold(under, regime):
+    source = under("requested")
+    for options in JOBS:
+        source.submit(f"--hold {options}")
+    foretold = [job["mb"][regime] for job in preview(source, "--all")["jobs"]]
+    source.cancel_all()
+
+    cluster = source if regime == "requested" else under(regime)
+    held = []
+    for options in JOBS:
+        memory = holds(cluster.allocate, options)
+        held.append(None if memory == REFUSED else sum(memory))
+        if memory != REFUSED:
+            job, = preview(cluster, "--all")["jobs"]
+            assert job["now_mb"] == job["mb"][regime] == held[-1], options
+        cluster.cancel_all()
+    assert dict(zip(JOBS, foretold)) == dict(zip(JOBS, held))
+
+
+def test_a_site_on_cons_tres_sees_totals_by_user(under):
+    cluster = under("cons_tres")
+    running = cluster.allocate(f"-n1 {X} --mem-per-cpu=100")
+    cluster.allocate("--mem=70")
+    array = cluster.submit(f"--hold --array=1-3 -N1 {X}", user="nobody")
+
+    report = preview(cluster)
+    assert report["in_force"] == "cons_tres"
+    assert [(job["id"], job["count"], job["now_mb"], list(job["mb"].values()))
+            for job in report["jobs"]] == [
+        (running.id, 1, 1600, [1600, 100, 100, 1600]),
+        (f"{array.id}_[1-3]", 3, 1600, [1600, 1600, 100, 1600])]
+    assert [(user["user"], user["jobs"], user["now_mb"], user["mb"]["strict"])
+            for user in report["users"]] == [
+        ("root", 2, 1670, 170), ("nobody", 3, 4800, 300)]
+    assert list(report["total"]["less"].values()) == [0, 1, 4, 0]
+
+    rows = [line.split()
+            for line in cluster.run("savail preview").stdout.splitlines()]
+    assert f"{running.id} root RUNNING 1600 1600 100 100 1600".split() in rows
+    assert "(all) 5 6470 6470 4970 470 6470".split() in rows
+
+
+def test_a_capped_job_keeps_its_request(under):
+    cluster = under("requested")
+    job = cluster.allocate(f"-N1 {X} --mem-per-cpu=1000")
+    assert "MinMemoryCPU" not in job.fields()
+    assert preview(cluster)["jobs"][0]["mb"] == {
+        "cons_tres": None, "requested": 2800, "strict": 1000, "capped": 2800}
+
+
+def test_an_empty_queue_and_hostile_names(under):
+    cluster = under("requested")
+    assert preview(cluster)["jobs"] == []
+    assert "No job" in cluster.run("savail preview").stdout
+
+    name = 'a\x1b[2J"\\\n\u009b'
+    cluster.submit(f"--hold {X} -J {shlex.quote(name)}")
+    assert preview(cluster)["jobs"][0]["name"] == name
+    for options in "", "--json":
+        text = cluster.run(f"savail preview {options}").stdout
+        assert text.replace("\n", "").isprintable()

@@ -1,0 +1,236 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""savail why names what a job really waits for."""
+
+import json
+import shlex
+
+import pytest
+from support import ONE, TWO, X, components, nodes, table, tiers
+
+NODES = [nodes("big", 4000, 8, "MemSpecLimit=200 Features=a,x"),
+         nodes("gpu", 1000, 4, "Gres=gpu:t4:2 Features=b,x"),
+         nodes("small", 1000, 4, "Features=b")]
+PARTITIONS = ["PartitionName=main Nodes=ALL Default=YES",
+              "PartitionName=little Nodes=small MaxTime=30"]
+GRES = ["NodeName=gpu Name=gpu Type=t4 File=gpu[0-1]"]
+SETTINGS = {"DefMemPerCPU": 100}
+HOSTILE = 'a\x1b[2J"\\\n\u009b%s'
+
+
+@pytest.fixture
+def cluster(shared):
+    return shared(NODES, PARTITIONS, SETTINGS, gres=GRES)
+
+
+def run(cluster, words, status, user="nobody"):
+    process = cluster.run(["savail", "why", *words], user=user, check=False)
+    assert process.returncode == status, process.stderr
+    return process
+
+
+def why(job, status=1, user="nobody"):
+    """The JSON and the text, as an ordinary user gets them."""
+    report = json.loads(
+        run(job.cluster, ["--json", job.id], status, user).stdout)
+    text = run(job.cluster, [job.id], status, user).stdout
+    assert text.splitlines()[0] == report["summary"]
+    report["nodes"] = {node["name"]: node for node in report["nodes"]}
+    return report, text
+
+
+def causes(report):
+    return " ".join(node["cause"] for node in report["nodes"].values())
+
+
+def refused(cluster, options, user=None):
+    """Submit a job, and wait until Slurm has given it a reason."""
+    job = cluster.submit(options, user=user)
+    cluster.wait_for(lambda: job["Reason"] != "None")
+    assert job.state() == "PENDING"
+    return job
+
+
+def test_memory_with_its_figures_and_holders(cluster):
+    holder = cluster.allocate("-w big --mem=3000")
+    job = refused(cluster, "--mem=2000")
+    report, text = why(job)
+    assert report["cause"] == "memory-allocated"
+    assert causes(report) == ("memory-allocated memory-too-small "
+                              "memory-too-small")
+    big = report["nodes"]["big"]
+    assert (big["needed_mb"], big["usable_mb"], big["allocated_mb"]) == (
+        2000, 3800, 3000)
+    assert big["jobs"] == [{"id": holder.id, "mb": 3000, "cpus": 1}]
+    assert "2000 MB on big, which has 800 MB" in text
+    assert f"allocated 3000 by job {holder.id}\n" in text
+    assert "  gpu,small: MB needed 2000, usable 1000" in text
+
+    holder.cancel()
+    assert why(job.wait("RUNNING"), 0)[0]["held_mb"] == 2000
+
+
+@table("holder, options, cause, by_node", [
+    ("-w big -n6", "-c5", "cpus-allocated",
+     "cpus-allocated cpus-too-few cpus-too-few"),
+    ("-w big -n6", "-n12", "cpus-allocated", "available available available"),
+    ("-w big --mem=3500", "-n9 --mem-per-cpu=300", "memory-allocated",
+     "available available available"),
+    ("--gres=gpu:1", "--gres=gpu:t4:2", "gpus-allocated",
+     "gpus-too-few gpus-allocated gpus-too-few"),
+    ("--gres=gpu:2", "--gpus=1 --mem-per-gpu=50", "gpus-allocated",
+     "gpus-too-few gpus-allocated gpus-too-few"),
+    ("-w big", f"-w big {X}", "exclusive", "exclusive excluded excluded"),
+    (f"-w big {X}", "-x gpu,small", "exclusive",
+     "exclusive excluded excluded"),
+    ("-w big --mem=1", "-C a --mem=0", "memory-allocated",
+     "memory-allocated features features"),
+    ("-w gpu -n4", "-C 'a|b&x' -N2", "cpus-allocated",
+     "available cpus-allocated features"),
+    ("-w gpu -n4", "-C '(a|b)&x' -N2", "cpus-allocated",
+     "available cpus-allocated features"),
+    ("-w gpu -n4", "-C '[a|b]' -N2", "cpus-allocated",
+     "available cpus-allocated available"),
+    ("-w big -n8", "-C '[a*1&b*1]' -N2", "cpus-allocated",
+     "cpus-allocated available available"),
+    ("-N3 --mem=900", "-p little,main -N1 -c2 --mem=3000", "memory-allocated",
+     "memory-allocated memory-too-small memory-too-small"),
+])
+def test_causes_are_told_apart(cluster, holder, options, cause, by_node):
+    cluster.allocate(holder)
+    job = refused(cluster, options)
+    report, _ = why(job)
+    assert (report["cause"], causes(report)) == (cause, by_node)
+
+
+@table("options, cause, words", [
+    ("--hold", "held", "scontrol release"),
+    ("--begin=2037-01-02", "begin-time", "2037-01-02T00:00:00"),
+    ("-d afterok:{}", "dependency", "afterok:"),
+    ("-p little -t 60", "limit", "MaxTime"),
+])
+def test_reasons_beyond_the_nodes(cluster, options, cause, words):
+    first = cluster.submit("--hold")
+    report, _ = why(refused(cluster, options.format(first.id)))
+    assert report["cause"] == cause
+    assert words in report["summary"]
+
+
+def test_node_state_and_reservations(private):
+    cluster = private(TWO, settings=SETTINGS)
+    cluster.run(["scontrol", "update", "NodeName=n1", "State=DRAIN",
+                 "Reason=fan\x1b[31m"])
+    cluster.run("scontrol create reservation ReservationName=later Nodes=n2 "
+                "StartTime=now+1hour Duration=60 Users=daemon")
+    job = cluster.submit("-t 120")
+    report, text = why(job)
+    assert (report["cause"], causes(report)) == (
+        "reservation", "node-state reservation")
+    assert report["nodes"]["n2"]["reservation"] == "later"
+    assert "DRAIN (fan\\x1b[31m)" in text
+    assert why(cluster.submit("-N2 -t 5"))[0]["cause"] == "node-state"
+
+    job.update("TimeLimit=5")
+    assert job.wait("RUNNING").nodes() == ["n2"]
+
+
+def test_a_limit_does_not_hide_the_request(private):
+    cluster = private(
+        [nodes("lean", 1000), nodes("rich", 2000)],
+        settings={"AccountingStorageEnforce": "limits"}, accounting=True,
+        accounts=["add qos tight MaxTRESPerJob=mem=1500"])
+    report, text = why(refused(cluster, "-q tight -w rich --mem=0"))
+    assert report["cause"] == "limit"
+    assert 'QOSMaxMemoryPerJob of QOS "tight"' in report["summary"]
+    assert "(--mem=0)" in text
+
+
+def test_preemption_in_its_grace_time(private):
+    cluster = private(ONE, tiers("GraceTime=600"), {
+        "PreemptType": "preempt/partition_prio", "PreemptMode": "CANCEL"})
+    cluster.allocate(f"-p lo {X}")
+    assert why(cluster.submit("-p hi"))[0]["cause"] == "preemption"
+    assert why(cluster.submit("-p lo"))[0]["cause"] == "exclusive"
+
+
+@pytest.mark.parametrize("select, parameters, needed, small", [
+    ("cons_avail", None, 400, "available"),
+    ("cons_avail", "cons_avail_observe", 1600, "memory-too-small"),
+    ("cons_tres", "cons_avail_memory=strict", 1600, "memory-too-small"),
+])
+def test_the_rules_in_force_decide(private, select, parameters, needed, small):
+    cluster = private([nodes("big", 4000, 4), nodes("small", 1000, 4)],
+                      settings={"SchedulerParameters": parameters},
+                      select=select)
+    cluster.allocate("-w big --mem=1")
+    job = cluster.submit(f"--hold -n1 {X} --mem-per-cpu=400")
+    node = why(job)[0]["nodes"]["small"]
+    assert (node["needed_mb"], node["cause"]) == (needed, small)
+    job.control("release")
+    assert job.left_waiting() == (small != "available")
+
+
+@table("options, lines", [
+    (f"-w big -n2 -c3 {X} --mem-per-cpu=400",
+     ["big: 2400 MB (400 MB x 6 CPUs for 2 tasks)"]),
+    (f"-w big,small -N2 -n3 {X} --mem-per-cpu=500",
+     ["big: 1000 MB (500 MB x 2 CPUs for 2 tasks)",
+      "small: 500 MB (500 MB x 1 CPU for 1 task)"]),
+    (f"-w big {X} --mem-per-cpu=700",
+     ["big: 3800 MB (700 MB x 8 CPUs allocated, capped at the usable"]),
+    (f"-w small {X}", ["(the default)", "(100 MB x 4 CPUs allocated)"]),
+    ("-w big --mem=0", ["big: 3800 MB (RealMemory 4000 - MemSpecLimit 200)"]),
+    (f"{X} --gres=gpu:1 --mem-per-gpu=300", ["(300 MB x 1 GPU asked for)"]),
+    ("-w gpu,small -N2 --mem=50", ["gpu,small: 50 MB"]),
+])
+def test_a_running_job_is_accounted_for(cluster, options, lines):
+    job = cluster.allocate(options)
+    report, text = why(job, 0)
+    assert {name: node["held_mb"]
+            for name, node in report["nodes"].items()} == job.held()
+    assert report["sized_under"] == "requested"
+    for line in lines:
+        assert line in text
+
+
+def test_array_ids(cluster):
+    array = cluster.submit("-p little --array=0-4 --mem=900").id
+    cluster.job(f"{array}_0").wait("RUNNING")
+    assert why(cluster.job(f"{array}_0"), 0)[0]["id"] == f"{array}_0"
+    for suffix in "", "_3", "_[1-4]", "_[0,2-4:2%1]":
+        report, _ = why(cluster.job(array + suffix))
+        assert report["id"] == f"{array}_[1-4]"
+        assert report["cause"] == "memory-allocated"
+    assert "no job" in run(cluster, [f"{array}_5"], 2).stderr
+
+
+def test_a_heterogeneous_job_is_explained_by_its_stuck_component(cluster):
+    cluster.allocate("-w small --mem=900")
+    first, second = components(cluster, "-w big", "-w small --mem=500")
+    assert why(first)[0]["nodes"]["big"]["cause"] == "available"
+    assert why(second)[0]["cause"] == "memory-allocated"
+    assert why(cluster.job(first.id[:-2]))[0]["id"] == second.id
+
+
+def test_hostile_names_stay_text(cluster):
+    job = cluster.submit(f"--hold -J {shlex.quote(HOSTILE)}")
+    report, text = why(job)
+    assert report["name"] == HOSTILE
+    assert text.replace("\n", "").isprintable()
+    assert "\\x1b[2J" in text
+    job.cancel()
+    assert why(job, 0)[0]["cause"] == "ended"
+
+
+def test_bad_ids_are_named(cluster):
+    assert "no job 999999" in run(cluster, ["999999"], 2).stderr
+    for word in "x", "0", "7_", "7+", "7_[4-1]", "7_[1", "7.0", "9" * 30:
+        assert f'"{word}" is not a job id' in run(cluster, [word], 2).stderr
+
+
+def test_private_jobs_still_count(private):
+    cluster = private(ONE, settings={"PrivateData": "jobs"})
+    secret = cluster.allocate("--mem=2000")
+    report, text = why(cluster.submit("--mem=2000", user="nobody"))
+    assert report["cause"] == "memory-allocated"
+    assert "allocated 2000 by jobs that you cannot see" in text
+    assert "permission" in run(cluster, [secret.id], 2).stderr
