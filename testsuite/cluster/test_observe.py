@@ -78,3 +78,21 @@ def test_a_manual_resume_is_logged_and_not_refused(private):
     assert about(job) == [
         f"exclusivity: would not resume beside JobId={other.id}"]
     cluster.select = "cons_tres"  # whose "job overflow" is expected here
+
+
+def test_each_task_of_an_array_is_logged(private):
+    cluster = private(ONE, settings=OBSERVE)
+    cluster.submit(f"-a 1-3 -n1 {X} --mem-per-cpu=100", "true")
+    cluster.wait_for(lambda: not cluster.run("squeue -h").stdout)
+    assert [line.split(maxsplit=1)[1] for line in lines(cluster)] == [
+        "memory: would hold 100 MB instead of 1600 MB"] * 3
+
+
+def test_a_job_held_back_by_a_limit_is_no_start(private):
+    cluster = private(
+        ONE, settings={**OBSERVE, "AccountingStorageEnforce": "limits"},
+        accounting=True, accounts=["add qos low MaxTRESPerJob=mem=1500"])
+    job = cluster.submit(f"-q low -n1 {X} --mem-per-cpu=100")
+    assert job.left_waiting() and job.left_waiting()
+    assert about(job) == [
+        "admission: would be within the limit that holds it back"]

@@ -110,6 +110,18 @@ extern bool acct_limits_want_smaller(const job_test_t *test, uint64_t *mb)
 	return *mb;
 }
 
+extern bool acct_limits_stop_only_cons_tres(const job_test_t *test)
+{
+	const job_resources_t *resources = test->job->job_resrcs;
+	usage_t ours = _true_usage(test), theirs = ours;
+
+	theirs.mb = 0;
+	for (uint32_t i = 0; i < resources->nhosts; i++)
+		theirs.mb =
+			avail_add(theirs.mb, resources->memory_allocated[i]);
+	return !_allowed(test->job, theirs) && _allowed(test->job, ours);
+}
+
 extern void acct_limits_correct_guess(const job_test_t *test)
 {
 	job_record_t *job = test->job;
@@ -135,5 +147,5 @@ extern void acct_limits_correct_guess(const job_test_t *test)
 	else if (allowed)
 		job->details->pn_min_memory = truth.least_mb;
 	else
-		job->details->pn_min_memory = (truth.mb / truth.nodes) + 1;
+		job->details->pn_min_memory = truth.most_mb;
 }

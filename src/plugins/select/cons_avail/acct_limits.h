@@ -14,6 +14,9 @@ extern bool acct_limits_enforced(const job_record_t *job);
  */
 extern bool acct_limits_want_smaller(const job_test_t *test, uint64_t *mb);
 
+/* Whether cons_tres's own job_resrcs are over a limit that ours would meet. */
+extern bool acct_limits_stop_only_cons_tres(const job_test_t *test);
+
 /*
  * An answer that starts nothing has no job_resrcs, so Slurm guesses the job's
  * memory: the per-CPU figure times total_cpus, else pn_min_memory or the

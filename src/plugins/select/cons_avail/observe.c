@@ -16,29 +16,13 @@
 #define QUIET_SECONDS 600
 #define REMEMBERED_JOBS 4096
 
-/* The last line about a job, in the slot that its id maps to. */
-typedef struct {
-	time_t logged;
-	uint32_t job_id;
-	bool placed;
-} mention_t;
+/* When a waiting job was last logged. Jobs that share a slot share its quiet.
+ */
+static time_t mentions[REMEMBERED_JOBS];
 
-static mention_t mentions[REMEMBERED_JOBS];
-
-static mention_t *_mention(const job_record_t *job)
-{
-	return &mentions[job->job_id % REMEMBERED_JOBS];
-}
-
-/* A waiting job never takes another's slot, or a long queue would flood. */
-static bool _may_log(const job_record_t *job, bool placed)
-{
-	const mention_t *last = _mention(job);
-
-	if (!last->logged || ((time(NULL) - last->logged) >= QUIET_SECONDS))
-		return true;
-	return placed && (!last->placed || (last->job_id != job->job_id));
-}
+/* An answer is no start yet, so its line is kept for observe_start(). */
+static const job_record_t *placed_job;
+static char *placed_text;
 
 static void _add(char **text, const char *topic)
 {
@@ -71,7 +55,6 @@ static void _compare_memory(const job_test_t *test, char **text)
 {
 	enum avail_rule rule = avail_rule(test->request);
 	node_record_t *overdrawn = capacity_overdrawn(test->job);
-	uint64_t mb;
 
 	if (rule != AVAIL_RULE_STOCK)
 		_compare_holds(test, text);
@@ -80,8 +63,20 @@ static void _compare_memory(const job_test_t *test, char **text)
 		xstrfmtcat(*text, "would not be given more than node %s has",
 			   overdrawn->name);
 	}
-	if ((rule == AVAIL_RULE_NODE) && acct_limits_enforced(test->job) &&
-	    acct_limits_want_smaller(test, &mb)) {
+}
+
+static void _compare_limits(const job_test_t *test, char **text)
+{
+	enum avail_rule rule = avail_rule(test->request);
+	uint64_t mb;
+
+	if ((rule == AVAIL_RULE_STOCK) || !acct_limits_enforced(test->job))
+		return;
+	if (acct_limits_stop_only_cons_tres(test)) {
+		_add(text, "admission");
+		xstrcat(*text, "would be within the limit that holds it back");
+	} else if ((rule == AVAIL_RULE_NODE) &&
+		   acct_limits_want_smaller(test, &mb)) {
 		_add(text, "admission");
 		xstrfmtcat(*text,
 			   "would look for nodes of up to %" PRIu64
@@ -132,8 +127,8 @@ static void _compare_admission(const job_test_t *test, bitstr_t *offered,
 			"would be accepted, where cons_tres finds no nodes with the memory");
 }
 
-static void _compare_wait(const job_test_t *test, bitstr_t *offered,
-			  char **text)
+static void _compare_idle_nodes(const job_test_t *test, bitstr_t *offered,
+				char **text)
 {
 	for_each_node(index, offered)
 		if (!bit_test(idle_node_bitmap, index) ||
@@ -147,48 +142,64 @@ static void _compare_wait(const job_test_t *test, bitstr_t *offered,
 	}
 }
 
-/* How our answer would have differed, or NULL. Free with xfree(). */
-static char *_compare(const job_test_t *test, bitstr_t *offered, int rc)
+/* Why the job would wait less, or more; NULL if not. Free with xfree(). */
+static char *_compare_waiting(const job_test_t *test, bitstr_t *offered, int rc)
 {
-	bool counts_memory = request_counts_memory(test->job);
 	char *text = NULL;
 
-	if (!rc && test->job->job_resrcs) {
-		if (counts_memory)
-			_compare_memory(test, &text);
-		_compare_sharing(test, &text);
-	} else if (counts_memory && (test->request->whole_node ||
-				     (test->request->unit == AVAIL_PER_GPU))) {
-		if (test->mode == SELECT_MODE_TEST_ONLY)
-			_compare_admission(test, offered, !rc, &text);
-		else if (rc && (test->mode == SELECT_MODE_RUN_NOW))
-			_compare_wait(test, offered, &text);
-	}
+	if (!request_counts_memory(test->job))
+		return NULL;
+	if (!rc && test->job->job_resrcs)
+		_compare_limits(test, &text);
+	else if (!test->request->whole_node &&
+		 (test->request->unit != AVAIL_PER_GPU))
+		return NULL;
+	else if (test->mode == SELECT_MODE_TEST_ONLY)
+		_compare_admission(test, offered, !rc, &text);
+	else if (rc && (test->mode == SELECT_MODE_RUN_NOW))
+		_compare_idle_nodes(test, offered, &text);
 	return text;
+}
+
+extern void observe_forget(void)
+{
+	placed_job = NULL;
+	xfree(placed_text);
 }
 
 extern int observe_test(const job_test_t *question)
 {
 	struct avail_request request = request_read(question->job);
+	time_t *mention = &mentions[question->job->job_id % REMEMBERED_JOBS];
 	bitstr_t *offered = bit_copy(question->nodes);
 	job_test_t test = *question;
 	int rc = job_test_forward(question);
-	bool placed = !rc && test.job->job_resrcs;
-
 	char *text = NULL;
 
 	test.request = &request;
-	if (_may_log(test.job, placed))
-		text = _compare(&test, offered, rc);
+	observe_forget();
+	if (!rc && test.job->job_resrcs) {
+		placed_job = test.job;
+		if (request_counts_memory(test.job))
+			_compare_memory(&test, &placed_text);
+		_compare_sharing(&test, &placed_text);
+	}
 
-	if (text) {
+	if (((time(NULL) - *mention) >= QUIET_SECONDS) &&
+	    (text = _compare_waiting(&test, offered, rc))) {
 		info(PREFIX "%pJ %s", test.job, text);
-		*_mention(test.job) =
-			(mention_t){ time(NULL), test.job->job_id, placed };
+		*mention = time(NULL);
 	}
 	xfree(text);
 	FREE_NULL_BITMAP(offered);
 	return rc;
+}
+
+extern void observe_start(job_record_t *job)
+{
+	if ((job == placed_job) && placed_text)
+		info(PREFIX "%pJ %s", job, placed_text);
+	observe_forget();
 }
 
 extern void observe_resume(job_record_t *job, job_record_t *blocker)

@@ -10,6 +10,12 @@
 /* cons_tres's answer to a question, whose request is not filled in yet. */
 extern int observe_test(const job_test_t *question);
 
+/* Log how the start that follows the last answer would have differed. */
+extern void observe_start(job_record_t *job);
+
+/* Free what is kept of the last answer. */
+extern void observe_forget(void);
+
 /* Log a manual resume that would have been refused. */
 extern void observe_resume(job_record_t *job, job_record_t *blocker);
 

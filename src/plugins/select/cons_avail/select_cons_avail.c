@@ -43,6 +43,7 @@ extern int init(void)
 extern FINI_TYPE fini(void)
 {
 	gang_forget_deferred();
+	observe_forget();
 	settings_free();
 	cons_tres_unload();
 	return FINI_RESULT;
@@ -90,7 +91,9 @@ extern int select_p_job_test(job_record_t *job, bitstr_t *nodes,
 
 extern int select_p_job_begin(job_record_t *job)
 {
-	if (abi_matches_job(job) && !settings.observe)
+	if (abi_matches_job(job) && settings.observe)
+		observe_start(job);
+	else if (abi_matches())
 		gang_refresh_obstacles(job);
 	return cons_tres.job_begin(job);
 }
