@@ -9,6 +9,10 @@ SUBDIRS = src/common $(plugin_subdir) src/savail testsuite/unit
 
 dist_man_MANS = doc/man/cons_avail.8 doc/man/savail.1
 
+# bash-completion looks here under both /usr and /usr/local.
+bashcompletiondir = $(datadir)/bash-completion/completions
+dist_bashcompletion_DATA = src/savail/completions/savail
+
 EXTRA_DIST = bootstrap setup.cfg .clang-format .clang-tidy .gitignore \
 	cons_avail.spec debian/changelog debian/clean debian/control \
 	debian/copyright debian/rules debian/source/format debian/.gitignore
