@@ -26,7 +26,9 @@ Summary:        Slurm's cons_tres with memory and exclusivity put right
 License:        GPL-2.0-or-later
 Source0:        cons_avail-%{version}.tar.gz
 
-BuildRequires:  gcc make pkgconfig(hwloc) pkgconfig(json-c)
+BuildRequires:  gcc make
+BuildRequires:  pkgconfig(hwloc) >= 2.0
+BuildRequires:  pkgconfig(json-c) >= 0.13
 BuildRequires:  slurm-devel = %{slurm_version}
 Requires:       slurm%{?_isa} = %{slurm_version}
 Conflicts:      %{rival_name}
@@ -35,6 +37,9 @@ Conflicts:      %{rival_name}
 select/%{plugin_name} is a SelectType plugin, layered over the installed
 cons_tres. A job gets the memory that it asked for, a node never hands out
 more memory than it has, and an exclusive job runs alone.
+
+Its command savail says why a job waits, what memory is really available,
+and what is wrong with the configuration.
 
 %prep
 %setup -q -n cons_avail-%{version}
@@ -51,5 +56,6 @@ find '%{buildroot}' ! -type d -printf '/%%P\n' |
 	sed '\|^%{_mandir}/|s/$/*/' >installed-files
 
 %files -f installed-files
+%dir %{_libexecdir}/cons_avail
 %license COPYING
 %doc README.md slurm.conf.example doc/*.md

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The Debian packages build, install and run a job; the RPM builds."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -12,6 +13,10 @@ from harness.site import Site
 SITE = Site.load()
 PACKAGES = {"cons_avail": "slurm-cons-avail",
             "cons_tres_avail": "slurm-cons-tres-avail"}
+HEALTH_CHECK = "/usr/libexec/cons_avail/savail-healthcheck"
+FILES = {"/usr/bin/savail", HEALTH_CHECK,
+         "/usr/share/bash-completion/completions/savail",
+         "/usr/share/man/man1/savail.1", "/usr/share/man/man8/cons_avail.8"}
 
 pytestmark = [
     pytest.mark.xdist_group("packages"),
@@ -35,6 +40,17 @@ dpkg --no-triggers --install "$1"
 shift
 cd /
 exec "$@"
+"""
+
+# The health check $1 publishes a reading, which an ordinary user then sees.
+USE_SAVAIL = """
+import sys
+from harness import Cluster, Site
+site = Site.load()
+with Cluster(["NodeName=n1 CPUs=1 RealMemory=100"], select="cons_tres",
+             settings={"PluginDir": None}, site=site) as cluster:
+    cluster.run([sys.argv[1]], env={"SLURMD_NODENAME": "n1"})
+    print(cluster.run("/usr/bin/savail nodes --json", user="nobody").stdout)
 """
 
 # Gives rpm's database a version to report, as Debian's Slurm is not in it.
@@ -112,6 +128,24 @@ def test_the_installed_package_runs_the_exclusive_job(request, tmp_path,
 
 
 @pytest.mark.parametrize("name", PACKAGES)
+def test_a_package_holds_savail(from_tarball, name):
+    listing = output_of("dpkg-deb", "--contents", from_tarball[name])
+    assert FILES <= {line.split()[5].removeprefix(".").removesuffix(".gz")
+                     for line in listing.splitlines()}
+    for library in "libhwloc", "libjson-c":
+        assert library in field(from_tarball[name], "Depends")
+
+
+def test_the_installed_savail_runs(from_tarball, tmp_path):
+    result = with_installed(from_tarball["cons_avail"], tmp_path,
+                            sys.executable, "-c", USE_SAVAIL, HEALTH_CHECK)
+    assert result.returncode == 0, result.stdout
+    [node] = json.loads(result.stdout[result.stdout.index("{"):])["nodes"]
+    assert node["usable_mb"] == 100
+    assert node["mem_available_mb"] > 0
+
+
+@pytest.mark.parametrize("name", PACKAGES)
 def test_a_package_is_tied_to_its_slurm(tarball, from_tarball, name):
     slurm = output_of("dpkg-query", "-W", "-f", "${Version}", "slurmctld")
     ours = tarball.name.removeprefix("cons_avail-").removesuffix(".tar.gz")
@@ -160,7 +194,7 @@ def test_the_rpm_builds_and_is_tied_to_its_slurm(tarball, rpm_tool, tmp_path):
     files = {file.removesuffix(".gz") for file in query("--list")}
     assert {file for file in files if "/select_" in file} \
         == {f"{SITE.slurm_plugin_dir}/select_cons_tres_avail.so"}
-    assert {"/usr/bin/savail", "/usr/share/man/man8/cons_avail.8"} <= files
+    assert FILES <= files
 
 
 def test_the_rpm_needs_a_slurm_version(tarball, rpm_tool):
