@@ -37,6 +37,9 @@ CONFINED_JOBS = [
     "-n1 --exclusive --mem-per-cpu=100",
 ]
 
+HOLDERS = ["-t60 -N3 --mem=2000", "-t60 -w n4 --mem=1500"]
+WAITER = "-J align --mem=1800"
+
 
 def bring_up(stack: ExitStack, cgroups: bool) -> list[Cluster]:
     return [stack.enter_context(Cluster(NODES, PARTITIONS, select=select,
@@ -76,6 +79,23 @@ def compare(clusters: list[Cluster], title: str, jobs: list[str],
     print()
 
 
+def explain(cluster: Cluster) -> None:
+    def show(command: str) -> None:
+        process = cluster.run(command, check=False)
+        if process.returncode > 1:  # 1 is a finding, such as a waiting job
+            raise ClusterError(process.stderr)
+        print(f"$ {command}\n{process.stdout}", flush=True)
+
+    for options in HOLDERS:
+        print(f"$ sbatch {options}    # job {cluster.start(options).id}")
+    job = cluster.submit(WAITER)
+    cluster.wait_for(lambda: job["Reason"] != "None", "the job's reason")
+    print(f"$ sbatch {WAITER}    # job {job.id}, pending ({job['Reason']})")
+    show(f"savail why {job.id}")
+    show("savail nodes")
+    cluster.cancel_all()
+
+
 def demonstrate(shell: bool) -> None:
     with ExitStack() as stack:
         try:
@@ -88,9 +108,11 @@ def demonstrate(shell: bool) -> None:
         if clusters[0].cgroups:
             compare(clusters, "sbatch, and the limit of the job's cgroup",
                     CONFINED_JOBS, kernel_limit)
+        print("savail says why a job waits beside idle CPUs.\n")
+        explain(clusters[1])
         if shell:
-            print("This shell is on the cons_avail cluster: try sinfo, srun "
-                  "or sbatch.\nLeaving it removes the cluster.", flush=True)
+            print("This shell is on the cons_avail cluster: try srun, sbatch "
+                  "or savail.\nLeaving it removes the cluster.", flush=True)
             clusters[1].shell({"PS1": "cons_avail# ",
                                "TERM": os.environ.get("TERM", "dumb")})
 
