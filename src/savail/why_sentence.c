@@ -69,13 +69,31 @@ static void _say_limit(struct answer *answer, const job_info_t *job,
 	    own_size ? "only " : "when less is in use under that limit, or ");
 }
 
+/* Until a scheduler has tried the job, Slurm does not say which limit it is. */
+static uint32_t _precise_reason(const struct demand *demand)
+{
+	const partition_info_t *partition = demand->partition;
+	const job_info_t *job = demand->job;
+
+	if (job->state_reason != WAIT_PART_CONFIG)
+		return job->state_reason;
+	if ((demand->min_nodes > partition->max_nodes) ||
+	    (demand->min_nodes > partition->total_nodes))
+		return WAIT_PART_NODE_LIMIT;
+	if ((job->time_limit != NO_VAL) &&
+	    (job->time_limit > partition->max_time))
+		return WAIT_PART_TIME_LIMIT;
+	return WAIT_PART_CONFIG;
+}
+
 /* Returns false if the reason leaves it to the nodes. */
 static bool _say_reason(struct answer *answer, const job_info_t *job)
 {
 	const char *reason = compat_job_reason(job);
+	uint32_t code = _precise_reason(&answer->assessment.trial.demand);
 
 	for (size_t i = 0; i < ARRAY_SIZE(plain); i++)
-		if (plain[i].reason == job->state_reason)
+		if (plain[i].reason == code)
 			return SAY(answer, plain[i].cause, "%s",
 				   plain[i].words);
 

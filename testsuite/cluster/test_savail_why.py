@@ -107,6 +107,7 @@ def test_causes_are_told_apart(cluster, holder, options, cause, by_node):
     ("--begin=2037-01-02", "begin-time", "2037-01-02T00:00:00"),
     ("-d afterok:{}", "dependency", "afterok:"),
     ("-p little -t 60", "limit", "MaxTime"),
+    ("-p little -N2", "limit", "node count"),
 ])
 def test_reasons_beyond_the_nodes(cluster, options, cause, words):
     first = cluster.submit("--hold")
