@@ -7,9 +7,10 @@ import math
 import shutil
 import sys
 import tempfile
+from dataclasses import asdict
 from pathlib import Path
 
-from benchmark import client, meters, report, rig
+from benchmark import client, meters, report, rig, savail
 from benchmark.workloads import WORKLOADS, churn
 from harness import ClusterError, Site
 from soak import positive
@@ -47,18 +48,29 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--jobs", type=positive)
     parser.add_argument("--repeats", type=positive)
     parser.add_argument("--instructions", action="store_true")
-    parser.add_argument("--churn", action="store_true")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--churn", action="store_true")
+    mode.add_argument("--savail", action="store_true")
     parser.add_argument("--json", type=output)
     parser.add_argument("--plot", type=output)
-    if parser.parse_args().churn:
-        for name in ("only", "repeats", "instructions", "plot"):
+
+    def refuse(flag: str, *names: str) -> None:
+        for name in names:
             if getattr(parser.parse_args(), name):
-                parser.error(f"--churn does not go with --{name}")
+                parser.error(f"{flag} does not go with --{name}")
+
+    if parser.parse_args().churn:
+        refuse("--churn", "only", "repeats", "instructions", "plot")
         parser.set_defaults(nodes=[400], jobs=100000)
+    elif parser.parse_args().savail:
+        refuse("--savail", "only", "instructions", "plot")
+        parser.set_defaults(nodes=[10000], jobs=50000, repeats=3)
     else:
         parser.set_defaults(nodes=[400, 4000, 10000], jobs=1000, repeats=3,
                             only=list(WORKLOADS))
     options = parser.parse_args()
+    if options.savail and options.jobs < options.nodes[-1]:
+        parser.error("--savail needs at least as many --jobs as --nodes")
     for name, program in (("instructions", "valgrind"), ("plot", "gnuplot")):
         if getattr(options, name) and not shutil.which(program):
             parser.error(f"--{name} needs {program}")
@@ -121,9 +133,26 @@ def measure_memory(options: argparse.Namespace, program: Path) -> None:
         save(options, churn=results)
 
 
+def measure_savail(options: argparse.Namespace, program: Path) -> None:
+    results = []
+    for nodes in options.nodes:
+        with rig.bring_up("cons_avail", nodes, program, options.meter,
+                          parameters=savail.SCHEDULER) as up:
+            ids = savail.populate(up, options.jobs)
+            jobs = {state: len(ids[state]) for state in ids}
+            print(f"{nodes} nodes, {jobs['running']} jobs running and "
+                  f"{jobs['pending']} pending; medians of {options.repeats}."
+                  f"\n\n{savail.HEADING}", flush=True)
+            for result in savail.measure(up, ids, options.repeats):
+                print(result.row(), flush=True)
+                results.append({"nodes": nodes, **jobs, **asdict(result)})
+                save(options, savail=results)
+
+
 def main() -> None:
     options = parse_arguments()
-    measure = measure_memory if options.churn else measure_cost
+    measure = (measure_savail if options.savail
+               else measure_memory if options.churn else measure_cost)
     try:
         with tempfile.TemporaryDirectory(prefix="cons_avail-") as folder:
             measure(options, client.build(Site.load(), Path(folder)))

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Builds client.c against the site's libslurm, and feeds it jobs."""
+"""Builds the C programs against the site's libslurm; feeds client.c jobs."""
 
 import subprocess
 from collections.abc import Iterable
@@ -23,16 +23,16 @@ class Request:
                 f"{self.mem_per_cpu} {self.minutes}\n")
 
 
-def build(site: Site, folder: Path) -> Path:
-    program = folder / "client"
+def build(site: Site, folder: Path, name: str = "client") -> Path:
+    program = folder / name
     libdir = site.slurm_plugin_dir.parent
     compiler = subprocess.run(
-        ["cc", "-O", "-o", program, Path(__file__).with_suffix(".c"),
+        ["cc", "-O", "-o", program, Path(__file__).with_name(f"{name}.c"),
          f"-I{site.bindir.parent}/include", f"-L{libdir}",
          f"-Wl,-rpath,{libdir}", "-lslurm"],
         capture_output=True, text=True, check=False)
     if compiler.returncode:
-        raise Unavailable(f"cannot build the client:\n{compiler.stderr}")
+        raise Unavailable(f"cannot build {name}.c:\n{compiler.stderr}")
     return program
 
 

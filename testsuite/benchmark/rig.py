@@ -79,11 +79,12 @@ class Rig:
 
 @contextmanager
 def bring_up(select: str, nodes: int, program: Path, meter: meters.Meter, *,
-             backfill: bool = False, qos: bool = False) -> Iterator[Rig]:
+             backfill: bool = False, qos: bool = False,
+             parameters: Sequence[str] = ()) -> Iterator[Rig]:
     site = Site.load()
     names = f"n[1-{nodes}]"
     # No slurmd reports a victim's end, so only the clock starts a preemptor.
-    scheduler = [SCHEDULER, f"sched_interval={1 if qos else 600}",
+    scheduler = [*parameters, SCHEDULER, f"sched_interval={1 if qos else 600}",
                  BACKFILL if backfill else "bf_interval=-1"]
     with Cluster(
             [f"NodeName={names} Sockets=2 CoresPerSocket={CORES // 2} "
