@@ -82,7 +82,7 @@ def compare(clusters: list[Cluster], title: str, jobs: list[str],
 def explain(cluster: Cluster) -> None:
     def show(command: str) -> None:
         process = cluster.run(command, check=False)
-        if process.returncode > 1:  # 1 is a finding, such as a waiting job
+        if process.returncode not in (0, 1):  # 1 is a finding
             raise ClusterError(process.stderr)
         print(f"$ {command}\n{process.stdout}", flush=True)
 
