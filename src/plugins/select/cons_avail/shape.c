@@ -13,11 +13,37 @@ extern uint32_t shape_most_nodes(const job_test_t *test, bitstr_t *offered)
 	return MIN(test->max_nodes, count);
 }
 
+/*
+ * Where nothing is capped, a job needs the same of any node that can take it.
+ * If then its fewest nodes would do as copies of the first, no other matters.
+ */
+static bool _first_node_settles(const job_test_t *test, bitstr_t *offered,
+				shape_t *shape)
+{
+	int first = compat_next_bit(offered, 0);
+	struct avail_share node;
+
+	if ((first < 0) || test->request->overcommit ||
+	    (avail_rule(test->request) != AVAIL_RULE_TASKS))
+		return false;
+
+	node = request_read_node(test->job, node_record_table_ptr[first]);
+	shape->min_nodes =
+		avail_nodes_needed(test->request, &node, test->min_nodes,
+				   test->min_nodes, AVAIL_MAY_TRIM, NULL);
+	shape->mb_per_node =
+		avail_least_hold(test->request, &node, test->max_nodes);
+	return shape->min_nodes;
+}
+
 extern shape_t shape_least(const job_test_t *test, bitstr_t *offered)
 {
 	struct avail_share best = { 0 }, worst = { 0 };
 	shape_t shape = { 0 };
 	node_record_t *previous = NULL;
+
+	if (_first_node_settles(test, offered, &shape))
+		return shape;
 
 	for_each_node(index, offered) {
 		node_record_t *record = node_record_table_ptr[index];
