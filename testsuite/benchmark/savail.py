@@ -110,8 +110,9 @@ def measure(rig: Rig, ids: dict[str, list[str]],
             ours.append(_time(rig, stopwatch, ["savail", *words.split()],
                               FOUND_SOMETHING))
             made = _requests_served(rig) - before
+            # Jobs before nodes, as in savail: the order moves the peak.
             floor.append(_time(rig, stopwatch,
-                               [str(replies), *made.elements()], 0))
+                               [str(replies), *sorted(made.elements())], 0))
         return Result(label, dict(made), _median(ours), _median(floor))
 
     for label, words in {"why PENDING": f"why {ids['pending'][0]}",
