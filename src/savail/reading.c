@@ -13,6 +13,22 @@
 #define KEY "savail"
 #define FORMAT_VERSION 1
 
+/* Even when strict, json-c takes 'keys', NaN and Infinity. */
+static bool _has_extension(const char *text)
+{
+	bool quoted = false;
+
+	for (; *text; text++) {
+		if (*text == '"')
+			quoted = !quoted;
+		else if (quoted && (*text == '\\') && text[1])
+			text++;
+		else if (!quoted && strchr("'NI", *text))
+			return true;
+	}
+	return false;
+}
+
 /* NULL unless all of text is one JSON object. */
 static json_object *_parse(const char *text)
 {
@@ -24,7 +40,8 @@ static json_object *_parse(const char *text)
 	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
 	root = json_tokener_parse_ex(tokener, text, -1);
 	json_tokener_free(tokener);
-	if (json_object_is_type(root, json_type_object))
+	if (json_object_is_type(root, json_type_object) &&
+	    !_has_extension(text))
 		return root;
 	json_object_put(root);
 	return NULL;

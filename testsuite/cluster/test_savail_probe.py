@@ -172,7 +172,8 @@ def test_each_cure_for_low_real_memory_works(private, monkeypatch, cure):
 
 def test_publishing_keeps_other_json(private):
     cluster = private(NODE)
-    theirs = {"rack": "é/7", "load": 0.1, "more": [None, {"a": -2**62}]}
+    theirs = {"rack": "é/7", "load": 0.1, "more": [None, {"a": -2**62}],
+              "note": "19\" NaN, it's"}
     update(cluster, "Extra=" + json.dumps(theirs))
     for available in (SHORT, BACK):
         assert probe(cluster, "--publish", available=available)["published"]
@@ -184,6 +185,8 @@ def test_publishing_keeps_other_json(private):
 def test_publishing_leaves_what_it_cannot_keep(private):
     cluster = private(NODE)
     for extra, obstacle in [("rack 7", "not a JSON object"),
+                            ("{'rack': 7}", "not a JSON object"),
+                            ('{"load": NaN}', "not a JSON object"),
                             ("[1]", "not a JSON object"),
                             ('{"a":1} b', "not a JSON object"),
                             ('{"a":1,}', "not a JSON object"),
