@@ -225,6 +225,35 @@ static bool _try_regime(struct assessment *assessment,
 	       _try(assessment, demand, reserved);
 }
 
+/* A job with no time limit shows the MaxTime of any one of its partitions. */
+static bool _is_over_max_time(const struct survey *survey,
+			      const struct demand *demand)
+{
+	const job_info_t *job = demand->job;
+	uint32_t minutes = job->time_min ? job->time_min : job->time_limit;
+	const char *names = job->partition;
+	const partition_info_t *partition;
+
+	while ((partition = survey_next_partition(survey, &names)))
+		if (minutes == partition->max_time)
+			return false;
+	return (minutes != NO_VAL) && (minutes > demand->partition->max_time);
+}
+
+uint32_t assessment_bar(const struct survey *survey,
+			const struct demand *demand)
+{
+	const partition_info_t *partition = demand->partition;
+
+	if ((demand->min_nodes > partition->max_nodes) ||
+	    (demand->min_nodes > partition->total_nodes))
+		return WAIT_PART_NODE_LIMIT;
+	if (_is_over_max_time(survey, demand))
+		return WAIT_PART_TIME_LIMIT;
+	return (partition->state_up & PARTITION_SCHED) ? WAIT_NO_REASON :
+							 WAIT_PART_DOWN;
+}
+
 struct assessment assessment_make(const struct survey *survey,
 				  const struct occupancy *occupancy,
 				  const reserve_info_msg_t *reservations,

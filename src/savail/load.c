@@ -68,6 +68,10 @@ struct load load_read(const struct trial *trial, uint32_t index, bool preempt)
 			load.mb = avail_sub(load.mb, occupant_mb(occupant));
 		if (preemption == AVAIL_PREEMPT_NONE) {
 			load.cpus += occupant_cpus(occupant);
+			if (occupant->partition != demand->partition)
+				load.outside_cpus += occupant_cpus(occupant);
+			if (job->resv_name)
+				load.reserved_cpus += occupant_cpus(occupant);
 			others |= (job->user_id != demand->job->user_id);
 		}
 		/* One that an administrator suspended has no priority. */

@@ -9,6 +9,8 @@
 struct load {
 	uint64_t mb;
 	uint64_t cpus;
+	uint64_t outside_cpus; /* those of jobs in other partitions */
+	uint64_t reserved_cpus; /* those of jobs in reservations */
 	const char *clash; /* why the node cannot be shared, or NULL */
 };
 

@@ -97,16 +97,34 @@ static void _judge_memory(const struct trial *trial, struct verdict *verdict,
 	};
 }
 
+static struct room _seats(const struct demand *demand, struct avail_share share,
+			  uint64_t idle_cpus, uint64_t spare_cpus)
+{
+	struct room room;
+
+	share.cpus = idle_cpus;
+	room.idle = demand_seats(demand, &share);
+	share.cpus = spare_cpus;
+	room.now = demand_seats(demand, &share);
+	return room;
+}
+
 static void _judge_cpus(const struct trial *trial, struct verdict *verdict,
-			struct avail_share share, uint64_t taken)
+			struct avail_share share, const struct load *load)
 {
 	const struct demand *demand = &trial->demand;
 	const node_info_t *node = verdict->node;
 	uint64_t limit = demand->partition->max_cpus_per_node;
-	uint64_t spare, reserved;
-
-	taken = avail_sub(demand_usable_cpus(demand, node, taken),
+	uint64_t taken =
+		avail_sub(demand_usable_cpus(demand, node, load->cpus),
 			  avail_mul(share.cpus, load_shares(demand) - 1));
+	/* MaxCPUsPerNode counts only the partition's own jobs. */
+	uint64_t inside = avail_sub(
+		taken, demand_usable_cpus(demand, node, load->outside_cpus));
+	uint64_t spare = avail_min(avail_sub(share.cpus, taken),
+				   avail_sub(limit, inside));
+	uint64_t reserved, unreserved_spare;
+
 	verdict->cpus = (struct figures){
 		.needed = demand_cpus(demand, node, trial->least.tasks,
 				      _gpus_for(trial, trial->least.tasks)),
@@ -115,23 +133,34 @@ static void _judge_cpus(const struct trial *trial, struct verdict *verdict,
 	};
 	verdict->causes |= _shortage(&verdict->cpus, CAUSE_CPUS_TOO_FEW,
 				     CAUSE_CPUS_ALLOCATED);
-	spare = avail_sub(avail_min(share.cpus, limit), taken);
-	if (verdict->cpus.needed > limit)
+	if (verdict->cpus.needed > limit) {
 		verdict->causes |= CAUSE_BIT(CAUSE_LIMIT);
-	else if (taken && (verdict->cpus.needed > spare))
+	} else if ((verdict->cpus.needed > spare) &&
+		   (verdict->cpus.needed <= avail_sub(share.cpus, taken))) {
 		verdict->causes |= CAUSE_BIT(CAUSE_CPUS_ALLOCATED);
+		verdict->cpus.usable = limit;
+		verdict->cpus.allocated = inside;
+		verdict->cpus_limited = true;
+	}
 
 	reserved = avail_mul(verdict->reserved.cores, share.cpus) /
 		   avail_max(avail_mul(node->sockets, node->cores), 1);
+	/* What jobs have taken within a reservation is not to count twice. */
+	unreserved_spare = avail_sub(
+		spare,
+		avail_sub(reserved, demand_usable_cpus(demand, node,
+						       load->reserved_cpus)));
 	if (reserved && (demand->request.whole_node ||
 			 ((verdict->cpus.needed <= spare) &&
-			  (verdict->cpus.needed > avail_sub(spare, reserved)))))
+			  (verdict->cpus.needed > unreserved_spare))))
 		verdict->causes |= CAUSE_BIT(CAUSE_RESERVATION);
 
-	share.cpus = avail_min(share.cpus, limit);
-	verdict->tasks_by_cpus.idle = demand_seats(demand, &share);
-	share.cpus = spare;
-	verdict->tasks_by_cpus.now = demand_seats(demand, &share);
+	verdict->tasks_by_cpus =
+		_seats(demand, share, avail_min(share.cpus, limit), spare);
+	verdict->tasks_unreserved =
+		_seats(demand, share,
+		       avail_min(avail_sub(share.cpus, reserved), limit),
+		       unreserved_spare);
 }
 
 /* How many times its count in a job's list a node must have. */
@@ -207,7 +236,7 @@ static void _judge(const struct trial *trial, struct verdict *verdict,
 	struct load load = load_read(trial, verdict->index, preempt);
 
 	_judge_gres(trial, verdict, &share, preempt);
-	_judge_cpus(trial, verdict, share, load.cpus);
+	_judge_cpus(trial, verdict, share, &load);
 	_judge_memory(trial, verdict, &share, load.mb);
 
 	/* What the jobs there hold is beside the point: they must go. */
@@ -239,6 +268,7 @@ void verdict_judge(const struct trial *trial, struct verdict *verdict)
 		preempting.causes |= CAUSE_BIT(CAUSE_PREEMPTION);
 		preempting.memory = verdict->memory;
 		preempting.cpus = verdict->cpus;
+		preempting.cpus_limited = verdict->cpus_limited;
 		preempting.gres = verdict->gres;
 		*verdict = preempting;
 	}
@@ -261,7 +291,10 @@ uint64_t verdict_tasks(const struct trial *trial, const struct verdict *verdict,
 {
 	uint64_t by_gpus = avail_div(verdict_gpus(verdict, gone),
 				     trial->demand.request.gpus_per_task);
-	uint64_t by_cpus = _room(verdict, &verdict->tasks_by_cpus,
+	uint64_t by_cpus = _room(verdict,
+				 (gone & CAUSE_BIT(CAUSE_RESERVATION)) ?
+					 &verdict->tasks_by_cpus :
+					 &verdict->tasks_unreserved,
 				 CAUSE_CPUS_ALLOCATED, gone);
 	uint64_t by_memory = _room(verdict, &verdict->tasks_by_memory,
 				   CAUSE_MEMORY_ALLOCATED, gone);

@@ -78,10 +78,14 @@ static void _merge(struct assessment *into, struct assessment *other)
 /* The later its cause, the nearer the job is to starting there. */
 static uint32_t _promise(const struct assessment *assessment)
 {
-	if ((assessment->cause == CAUSE_UNKNOWN) ||
-	    !(assessment->trial.demand.partition->state_up & PARTITION_SCHED))
-		return 0;
-	return assessment->cause + 1;
+	return (assessment->cause == CAUSE_UNKNOWN) ? 0 :
+						      (assessment->cause + 1);
+}
+
+static bool _is_barred(const struct assessment *assessment)
+{
+	return assessment_bar(assessment->trial.survey,
+			      &assessment->trial.demand) != WAIT_NO_REASON;
 }
 
 static struct answer _answer(const struct survey *survey,
@@ -101,6 +105,11 @@ static struct answer _answer(const struct survey *survey,
 							 reservations, &demand);
 
 		if (!best->verdicts) {
+			*best = next;
+		} else if (_is_barred(&next) && !_is_barred(best)) {
+			xfree(next.verdicts);
+		} else if (_is_barred(best) && !_is_barred(&next)) {
+			xfree(best->verdicts);
 			*best = next;
 		} else if (_promise(&next) > _promise(best)) {
 			_merge(&next, best);

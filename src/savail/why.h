@@ -12,7 +12,7 @@
 struct answer {
 	enum cause cause;
 	char *words; /* the sentence, less "Job ID " */
-	/* Of its best partition, plus the other partitions' nodes. */
+	/* Of its best partition, plus the nodes of others that would run it. */
 	struct assessment assessment;
 };
 

@@ -160,7 +160,10 @@ static char *_describe(const struct trial *trial, const struct verdict *verdict)
 		return _describe_gres(verdict);
 	case CAUSE_CPUS_TOO_FEW:
 	case CAUSE_CPUS_ALLOCATED:
-		return _describe_figures(&verdict->cpus, "CPUs");
+		return _describe_figures(&verdict->cpus,
+					 verdict->cpus_limited ?
+						 "under MaxCPUsPerNode, CPUs" :
+						 "CPUs");
 	case CAUSE_MEMORY_TOO_SMALL:
 	case CAUSE_MEMORY_ALLOCATED:
 		return _describe_figures(&verdict->memory, "MB");

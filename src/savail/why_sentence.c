@@ -38,8 +38,6 @@ static const struct {
 	  "is over MaxMemPerNode or MaxMemPerCPU; ask for less memory" },
 	{ WAIT_ARRAY_TASK_LIMIT, CAUSE_LIMIT,
 	  "is at its array's limit of running tasks, and goes on as they end" },
-	{ WAIT_LICENSES, CAUSE_LICENSES,
-	  "waits for licenses that other jobs or reservations have to give up" },
 	{ WAIT_CLEANING, CAUSE_BEGIN_TIME,
 	  "waits for its last run to be cleaned up" },
 };
@@ -69,35 +67,49 @@ static void _say_limit(struct answer *answer, const job_info_t *job,
 	    own_size ? "only " : "when less is in use under that limit, or ");
 }
 
-/* Until a scheduler has tried the job, Slurm does not say which limit it is. */
-static uint32_t _precise_reason(const struct demand *demand)
+static bool _is_about_partition(uint32_t reason)
 {
-	const partition_info_t *partition = demand->partition;
-	const job_info_t *job = demand->job;
+	return (reason == WAIT_PART_DOWN) || (reason == WAIT_PART_INACTIVE) ||
+	       (reason == WAIT_PART_NODE_LIMIT) ||
+	       (reason == WAIT_PART_TIME_LIMIT);
+}
 
-	if (job->state_reason != WAIT_PART_CONFIG)
-		return job->state_reason;
-	if ((demand->min_nodes > partition->max_nodes) ||
-	    (demand->min_nodes > partition->total_nodes))
-		return WAIT_PART_NODE_LIMIT;
-	if ((job->time_limit != NO_VAL) &&
-	    (job->time_limit > partition->max_time))
-		return WAIT_PART_TIME_LIMIT;
-	return WAIT_PART_CONFIG;
+/*
+ * Until a scheduler has tried the job, Slurm does not say which limit it is.
+ * With several partitions, its reason is that of whichever it tried last.
+ */
+static uint32_t _precise_reason(const struct assessment *assessment)
+{
+	const struct demand *demand = &assessment->trial.demand;
+	uint32_t reason = demand->job->state_reason;
+	uint32_t bar = assessment_bar(assessment->trial.survey, demand);
+
+	if ((reason == WAIT_PART_CONFIG) && (bar != WAIT_NO_REASON))
+		return bar;
+	if ((reason == WAIT_PART_CONFIG) && (assessment->cause == CAUSE_LIMIT))
+		return WAIT_NO_REASON;
+	if (strchr(demand->job->partition, ',') &&
+	    (_is_about_partition(reason) || (reason == WAIT_PRIORITY)))
+		return bar;
+	return reason;
 }
 
 /* Returns false if the reason leaves it to the nodes. */
 static bool _say_reason(struct answer *answer, const job_info_t *job)
 {
 	const char *reason = compat_job_reason(job);
-	uint32_t code = _precise_reason(&answer->assessment.trial.demand);
+	uint32_t code = _precise_reason(&answer->assessment);
 
 	for (size_t i = 0; i < ARRAY_SIZE(plain); i++)
 		if (plain[i].reason == code)
 			return SAY(answer, plain[i].cause, "%s",
 				   plain[i].words);
 
-	if (job->state_reason == WAIT_DEP_INVALID)
+	if (job->state_reason == WAIT_LICENSES)
+		SAY(answer, CAUSE_LICENSES,
+		    "waits for licenses (%s) that other jobs or reservations have to give up",
+		    _or(job->licenses, "unnamed"));
+	else if (job->state_reason == WAIT_DEP_INVALID)
 		SAY(answer, CAUSE_DEPENDENCY,
 		    "depends on %s, which can never be met; cancel it or change its Dependency",
 		    _or(job->dependency, "another job"));
@@ -163,6 +175,9 @@ static void _say_shortage(struct answer *answer, const char *what,
 	const struct figures *figures =
 		nearest ? _figures(nearest, cause) : NULL;
 
+	if (nearest && (figures == &nearest->gres) &&
+	    !gres_is_gpu(&nearest->gres_asked))
+		what = nearest->gres_asked.name;
 	if (lasting)
 		SAY(answer, cause, "cannot get the %s that it asks for", what);
 	else
@@ -178,6 +193,8 @@ static void _say_shortage(struct answer *answer, const char *what,
 	else
 		xstrcat(answer->words,
 			": its nodes have too little left between them");
+	if (nearest && (figures == &nearest->cpus) && nearest->cpus_limited)
+		xstrcat(answer->words, " under its partition's MaxCPUsPerNode");
 	xstrcat(answer->words,
 		lasting ?
 			"; ask for less, or choose another partition" :
@@ -206,8 +223,9 @@ static void _say_room(struct answer *answer, const job_info_t *job)
 	else
 		SAY(answer, CAUSE_UNKNOWN,
 		    "seems to have room on nodes, so savail cannot tell why Slurm "
-		    "says %s; it does not weigh topology, sockets or backfill's plans",
-		    compat_job_reason(job));
+		    "says %s; it does not weigh topology, sockets%s or backfill's plans",
+		    compat_job_reason(job),
+		    job->resv_name ? ", which cores its reservation has" : "");
 }
 
 static const char *_node_words(enum cause cause, const struct demand *demand)
@@ -223,10 +241,12 @@ static const char *_node_words(enum cause cause, const struct demand *demand)
 		return "needs more CPUs on a node than its partition's MaxCPUsPerNode; ask for fewer";
 	case CAUSE_RESERVATION:
 		return "is kept off its nodes by a reservation; it can start after that, "
-		       "or before it if its time limit is short enough";
+		       "or, if that has yet to begin, with a time limit that ends before it";
 	case CAUSE_NODE_STATE:
 		return "waits for nodes that take no jobs now; it can start when they are back in service";
 	case CAUSE_EXCLUSIVE:
+		if (demand->job->shared == JOB_SHARED_USER)
+			return "waits for nodes with no other user's jobs; it can start when those end";
 		return demand->request.whole_node ?
 			       "waits for nodes to itself; it can start when the jobs on them end" :
 			       "waits for nodes that other jobs have exclusively; it can start when those end";

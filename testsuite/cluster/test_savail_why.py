@@ -116,6 +116,81 @@ def test_reasons_beyond_the_nodes(cluster, options, cause, words):
     assert words in report["summary"]
 
 
+@pytest.fixture
+def limited(shared):
+    return shared(
+        [nodes("a", 4000, 8, "Gres=bandwidth:4"), nodes("b", 2000, 4)],
+        ["PartitionName=main Nodes=ALL Default=YES",
+         "PartitionName=four Nodes=a MaxCPUsPerNode=4",
+         "PartitionName=down Nodes=a State=DOWN",
+         "PartitionName=short Nodes=a MaxTime=5",
+         "PartitionName=onlyb Nodes=b"],
+        {**SETTINGS, "Licenses": "matlab:2", "GresTypes": "bandwidth"})
+
+
+@table("holder, options, cause, words", [
+    ("-L matlab:2", "-L matlab:1", "licenses", "licenses (matlab:1)"),
+    ("--gres=bandwidth:3", "--gres=bandwidth:2", "gres-allocated",
+     "waits for bandwidth: it needs 2 on a, which has 1 "),
+    ("-p four -n4", "-p four", "cpus-allocated",
+     "has 0 unallocated under its partition's MaxCPUsPerNode"),
+    ("-w b", "-p four -n6", "limit", "MaxCPUsPerNode"),
+    ("-w b", "-w b --exclusive=user", "exclusive", "no other user's jobs"),
+])
+def test_the_sentence_names_what_lacks(limited, holder, options, cause, words):
+    limited.allocate(holder)
+    report, _ = why(refused(limited, options, user="nobody"))
+    assert report["cause"] == cause
+    assert words in report["summary"]
+
+
+def test_max_cpus_per_node_counts_only_its_partition(limited):
+    limited.allocate("-w a -n4")
+    job = limited.submit("--hold -p four -n4")
+    assert causes(why(job)[0]) == "available"
+    job.control("release")
+    job.wait("RUNNING")
+
+
+@table("options", ["-p down,onlyb", "-p onlyb,down", "-p short,onlyb -t 60",
+                   "-p onlyb,short -t 60"])
+def test_a_partition_that_bars_the_job_is_left_out(limited, options):
+    limited.allocate("-w b -n4")
+    job = limited.submit(options)
+    assert job.left_waiting()
+    report, _ = why(job)
+    assert (report["cause"], list(report["nodes"])) == (
+        "cpus-allocated", ["b"])
+
+
+def test_a_job_that_every_partition_bars(limited):
+    job = refused(limited, "-p short,down -t 60")
+    assert why(job)[0]["cause"] in ("limit", "partition")
+
+
+def test_no_time_limit_bars_no_partition(limited):
+    job = limited.submit("--hold -p onlyb,short")
+    assert sorted(why(job)[0]["nodes"]) == ["a", "b"]
+
+
+def test_room_behind_a_job_of_higher_priority(limited):
+    limited.allocate("-w b -t 10")
+    refused(limited, "-p onlyb -n4")
+    job = limited.submit("-p onlyb -t 60")
+    limited.wait_for(lambda: job["Reason"] == "Priority")
+    report, _ = why(job)
+    assert (report["cause"], causes(report)) == ("priority", "available")
+
+
+def test_a_suspended_job_keeps_its_memory(limited):
+    holder = limited.start("-w b -n4 --mem=1500")
+    holder.control("suspend")
+    report, _ = why(holder)
+    assert (report["cause"], report["held_mb"]) == ("suspended", 1500)
+    node = why(refused(limited, "-p onlyb --mem=1000"))[0]["nodes"]["b"]
+    assert (node["cause"], node["also"]) == ("memory-allocated", [])
+
+
 def test_node_state_and_reservations(private):
     cluster = private(TWO, settings=SETTINGS)
     cluster.run(["scontrol", "update", "NodeName=n1", "State=DRAIN",
@@ -132,6 +207,23 @@ def test_node_state_and_reservations(private):
 
     job.update("TimeLimit=5")
     assert job.wait("RUNNING").nodes() == ["n2"]
+
+
+def test_a_reservation_of_cores(private):
+    # Some releases' scontrol reserves cores only under this name.
+    cluster = private([nodes("a", 4000, 8), nodes("b", 2000, 4)],
+                      settings=SETTINGS, select="cons_tres")
+    cluster.run("scontrol create reservation ReservationName=cores Nodes=a "
+                "CoreCnt=6 StartTime=now Duration=60 Users=daemon")
+    job = refused(cluster, "-N2 -n8")
+    assert why(job)[0]["cause"] == "reservation"
+    job.cancel()
+
+    cluster.allocate("-n4 --reservation=cores", user="daemon")
+    job = cluster.submit("--hold -w a -N1 -n2")
+    assert causes(why(job)[0]) == "available excluded"
+    job.control("release")
+    job.wait("RUNNING")
 
 
 def test_a_limit_does_not_hide_the_request(private):
