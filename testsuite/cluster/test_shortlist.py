@@ -195,3 +195,34 @@ def test_same_forecasts(private, hardware):
         for each in (SETTINGS, WITHOUT))
     assert len({answer[0] for answer in ours.values()}) >= 5
     assert ours == whole
+
+
+def test_spared_cores_of_a_booting_node(private):
+    """22.05 counts them as the job's until the node has registered."""
+    def place(settings):
+        cluster = private(
+            [nodes("n[1-4]", 16000, 8, f"CoreSpecCount=2 {cloud.NODE}"),
+             nodes("n[5-8]", 16000, 7, cloud.NODE)], settings=settings)
+        cloud.power_up(cluster, "n[1-8]")
+        return cluster.job(allocate(cluster, f"{X} -n6"))["NodeList"]
+
+    assert place(SETTINGS) == place(WITHOUT)
+
+
+def test_same_backfill_plans(private):
+    """Later releases ask about spans of time, and treat components apart."""
+    def plans(tokens):
+        cluster = private([nodes("n[1-12]", 16000, 8, cloud.NODE)],
+                          settings={**SETTINGS, "SchedulerParameters": tokens})
+        cloud.power_up(cluster, "n[1-12]")
+        for options in ("n[4-5] -t20", "n6 -t100", "n[7-9] -t300",
+                        "n[10-12] -t900"):
+            allocate(cluster, f"{X} -w {options}")
+        cluster.start(f"{X} -w n1 -t10 : {X} -w n[2-3] -t600")
+        jobs = [cluster.submit(f"{X} {options}") for options in (
+            "-w n[4-5] -t10", "-N2 -t60", "-N4 -t200", "-N1 -t30", "-N7 -t60",
+            "-N2 -t400")]
+        assert jobs[-1].left_waiting()
+        return [job["SchedNodeList"] for job in jobs]
+
+    assert plans("bf_interval=1") == plans(f"bf_interval=1,{NO_SHORTLIST}")

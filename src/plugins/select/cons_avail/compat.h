@@ -173,15 +173,21 @@ static inline bool compat_task_total_given(const job_record_t *job)
 	return job->details->num_tasks && (job->details->num_tasks != NO_VAL);
 }
 
-/* The time before which a forecast need not look, or zero. */
-static inline time_t compat_not_before(const job_test_tail_t *tail)
+/* The times that backfill wants a forecast to look between; zero if open. */
+typedef struct {
+	time_t from;
+	time_t until;
+} forecast_span_t;
+
+static inline forecast_span_t compat_forecast_span(const job_test_tail_t *tail)
 {
 #if SLURM_SINCE(24, 11)
 	if (tail->will_run)
-		return tail->will_run->start;
+		return (forecast_span_t){ tail->will_run->start,
+					  tail->will_run->end };
 #endif
 	(void) tail;
-	return 0;
+	return (forecast_span_t){ 0 };
 }
 
 static inline bool compat_flat_topology(const part_record_t *part)

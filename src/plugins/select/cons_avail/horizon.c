@@ -11,6 +11,7 @@
 typedef struct {
 	time_t first;
 	time_t last;
+	bool doubtful; /* cons_tres may take it for free before then */
 } ends_t;
 
 static int _note_end(void *x, void *arg)
@@ -25,6 +26,11 @@ static int _note_end(void *x, void *arg)
 		if (!ends[index].first || (job->end_time < ends[index].first))
 			ends[index].first = job->end_time;
 		ends[index].last = MAX(ends[index].last, job->end_time);
+		/*
+		 * A component may be removed with its leader, and the cores of
+		 * a resumed job may have been freed with another job's.
+		 */
+		ends[index].doubtful |= job->het_job_id || job->suspend_time;
 	}
 	return 0;
 }
@@ -73,12 +79,18 @@ static time_t _clear_time(const ends_t *ends, bitstr_t *suitable,
 /* The first end after the batch that clears enough nodes, or zero. */
 static time_t _horizon(const job_test_t *test, const ends_t *ends, time_t clear)
 {
-	time_t earliest = clear, horizon = 0, batch_end;
+	forecast_span_t span = compat_forecast_span(&test->tail);
+	time_t earliest, horizon = 0, batch_end;
+
+	earliest = clear = MAX(clear, span.from);
 
 	for_each_node(index, test->nodes)
 		if (ends[index].first)
 			earliest = MIN(earliest, ends[index].first);
 	batch_end = clear + (clear - earliest) + FIRST_BATCH_SECONDS;
+	if (span.until)
+		batch_end = MIN(batch_end,
+				MAX(span.until, MAX(span.from, time(NULL))));
 
 	for_each_node(index, test->nodes)
 		if ((ends[index].first > batch_end) &&
@@ -95,12 +107,12 @@ extern time_t horizon_narrow(const job_test_t *test, bitstr_t *suitable,
 
 	list_for_each(job_list, _note_end, ends);
 	if ((clear = _clear_time(ends, suitable, count)))
-		horizon = _horizon(test, ends,
-				   MAX(clear, compat_not_before(&test->tail)));
+		horizon = _horizon(test, ends, clear);
 
 	if (horizon)
 		for_each_node(index, test->nodes)
 			if ((ends[index].first > horizon) &&
+			    !ends[index].doubtful &&
 			    node_record_table_ptr[index]->run_job_cnt)
 				bit_clear(test->nodes, index);
 	xfree(ends);

@@ -98,6 +98,7 @@ static verdict_t _judge_empty(const wants_t *wants, const node_record_t *node)
 
 	/* Releases differ in how they count the CPUs of such nodes. */
 	if ((node->cpus != (node->tot_cores * node->tpc)) ||
+	    ((cpus != node->cpus) && !node->node_spec_bitmap) ||
 	    ((wants->cpus_per_task > 1) && (cpus % wants->cpus_per_task)) ||
 	    (((uint64_t) cpus * wants->max_nodes) < wants->total.cpus))
 		return UNKNOWN;
@@ -168,8 +169,10 @@ static bool _answer_now(const job_test_t *test, const wants_t *wants,
 }
 
 static bool _answer_later(const job_test_t *test, const wants_t *wants,
-			  const struct avail_run_node *list, size_t count)
+			  const struct avail_run_node *list, size_t count,
+			  int *rc)
 {
+	time_t until = compat_forecast_span(&test->tail).until;
 	bitstr_t *suitable = bit_alloc(bit_size(test->nodes));
 	time_t start_time = test->job->start_time, horizon;
 	uint32_t fewest_cpus = UINT16_MAX;
@@ -184,8 +187,12 @@ static bool _answer_later(const job_test_t *test, const wants_t *wants,
 		    (wants->total.cpus + fewest_cpus - 1) / fewest_cpus));
 	FREE_NULL_BITMAP(suitable);
 
-	if (horizon && !job_test_forward(test) &&
-	    (test->job->start_time < horizon))
+	if (!horizon)
+		return false;
+
+	*rc = job_test_forward(test);
+	if ((until && (until < horizon)) ||
+	    (!*rc && (test->job->start_time < horizon)))
 		return true;
 	test->job->start_time = start_time;
 	return false;
@@ -200,7 +207,8 @@ static bool _can_shorten_forecast(const job_test_t *test)
 	       !(test->job->bit_flags & TEST_NOW_ONLY);
 }
 
-static bool _answer(const job_test_t *test, uint32_t offered)
+/* Whether the shortlist settled the question. If so, rc is the result. */
+static bool _answer(const job_test_t *test, uint32_t offered, int *rc)
 {
 	struct avail_run_node *list = xmalloc_nz(offered * sizeof(*list));
 	wants_t wants = _read_wants(test);
@@ -209,15 +217,17 @@ static bool _answer(const job_test_t *test, uint32_t offered)
 
 	if (wants.total.wanted_nodes <= wants.max_nodes)
 		count = _list_suitable(test, &wants, list);
-	answered = count && ((test->mode == SELECT_MODE_WILL_RUN) ?
-				     _answer_later(test, &wants, list, count) :
-				     _answer_now(test, &wants, list, count));
+	answered =
+		count && ((test->mode == SELECT_MODE_WILL_RUN) ?
+				  _answer_later(test, &wants, list, count, rc) :
+				  _answer_now(test, &wants, list, count));
 	xfree(list);
 	return answered;
 }
 
 extern int shortlist_forward(const job_test_t *test)
 {
+	int rc = SLURM_SUCCESS;
 	bitstr_t *offered;
 	uint32_t count;
 	bool answered;
@@ -229,8 +239,8 @@ extern int shortlist_forward(const job_test_t *test)
 		return job_test_forward(test);
 
 	offered = bit_copy(test->nodes);
-	if (!(answered = _answer(test, count)))
+	if (!(answered = _answer(test, count, &rc)))
 		job_test_reset(test, offered);
 	FREE_NULL_BITMAP(offered);
-	return answered ? SLURM_SUCCESS : job_test_forward(test);
+	return answered ? rc : job_test_forward(test);
 }

@@ -23,8 +23,11 @@
  * after each batch. We pick a horizon, and drop the nodes on which a job runs
  * and none ends by then. Until the horizon those are closed to the job anyway,
  * and every job that ends by then still has its nodes on offer, so the batches
- * and the tries are the same. The answer stands only if it is before the
- * horizon.
+ * and the tries are the same. The answer stands only if it, or the end of the
+ * span that backfill asked about, is before the horizon.
+ *
+ * One difference remains: cons_tres gives a forecast up after two seconds, and
+ * on fewer nodes may finish where it would have given up.
  *
  * In every other case, and whenever the short answer is not as foreseen, the
  * question goes to cons_tres whole.
