@@ -309,6 +309,7 @@ bool avail_size(const struct avail_request *request, struct avail_share *shares,
 	struct avail_seats *seats;
 	bool fits;
 
+	/* NOLINTNEXTLINE(*.UnixAPI): the analyzer loses track of the test. */
 	if (!count || !(seats = calloc(count, sizeof(*seats))))
 		return false;
 
