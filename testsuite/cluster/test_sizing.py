@@ -6,7 +6,7 @@ import random
 from support import (EXCLUSIVE, FOUR, NO_BACKFILL, REFUSED, TWO, X, holds,
                      nodes, table, unless_refused)
 
-from harness import Refused
+from harness import Refused, versions
 
 WITH_LARGE = [nodes("small"), nodes("large", 48000, extra="Weight=9")]
 CLUSTERS = {
@@ -135,7 +135,12 @@ def test_test_only_foretells_the_nodes(shared, cluster_name, options,
     chosen = REFUSED if cons_avail == REFUSED \
         else cluster.allocate(options).nodes()
     cluster.cancel_all()
-    assert unless_refused(cluster.forecast, options) == chosen
+    foretold = unless_refused(cluster.forecast, options)
+    if versions.forecast_takes_most_nodes(cluster.site.version) and \
+            "-N" not in options and chosen != REFUSED:
+        assert set(chosen) <= set(foretold)
+    else:
+        assert foretold == chosen
 
 
 def test_what_fits_shared_also_fits_exclusive(shared):

@@ -148,6 +148,7 @@ def test_the_way_out_when_the_file_went_too_early(private):
         follow(cluster, "Remove the file")
     else:
         cluster.start_controller()
+        cluster.wait_for_nodes()
     assert snapshot(cluster) == before
     assert_starts_steps(job)
 

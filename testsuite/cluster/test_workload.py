@@ -24,10 +24,12 @@ def test_no_promise_is_broken(private, setting):
 def test_cons_tres_is_caught(private):
     cluster = private(**layout.describe("qos-cancel", RACKS),
                       select="cons_tres")
-    unseen = {"overlap", "memory", "log"}
+    unseen = {"overlap", "memory"}
     # It stops at the last of them, long before so many jobs have started.
     for violation in Runner(cluster, SEED).violations(jobs=3000):
-        unseen.discard(violation.kind)
+        # A snapshot may miss a short over-allocation; the log does not.
+        logged = violation.kind == "log" and "overallocated" in violation.text
+        unseen.discard("memory" if logged else violation.kind)
         if not unseen:
             break
     assert not unseen

@@ -90,7 +90,8 @@ class Daemons(Description):
         self.start_daemon(
             "slurmctld",
             [*map(self._expand, self.controller_prefix),
-             str(self.site.sbindir / "slurmctld"), "-D"], self.controller_env)
+             str(self.site.sbindir / "slurmctld"), "-D",
+             *self.controller_options], self.controller_env)
         self.wait_for_port(CONTROLLER_PORT)
 
     def start_backup(self) -> None:

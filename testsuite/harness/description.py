@@ -26,6 +26,7 @@ class Description:
     files: Mapping[str, str] = field(default_factory=dict)
     gres: Sequence[str] = ()  # gres.conf lines; File=gpu[0-3] makes the files
     controller_prefix: Sequence[str] = ()
+    controller_options: Sequence[str] = ()
     controller_env: Mapping[str, str] = field(default_factory=dict)
     plugin_dir: str | None = None
     plugin: Path | None = None  # another build of the plugin

@@ -17,3 +17,8 @@ def allocated_tres_field(version: Version) -> str:
 def needs_slurmdbd(version: Version) -> bool:
     """Without it, 23.11's main scheduler finds every account invalid."""
     return version == (23, 11)
+
+
+def forecast_takes_most_nodes(version: Version) -> bool:
+    """--test-only gives a job with -n and no -N as many nodes as it can."""
+    return version >= (26, 5)

@@ -151,6 +151,9 @@ class Runner:
     def _restart(self, kill: bool) -> None:
         # slurmd would refuse the ids of the jobs that are forgotten.
         first_id = 1 + self.tally["kill"] * IDS_PER_LIFE
+        if kill:
+            # Or a recalled job whose script is gone would stop slurmctld.
+            self.cluster.controller_options = ["-i"]
         self.cluster.restart({"FirstJobId": first_id}, kill=kill)
 
     def _targets(self, verb: str) -> list[Record]:
