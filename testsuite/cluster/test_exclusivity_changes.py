@@ -52,7 +52,8 @@ def test_a_resumed_job_is_remembered(cluster_with, select):
     resident.control("suspend")
     cluster.reconfigure()
     resident.control("resume")
-    overlaps = select == "cons_tres" and cluster.site.version == (24, 11)
+    overlaps = (select == "cons_tres" and
+                cluster.site.version in [(24, 11), (25, 11)])
     assert_settle([resident, cluster.submit("-p x")],
                   TOGETHER if overlaps else WAITS)
 
