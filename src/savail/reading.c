@@ -29,19 +29,33 @@ static bool _has_extension(const char *text)
 	return false;
 }
 
+static bool _is_strict_json(const char *text)
+{
+	json_tokener *tokener = json_tokener_new();
+	char *ascii = strdup(text);
+	json_object *root;
+
+	if (!tokener || !ascii)
+		die("out of memory");
+	/* When strict, json-c 0.18 takes such bytes for control characters. */
+	for (char *byte = ascii; *byte; byte++)
+		if (*byte & 0x80)
+			*byte = '?';
+
+	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+	root = json_tokener_parse_ex(tokener, ascii, -1);
+	json_tokener_free(tokener);
+	free(ascii);
+	return root && json_object_put(root) && !_has_extension(text);
+}
+
 /* NULL unless all of text is one JSON object. */
 static json_object *_parse(const char *text)
 {
-	json_tokener *tokener = json_tokener_new();
-	json_object *root;
+	json_object *root =
+		_is_strict_json(text) ? json_tokener_parse(text) : NULL;
 
-	if (!tokener)
-		die("out of memory");
-	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-	root = json_tokener_parse_ex(tokener, text, -1);
-	json_tokener_free(tokener);
-	if (json_object_is_type(root, json_type_object) &&
-	    !_has_extension(text))
+	if (json_object_is_type(root, json_type_object))
 		return root;
 	json_object_put(root);
 	return NULL;

@@ -191,11 +191,12 @@ def test_publishing_leaves_what_it_cannot_keep(private):
                             ('{"a":1} b', "not a JSON object"),
                             ('{"a":1,}', "not a JSON object"),
                             ('{"savail":{"version":2}}', "another format"),
-                            (f'{{"id":[{10**30}]}}', "too large")]:
+                            # json-c 0.18 rejects what earlier ones clamp.
+                            (f'{{"id":[{10**30}]}}', "too large|not a JSON")]:
         update(cluster, f"Extra={extra}")
         report = probe(cluster, "--publish", available=BACK)
         assert not report["published"]
-        assert obstacle in report["findings"][0]["message"]
+        assert re.search(obstacle, report["findings"][0]["message"])
         assert node_line(cluster, "Extra") == extra
 
 

@@ -5,7 +5,10 @@ import json
 import shlex
 
 import pytest
-from support import ONE, TWO, X, components, nodes, table, tiers
+from support import (ONE, REFUSED, TWO, X, components, nodes, table, tiers,
+                     unless_refused)
+
+from harness import versions
 
 NODES = [nodes("big", 4000, 8, "MemSpecLimit=200 Features=a,x"),
          nodes("gpu", 1000, 4, "Gres=gpu:t4:2 Features=b,x"),
@@ -48,6 +51,10 @@ def refused(cluster, options, user=None):
     cluster.wait_for(lambda: job["Reason"] != "None")
     assert job.state() == "PENDING"
     return job
+
+
+def is_strict(cluster):
+    return versions.strict_partition_limits(cluster.site.version)
 
 
 def test_memory_with_its_figures_and_holders(cluster):
@@ -110,6 +117,9 @@ def test_causes_are_told_apart(cluster, holder, options, cause, by_node):
     ("-p little -N2", "limit", "node count"),
 ])
 def test_reasons_beyond_the_nodes(cluster, options, cause, words):
+    if words == "node count" and is_strict(cluster):
+        assert unless_refused(cluster.submit, options) == REFUSED
+        return
     first = cluster.submit("--hold")
     report, _ = why(refused(cluster, options.format(first.id)))
     assert report["cause"] == cause
@@ -139,6 +149,9 @@ def limited(shared):
 ])
 def test_the_sentence_names_what_lacks(limited, holder, options, cause, words):
     limited.allocate(holder)
+    if words == "MaxCPUsPerNode" and is_strict(limited):
+        assert unless_refused(limited.submit, options) == REFUSED
+        return
     report, _ = why(refused(limited, options, user="nobody"))
     assert report["cause"] == cause
     assert words in report["summary"]
@@ -149,7 +162,7 @@ def test_max_cpus_per_node_counts_only_its_partition(limited):
     job = limited.submit("--hold -p four -n4")
     assert causes(why(job)[0]) == "available"
     job.control("release")
-    job.wait("RUNNING")
+    assert job.left_waiting() == is_strict(limited)
 
 
 @table("options", ["-p down,onlyb", "-p onlyb,down", "-p short,onlyb -t 60",

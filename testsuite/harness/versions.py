@@ -22,3 +22,9 @@ def needs_slurmdbd(version: Version) -> bool:
 def forecast_takes_most_nodes(version: Version) -> bool:
     """--test-only gives a job with -n and no -N as many nodes as it can."""
     return version >= (26, 5)
+
+
+def strict_partition_limits(version: Version) -> bool:
+    """A job beyond a partition's nodes or MaxCPUsPerNode is refused at once,
+    and other partitions' jobs count towards MaxCPUsPerNode."""
+    return version == (24, 11)
