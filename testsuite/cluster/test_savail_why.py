@@ -158,11 +158,13 @@ def test_the_sentence_names_what_lacks(limited, holder, options, cause, words):
 
 
 def test_max_cpus_per_node_counts_only_its_partition(limited):
+    # 24.11 counts every job until the partition has had one of its own.
+    limited.allocate("-p four -n1")
     limited.allocate("-w a -n4")
-    job = limited.submit("--hold -p four -n4")
+    job = limited.submit("--hold -p four -n3")
     assert causes(why(job)[0]) == "available"
     job.control("release")
-    assert job.left_waiting() == is_strict(limited)
+    job.wait("RUNNING")
 
 
 @table("options", ["-p down,onlyb", "-p onlyb,down", "-p short,onlyb -t 60",

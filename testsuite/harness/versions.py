@@ -25,6 +25,5 @@ def forecast_takes_most_nodes(version: Version) -> bool:
 
 
 def strict_partition_limits(version: Version) -> bool:
-    """A job beyond a partition's nodes or MaxCPUsPerNode is refused at once,
-    and other partitions' jobs count towards MaxCPUsPerNode."""
+    """A job beyond a partition's nodes or MaxCPUsPerNode is refused."""
     return version == (24, 11)
