@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Fixtures that hand out clusters, and check them after every test."""
 
+import re
 from contextlib import ExitStack
 
 import pytest
@@ -10,6 +11,9 @@ from harness import Cluster, Unavailable
 pytest.register_assert_rewrite("support")
 
 CLUSTERS_KEPT = 6
+# From 23.11, cons_tres places jobs differently on a node for good once such a
+# partition has used it. One test would then change the outcome of the next.
+MANY_ROWS = re.compile(r"OverSubscribe=(?!NO|EXCLUSIVE|FORCE:1\b)")
 
 
 def bring_up(stack, *args, **kwargs):
@@ -62,6 +66,7 @@ def shared(pool):
 
     def borrow(*args, **kwargs):
         key = repr((args, sorted(kwargs.items())))
+        assert not MANY_ROWS.search(key), "this test needs `private`"
         if key not in pool:
             stack = ExitStack()
             pool[key] = bring_up(stack, *args, **kwargs), stack

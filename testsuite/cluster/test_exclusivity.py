@@ -11,7 +11,6 @@ FORCE = "OverSubscribe=FORCE:1"
 WHOLE = "OverSubscribe=EXCLUSIVE"
 PARTITIONS = [
     *peers(), *peers(FORCE, ["a_force", "b_force"]), *peers(WHOLE, ["whole"]),
-    *peers("OverSubscribe=FORCE:2", ["force2"]),
     *peers(f"{FORCE} PreemptMode=OFF", ["safe"]),
     *tiers(), *tiers(FORCE, "lo_force", "hi_force"),
     *tiers(WHOLE, "lo_whole", "hi_whole")]
@@ -35,7 +34,6 @@ def cluster_with(shared, select):
     ("CANCEL", f"-p a_force {X}; -p b_force", WAITS),
     ("CANCEL", f"-p safe; -p hi_force {X}", WAITS),
     ("CANCEL", f"-p hi_force; -p lo_force {X}", WAITS),
-    ("CANCEL", f"-p a {X}; -p force2", WAITS),
 ])
 def test_a_job_that_may_not_preempt_waits_its_turn(cluster_with, expect, mode,
                                                    jobs, cons_tres):
@@ -71,13 +69,26 @@ def test_a_job_that_may_preempt_does(cluster_with, expect, mode, jobs,
 
 
 @table("mode, jobs", [
-    ("CANCEL", f"-p force2 {X}; -p force2 {X}"),  # the one exception
     ("CANCEL", "-p lo_force; -p hi_force"),
     (SUSPEND, "-p a; -p b"),
     (SUSPEND, "-p a --exclusive=user; -p b --exclusive=user"),
 ])
 def test_jobs_that_may_share_still_do(cluster_with, mode, jobs):
     assert_meeting(cluster_with(mode), *jobs.split(";"), TOGETHER)
+
+
+@table("jobs, outcome", [
+    (f"-p force2 {X}; -p force2 {X}", TOGETHER),
+    (f"-p a {X}; -p force2", WAITS),
+])
+def test_the_exception_ends_with_its_partition(private, select, jobs, outcome):
+    cluster = private([quad("n1")],
+                      [*peers(), *peers("OverSubscribe=FORCE:2", ["force2"])],
+                      preemption("partition_prio", "CANCEL"), select)
+    first, second = assert_meeting(cluster, *jobs.split(";"), outcome)
+    assert_untouched(first)
+    first.cancel()
+    second.wait("RUNNING")
 
 
 def test_twenty_tasks_do_not_join_eighteen_jobs(cluster_with, expect):
