@@ -6,8 +6,6 @@ import re
 import pytest
 from support import ONE, REFUSED, TWO, X, holds, table
 
-from harness import Cluster, ClusterError, Site
-
 POLICIES = ["requested", "strict", "capped"]
 SMALL_JOB = f"-n1 {X} --mem-per-cpu=100"
 
@@ -59,16 +57,16 @@ def test_a_bad_option_is_explained_and_ignored(private, token):
     assert holds(cluster.allocate, SMALL_JOB) == [100]
 
 
-def test_a_missing_cons_tres_is_explained(tmp_path):
-    site = Site.load()
-    for plugin in site.slurm_plugin_dir.glob("*.so"):
+def test_a_missing_cons_tres_is_explained(private):
+    cluster = private(ONE)
+    cluster.stop(everything=True)
+    folder = cluster.plugin_file.parent
+    for plugin in cluster.site.slurm_plugin_dir.glob("*.so"):
         if not plugin.name.startswith("select_cons_"):
-            (tmp_path / plugin.name).symlink_to(plugin)
-    with pytest.raises(ClusterError, match="slurmctld ended") as failure:
-        with Cluster(ONE, plugin_dir=f"{site.build_plugin_dir}:{tmp_path}"):
-            pass
+            (folder / plugin.name).symlink_to(plugin)
+    cluster.configure({"PluginDir": folder})
     assert any("select_cons_tres.so" in line and "PluginDir" in line
-               for line in str(failure.value).splitlines())
+               for line in cluster.failed_start().splitlines())
 
 
 @table("flags, options, lines", [
