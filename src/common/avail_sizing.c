@@ -136,8 +136,7 @@ static void _launch_tasks(const struct avail_request *request,
 	avail_layout(tasks, request->launched_stride, seats, count);
 }
 
-/* A node is sized for the announced or the launched tasks, whichever is more.
- */
+/* Size a node for its announced or launched tasks, whichever is more. */
 static void _place_tasks(const struct avail_request *request,
 			 struct avail_share *shares, struct avail_seats *seats,
 			 size_t count)

@@ -238,17 +238,9 @@ extern int exclusivity_test(const job_test_t *test)
 	return rc;
 }
 
-/* The first obstacle that is not part of the job itself. */
-static job_record_t *_blocker(job_record_t *job)
+static bool _is_another_job(const job_record_t *job, const obstacle_t *obstacle)
 {
-	obstacles_t obstacles = obstacles_find(job, job->node_bitmap, NULL);
-	job_record_t *blocker = NULL;
-
-	for (uint32_t i = 0; !blocker && (i < obstacles.count); i++)
-		if (obstacles.items[i].leader->job_id != job->het_job_id)
-			blocker = obstacles.items[i].job;
-	obstacles_free(&obstacles);
-	return blocker;
+	return obstacle->leader->job_id != job->het_job_id;
 }
 
 extern job_record_t *exclusivity_blocks_resume(job_record_t *job)
@@ -256,7 +248,7 @@ extern job_record_t *exclusivity_blocks_resume(job_record_t *job)
 	job_record_t *part, *blocker = NULL;
 
 	if (!job->het_job_id)
-		return job->node_bitmap ? _blocker(job) : NULL;
+		return obstacles_blocker(job, _is_another_job);
 
 	/*
 	 * Slurm resumes components one by one, and all must get one answer.
@@ -265,8 +257,8 @@ extern job_record_t *exclusivity_blocks_resume(job_record_t *job)
 	__auto_type iterator = list_iterator_create(job_list);
 	while (!blocker && (part = list_next(iterator)))
 		if ((part->het_job_id == job->het_job_id) &&
-		    IS_JOB_SUSPENDED(part) && part->node_bitmap)
-			blocker = _blocker(part);
+		    IS_JOB_SUSPENDED(part))
+			blocker = obstacles_blocker(part, _is_another_job);
 	list_iterator_destroy(iterator);
 	return blocker;
 }

@@ -91,22 +91,12 @@ extern void gang_refresh_obstacles(job_record_t *job)
 	obstacles_free(&obstacles);
 }
 
-/* A running job that resuming this one would not get suspended. */
-static job_record_t *_outranking_obstacle(job_record_t *job)
+/* Whether the obstacle runs, and resuming the job would not suspend it. */
+static bool _keeps_running(const job_record_t *job, const obstacle_t *obstacle)
 {
-	obstacles_t obstacles = obstacles_find(job, job->node_bitmap, NULL);
-	job_record_t *blocker = NULL;
-
-	for (uint32_t i = 0; !blocker && (i < obstacles.count); i++) {
-		job_record_t *occupant = obstacles.items[i].job;
-
-		if (IS_JOB_RUNNING(occupant) &&
-		    (obstacles_fate(job, occupant, AVAIL_PREEMPT_SUSPEND) ==
-		     AVAIL_FATE_BLOCKS))
-			blocker = occupant;
-	}
-	obstacles_free(&obstacles);
-	return blocker;
+	return IS_JOB_RUNNING(obstacle->job) &&
+	       (obstacles_fate(job, obstacle->job, AVAIL_PREEMPT_SUSPEND) ==
+		AVAIL_FATE_BLOCKS);
 }
 
 /* Spares the walk of all jobs at each of gang's ordinary time slices. */
@@ -130,7 +120,7 @@ extern job_record_t *gang_defer_resume(job_record_t *job)
 	/* With gang turned off, nobody would ever resume the job. */
 	if (!_gang_is_on() || !job->node_bitmap ||
 	    !_may_meet_running_obstacle(job) ||
-	    !(blocker = _outranking_obstacle(job)))
+	    !(blocker = obstacles_blocker(job, _keeps_running)))
 		return NULL;
 
 	for (size_t i = 0; i < deferred_count; i++)

@@ -35,8 +35,7 @@ static int _note_end(void *x, void *arg)
 	return 0;
 }
 
-/* The least time by which count of them have passed. Bisects, to spare a sort.
- */
+/* The least time by which count have passed. Bisects, to spare a sort. */
 static time_t _kth_earliest(const time_t *times, uint32_t total, uint32_t count)
 {
 	time_t low = times[0], high = times[0];

@@ -46,8 +46,7 @@ static bool _uncapped(const job_test_t *test)
 {
 	if (!_any_needs_cap(test))
 		return true;
-	/* A capped node would give less than the larger one it could wait for.
-	 */
+	/* A capped node would give less than a larger one to wait for. */
 	return (test->request->policy == AVAIL_POLICY_CAPPED) &&
 	       _cons_tres_accepts(test);
 }

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* cons_avail_observe: leave every decision to cons_tres, and log the odd ones.
- */
+/* cons_avail_observe: let cons_tres decide, and log where we would differ. */
 
 #include "acct_limits.h"
 #include "allocation.h"
@@ -16,8 +15,7 @@
 #define QUIET_SECONDS 600
 #define REMEMBERED_JOBS 4096
 
-/* When a waiting job was last logged. Jobs that share a slot share its quiet.
- */
+/* When a waiting job was last logged. Jobs in one slot share its quiet. */
 static time_t mentions[REMEMBERED_JOBS];
 
 /* An answer is no start yet, so its line is kept for observe_start(). */

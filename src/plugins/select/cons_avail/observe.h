@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* cons_avail_observe: leave every decision to cons_tres, and log the odd ones.
- */
+/* cons_avail_observe: let cons_tres decide, and log where we would differ. */
 
 #ifndef CONS_AVAIL_OBSERVE_H
 #define CONS_AVAIL_OBSERVE_H

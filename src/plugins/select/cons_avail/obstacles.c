@@ -165,9 +165,7 @@ static int _settle(void *x, void *arg)
 extern obstacles_t obstacles_find(job_record_t *job, bitstr_t *nodes,
 				  list_t *candidates)
 {
-	finder_t finder = { .job = job,
-
-			    .nodes = nodes };
+	finder_t finder = { .job = job, .nodes = nodes };
 	obstacles_t *found = &finder.found;
 
 	list_for_each(job_list, _collect, &finder);
@@ -191,6 +189,23 @@ extern obstacle_t *obstacles_first(const obstacles_t *obstacles,
 			return obstacle;
 	}
 	return NULL;
+}
+
+extern job_record_t *obstacles_blocker(job_record_t *job,
+				       obstacle_test_t blocks)
+{
+	job_record_t *blocker = NULL;
+	obstacles_t obstacles;
+
+	if (!job->node_bitmap)
+		return NULL;
+
+	obstacles = obstacles_find(job, job->node_bitmap, NULL);
+	for (uint32_t i = 0; !blocker && (i < obstacles.count); i++)
+		if (blocks(job, &obstacles.items[i]))
+			blocker = obstacles.items[i].job;
+	obstacles_free(&obstacles);
+	return blocker;
 }
 
 extern void obstacles_free(obstacles_t *obstacles)

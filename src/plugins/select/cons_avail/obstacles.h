@@ -47,6 +47,12 @@ extern obstacles_t obstacles_find(job_record_t *job, bitstr_t *nodes,
 extern obstacle_t *obstacles_first(const obstacles_t *obstacles,
 				   enum avail_fate fate, bitstr_t *nodes);
 
+/* The first obstacle on a started job's nodes that blocks it, or NULL. */
+typedef bool (*obstacle_test_t)(const job_record_t *job,
+				const obstacle_t *obstacle);
+extern job_record_t *obstacles_blocker(job_record_t *job,
+				       obstacle_test_t blocks);
+
 extern void obstacles_free(obstacles_t *obstacles);
 
 #endif

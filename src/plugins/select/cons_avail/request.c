@@ -31,8 +31,7 @@ extern bool request_whole_node(const job_record_t *job)
 	       !(job->bit_flags & BF_WHOLE_NODE_TEST);
 }
 
-/* Not by pn_min_memory, where acct_limits_correct_guess() may leave a figure.
- */
+/* Not by pn_min_memory, which acct_limits_correct_guess() may have set. */
 static bool _wants_all_memory(const job_record_t *job)
 {
 	if (job->bit_flags & JOB_MEM_SET)

@@ -30,8 +30,7 @@ static bool _configured(void)
 
 extern int init(void)
 {
-	/* Up to 24.11 we are loaded under any SelectType: stay out of the way.
-	 */
+	/* Up to 24.11 we are loaded under any SelectType: keep quiet. */
 	if (cons_tres_load() || !_configured())
 		return SLURM_SUCCESS;
 

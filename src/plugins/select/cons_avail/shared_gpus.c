@@ -49,8 +49,7 @@ static void _withhold_surplus(const job_test_t *test, list_t *withheld)
 	}
 }
 
-/* Ask for the same nodes, with only as many GPUs in sight as each can afford.
- */
+/* Ask for the same nodes, showing only the GPUs that each can afford. */
 static bool _respread(const job_test_t *test)
 {
 	job_details_t *details = test->job->details;
