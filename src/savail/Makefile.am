@@ -22,7 +22,8 @@ savail_SOURCES = \
 	probe.c probe.h probe_judge.c probe_print.c \
 	reading.c reading.h \
 	status.c status.h \
-	text.c text.h
+	text.c text.h \
+	words.h
 
 # why and preview, and what they read from the jobs.
 savail_SOURCES += \
@@ -41,7 +42,7 @@ savail_LDADD = $(top_builddir)/src/common/libavail.la \
 
 # For HealthCheckProgram.
 pkglibexec_SCRIPTS = savail-healthcheck
-EXTRA_DIST = savail-healthcheck.in
+EXTRA_DIST = .clang-format savail-healthcheck.in
 CLEANFILES = savail-healthcheck
 
 savail-healthcheck: savail-healthcheck.in Makefile

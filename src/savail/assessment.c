@@ -66,7 +66,8 @@ static bool _fits_within(const struct assessment *assessment, uint32_t gone,
 	return fits;
 }
 
-bool assessment_fits(const struct assessment *assessment, uint32_t gone)
+/* Whether the job would have its nodes, were these causes gone. */
+static bool _fits(const struct assessment *assessment, uint32_t gone)
 {
 	uint32_t alternatives = assessment->constraint.alternatives;
 
@@ -102,19 +103,18 @@ static enum cause _commonest(const struct assessment *assessment,
 /* Other jobs end by themselves, so blame them if that would be enough. */
 static enum cause _find_cause(const struct assessment *assessment)
 {
-	if (assessment_fits(assessment, 0))
+	if (_fits(assessment, 0))
 		return CAUSE_AVAILABLE;
 	for (enum cause cause = CAUSE_PREEMPTION; cause >= CAUSE_EXCLUSIVE;
 	     cause--)
-		if (assessment_fits(assessment, CAUSE_BIT(cause)))
+		if (_fits(assessment, CAUSE_BIT(cause)))
 			return cause;
-	if (assessment_fits(assessment, CAUSES_BUSY))
+	if (_fits(assessment, CAUSES_BUSY))
 		return _commonest(assessment, CAUSES_BUSY, ~CAUSES_BUSY,
 				  CAUSE_CPUS_ALLOCATED);
-	if (assessment_fits(assessment,
-			    CAUSES_BUSY | CAUSE_BIT(CAUSE_RESERVATION)))
+	if (_fits(assessment, CAUSES_BUSY | CAUSE_BIT(CAUSE_RESERVATION)))
 		return CAUSE_RESERVATION;
-	if (assessment_fits(assessment, CAUSES_PASSING))
+	if (_fits(assessment, CAUSES_PASSING))
 		return CAUSE_NODE_STATE;
 	return _commonest(
 		assessment, CAUSES_LASTING, CAUSES_UNWANTED,
@@ -131,19 +131,17 @@ static void _list_nodes(struct assessment *assessment,
 	struct verdict *verdicts = assessment->verdicts;
 
 	memset(verdicts, 0, node_count * sizeof(*verdicts));
-	for_each_index(index, demand->job->exc_node_inx) if (index < node_count)
-		verdicts[index]
-			.causes = CAUSE_BIT(CAUSE_EXCLUDED);
-	for_each_index(index, demand->job->req_node_inx)
-	{
+	for_each_index(index, demand->job->exc_node_inx)
+		if (index < node_count)
+			verdicts[index].causes = CAUSE_BIT(CAUSE_EXCLUDED);
+	for_each_index(index, demand->job->req_node_inx) {
 		if (index < node_count)
 			verdicts[index].required = true;
 		required++;
 	}
 
 	assessment->count = 0;
-	for_each_index(index, demand->partition->node_inx)
-	{
+	for_each_index(index, demand->partition->node_inx) {
 		struct constraint constraint;
 		struct verdict verdict;
 
@@ -159,8 +157,7 @@ static void _list_nodes(struct assessment *assessment,
 		verdict.parts_met = constraint.parts_met;
 		if (!constraint.allowed)
 			verdict.causes |= CAUSE_BIT(CAUSE_FEATURES);
-		/* With more names than nodes, later releases choose among them.
-		 */
+		/* Later releases choose among more names than nodes. */
 		if (!verdict.required && (required >= demand->max_nodes))
 			verdict.causes |= CAUSE_BIT(CAUSE_EXCLUDED);
 		verdict.required &= (required <= demand->max_nodes);
@@ -206,7 +203,7 @@ static bool _try(struct assessment *assessment, struct demand demand,
 	assessment->trial.least = _least_portion(assessment);
 	for (uint32_t i = 0; i < assessment->count; i++)
 		verdict_judge(&assessment->trial, &assessment->verdicts[i]);
-	return assessment_fits(assessment, CAUSES_PASSING);
+	return _fits(assessment, CAUSES_PASSING);
 }
 
 static bool _try_regime(struct assessment *assessment,

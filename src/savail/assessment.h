@@ -22,11 +22,7 @@ struct assessment assessment_make(const struct survey *survey,
 				  const reserve_info_msg_t *reservations,
 				  const struct demand *demand);
 
-/* Whether the job would have its nodes, were these causes gone. */
-bool assessment_fits(const struct assessment *assessment, uint32_t gone);
-
-/* The reason for which the partition will not run the job, or WAIT_NO_REASON.
- */
+/* Why the partition will not run the job, or WAIT_NO_REASON. */
 uint32_t assessment_bar(const struct survey *survey,
 			const struct demand *demand);
 

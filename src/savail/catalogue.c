@@ -98,8 +98,7 @@ static void _fill(const struct survey *survey, struct catalogue *catalogue)
 		xcalloc(survey->nodes->record_count + 1, sizeof(*nodes));
 	uint32_t count = 0;
 
-	for_each_index(index, catalogue->partition->node_inx)
-	{
+	for_each_index(index, catalogue->partition->node_inx) {
 		const node_info_t *node = survey_node(survey, index);
 
 		if (node &&

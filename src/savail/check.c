@@ -29,20 +29,6 @@ static size_t _count(const struct findings *findings, enum severity severity)
 	return count;
 }
 
-/* Indent, and break between words. */
-static void _print_paragraph(const char *text, const char *ending)
-{
-	while (strlen(text) > TEXT_WIDTH) {
-		const char *space = memrchr(text, ' ', TEXT_WIDTH + 1);
-
-		if (!space && !(space = strchr(text, ' ')))
-			break;
-		text_line("  %.*s", (int) (space - text), text);
-		text = space + 1;
-	}
-	text_line("  %s%s", text, ending);
-}
-
 static void _print_finding(const struct finding *finding)
 {
 	text_paint(severities[finding->severity].colour, "%s",
@@ -53,8 +39,8 @@ static void _print_finding(const struct finding *finding)
 	if (finding->nodes)
 		text_print(", nodes %s", finding->nodes);
 	text_newline();
-	_print_paragraph(finding->message, "");
-	_print_paragraph(finding->advice, ":");
+	text_paragraph(finding->message, "", TEXT_WIDTH);
+	text_paragraph(finding->advice, ":", TEXT_WIDTH);
 	text_paint(COLOUR_GREEN, "    %s", finding->cure);
 	text_newline();
 	text_newline();

@@ -7,31 +7,16 @@
 #include "check_parser.h"
 #include "hosts.h"
 #include "status.h"
+#include "words.h"
 
 #define FEATURE_FUNCTION "feature{"
-
-static bool _has_feature(const struct model_node *node, const char *feature,
-			 size_t length)
-{
-	const char *item = node->features ? node->features : "";
-
-	while (*item) {
-		size_t item_length = strcspn(item, ",");
-
-		if ((item_length == length) && !strncmp(item, feature, length))
-			return true;
-		item += item_length;
-		item += strspn(item, ",");
-	}
-	return false;
-}
 
 static void _join_feature(const struct model *model,
 			  struct model_partition *partition,
 			  const char *feature, size_t length)
 {
 	for (size_t i = 0; i < model->node_count; i++) {
-		if (_has_feature(&model->nodes[i], feature, length))
+		if (words_have_n(model->nodes[i].features, feature, length))
 			partition->has_node[i] = true;
 	}
 }

@@ -1,18 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A job's --constraint. Slurm reads it from left to right, with no precedence.
- */
+/* A job's --constraint, which Slurm reads from left to right. */
 
 #include "constraint.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "words.h"
+
 #define MAX_DEPTH 8
 
 /* One level of brackets or parentheses. */
 struct level {
 	char closer;
-	char operator; /* before the next term */
+	char joiner; /* before the next term */
 	bool value;
 };
 
@@ -23,18 +24,6 @@ struct reader {
 	int depth;
 	struct constraint result;
 };
-
-static bool _has(const char *features, const char *name, size_t length)
-{
-	while (features && *features) {
-		size_t own = strcspn(features, ",");
-
-		if ((own == length) && !strncmp(features, name, length))
-			return true;
-		features += own + (features[own] == ',');
-	}
-	return false;
-}
 
 static bool _add_part(struct constraint *result, bool met, uint32_t nodes)
 {
@@ -59,19 +48,19 @@ static bool _end_term(struct reader *reader, bool met)
 		uint32_t nodes = strtoul(reader->next + 1, &end, 10);
 
 		reader->next = end;
-		if (!nodes || (level->operator== '|') || (*end == '|') ||
+		if (!nodes || (level->joiner == '|') || (*end == '|') ||
 		    !_add_part(&reader->result, met, nodes))
 			return false;
 		met = true; /* the job's other nodes need not have it */
 	} else if (level->closer == ']') {
-		if ((level->operator!= '|') && (*reader->next != '|') &&
+		if ((level->joiner != '|') && (*reader->next != '|') &&
 		    (*reader->next != ']'))
 			return false;
 		if (!_add_part(&reader->result, met, 0))
 			return false;
 	}
-	level->value = (level->operator== '|') ? (level->value || met) :
-						 (level->value && met);
+	level->value = (level->joiner == '|') ? (level->value || met) :
+						(level->value && met);
 	return true;
 }
 
@@ -91,7 +80,7 @@ static bool _read_term(struct reader *reader)
 
 	if (!(length = strcspn(reader->next, "&,|*()[]!")))
 		return false;
-	met = _has(reader->features, reader->next, length);
+	met = words_have_n(reader->features, reader->next, length);
 	reader->next += length;
 
 	while (_end_term(reader, met)) {
@@ -122,7 +111,7 @@ struct constraint constraint_test(const char *expression, const char *features)
 		}
 		if (!*reader.next || !strchr("&,|", *reader.next))
 			break;
-		reader.levels[reader.depth].operator= * reader.next++;
+		reader.levels[reader.depth].joiner = *reader.next++;
 	}
 	return (struct constraint){ .allowed = true };
 }

@@ -129,8 +129,7 @@ struct drain_result drain_update(const node_info_t *node,
 		_set_state(node, NODE_STATE_DRAIN, reason);
 		xfree(reason);
 	} else if (result.action == DRAIN_RESUMED) {
-		/* Not NODE_RESUME, which would also undo a DOWN set just now.
-		 */
+		/* NODE_RESUME would also undo a DOWN set just now. */
 		_set_state(node, NODE_STATE_UNDRAIN, NULL);
 	}
 	return result;

@@ -46,8 +46,7 @@ static void _print_jobs(const struct survey *survey, const struct group *group,
 	for (uint32_t i = 0; i < group->count; i++) {
 		size_t index = group->rows[i].node - survey->nodes->node_array;
 
-		for_each_occupant(occupant, occupancy, index)
-		{
+		for_each_occupant(occupant, occupancy, index) {
 			bool *known =
 				&seen[occupant->job - survey->jobs->job_array];
 

@@ -109,16 +109,16 @@ static uint64_t _pending(const struct survey *survey,
 	uint32_t named = 0, count = 0;
 	uint64_t mb;
 
-	for_each_index(index, demand.job->req_node_inx) named +=
-		(survey_node(survey, index) != NULL);
+	for_each_index(index, demand.job->req_node_inx)
+		named += (survey_node(survey, index) != NULL);
 	if (named < demand.min_nodes)
 		return _on_like_nodes(survey, &demand);
 
 	shares = xcalloc(named, sizeof(*shares));
-	for_each_index(index,
-		       demand.job->req_node_inx) if (survey_node(survey, index))
-		shares[count++] =
-			_share(&demand, survey_node(survey, index), named);
+	for_each_index(index, demand.job->req_node_inx)
+		if (survey_node(survey, index))
+			shares[count++] = _share(
+				&demand, survey_node(survey, index), named);
 	mb = _total(&demand, shares, count);
 	if ((mb != FORECAST_NO_FIT) || (named >= demand.max_nodes))
 		return mb;

@@ -45,8 +45,7 @@ static struct cpu_layout _layout(hwloc_topology_t topology,
 		.threads_per_core = MAX(threads / cores, 1),
 	};
 
-	/* Fewer than threads if the cores differ, which Slurm cannot express.
-	 */
+	/* Fewer than threads if cores differ: Slurm cannot express that. */
 	layout.cpus = layout.sockets * layout.cores_per_socket *
 		      layout.threads_per_core;
 	return layout;

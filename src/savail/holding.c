@@ -11,8 +11,7 @@ static bool _read_nodes(const struct survey *survey,
 {
 	const job_resources_t *resources = demand->job->job_resrcs;
 
-	for_each_index(index, demand->job->node_inx)
-	{
+	for_each_index(index, demand->job->node_inx) {
 		const node_info_t *node = survey_node(survey, index);
 		uint32_t position = holding->count;
 		uint32_t cpus;

@@ -19,22 +19,18 @@ static int _serialize(json_object *array, struct printbuf *buffer, int level,
 		      int flags)
 {
 	const struct jsonlazy *source = json_object_get_userdata(array);
-	bool empty = true;
 
 	(void) level;
 	flags &= ~JSON_C_TO_STRING_PRETTY;
 	for (size_t i = 0; i < source->count; i++) {
 		json_object *item = jsonout_new();
 
-		if (source->fill(item, i, source->arg)) {
-			_append(buffer, empty ? "[\n    " : ",\n    ");
-			_append(buffer,
-				json_object_to_json_string_ext(item, flags));
-			empty = false;
-		}
+		source->fill(item, i, source->arg);
+		_append(buffer, i ? ",\n    " : "[\n    ");
+		_append(buffer, json_object_to_json_string_ext(item, flags));
 		json_object_put(item);
 	}
-	_append(buffer, empty ? "[]" : "\n  ]");
+	_append(buffer, source->count ? "\n  ]" : "[]");
 	return 0;
 }
 

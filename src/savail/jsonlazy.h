@@ -8,8 +8,7 @@
 
 struct jsonlazy {
 	size_t count;
-	/* Fill the empty object, or return false to leave it out. */
-	bool (*fill)(json_object *item, size_t index, const void *arg);
+	void (*fill)(json_object *item, size_t index, const void *arg);
 	const void *arg;
 };
 

@@ -54,8 +54,7 @@ struct load load_read(const struct trial *trial, uint32_t index, bool preempt)
 	uint64_t seen_cpus = 0, hidden_cpus;
 	bool blocked = false, others = false;
 
-	for_each_occupant(occupant, trial->occupancy, index)
-	{
+	for_each_occupant(occupant, trial->occupancy, index) {
 		const job_info_t *job = occupant->job;
 		struct avail_tenant tenant =
 			demand_tenant(job, occupant->partition);
@@ -98,10 +97,12 @@ uint64_t load_gres(const struct trial *trial, uint32_t index, bool preempt,
 	uint64_t count =
 		gres_count(survey_node(trial->survey, index)->gres_used, gres);
 
-	for_each_occupant(occupant, trial->occupancy,
-			  index) if (preempt && (_preemption(trial, occupant) ==
-						 AVAIL_PREEMPT_REMOVE)) count =
-		avail_sub(count, gres_count(occupant_gres(occupant), gres));
+	for_each_occupant(occupant, trial->occupancy, index)
+		if (preempt &&
+		    (_preemption(trial, occupant) == AVAIL_PREEMPT_REMOVE))
+			count = avail_sub(
+				count,
+				gres_count(occupant_gres(occupant), gres));
 	return count;
 }
 

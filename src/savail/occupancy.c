@@ -18,8 +18,7 @@ static void _visit_all(const struct survey *survey, visit_f visit, void *arg)
 		if (!demand_has_started(job))
 			continue;
 		occupant.partition = survey_next_partition(survey, &names);
-		for_each_index(index, job->node_inx)
-		{
+		for_each_index(index, job->node_inx) {
 			if (survey_node(survey, index) &&
 			    (occupant.position < job->job_resrcs->nhosts))
 				visit(index, &occupant, arg);

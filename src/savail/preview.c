@@ -125,7 +125,7 @@ static void _add_figures(json_object *item, const struct forecast *forecast)
 			       forecast->mb[columns[i]]);
 }
 
-static bool _fill_job(json_object *item, size_t index, const void *arg)
+static void _fill_job(json_object *item, size_t index, const void *arg)
 {
 	const struct row *row = &((const struct row *) arg)[index];
 	char *id = job_id_format(row->job);
@@ -137,7 +137,6 @@ static bool _fill_job(json_object *item, size_t index, const void *arg)
 	jsonout_number(item, "count", job_id_count(row->job));
 	_add_figures(item, &row->forecast);
 	xfree(id);
-	return true;
 }
 
 static void _add_tally(json_object *item, const struct tally *tally)
@@ -153,14 +152,13 @@ static void _add_tally(json_object *item, const struct tally *tally)
 	}
 }
 
-static bool _fill_user(json_object *item, size_t index, const void *arg)
+static void _fill_user(json_object *item, size_t index, const void *arg)
 {
 	const struct tally *tally =
 		((const struct tallies *) arg)->users[index];
 
 	jsonout_string(item, "user", tally->user);
 	_add_tally(item, tally);
-	return true;
 }
 
 static void _print_json(const struct preview *preview)

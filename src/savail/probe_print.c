@@ -61,30 +61,13 @@ static void _print_figures(const struct probe *probe)
 			  "report it.");
 }
 
-/* Indented by two, and broken between words. */
-static void _print_paragraph(const char *text)
-{
-	while (*text) {
-		size_t length = strlen(text);
-
-		if (length > WIDTH) {
-			const char *space = memrchr(text, ' ', WIDTH + 1);
-
-			length = space ? (size_t) (space - text) :
-					 strcspn(text, " ");
-		}
-		text_line("  %.*s", (int) length, text);
-		text += length + strspn(text + length, " ");
-	}
-}
-
 static void _print_findings(const struct probe *probe)
 {
 	for (int i = 0; i < probe->finding_count; i++) {
 		text_paint(COLOUR_RED, "%s:", probe->findings[i].id);
 		text_newline();
-		_print_paragraph(probe->findings[i].message);
-		_print_paragraph(probe->findings[i].remedy);
+		text_paragraph(probe->findings[i].message, "", WIDTH);
+		text_paragraph(probe->findings[i].remedy, "", WIDTH);
 	}
 	if (probe->finding_count)
 		return;

@@ -69,8 +69,7 @@ static void _close(const struct survey *survey,
 {
 	uint32_t next = 0;
 
-	for_each_index(index, reservation->node_inx)
-	{
+	for_each_index(index, reservation->node_inx) {
 		const node_info_t *node = survey_node(survey, index);
 
 		if (!node || nodes[index].closed)
@@ -117,8 +116,9 @@ struct reserved *reserved_nodes(const struct survey *survey,
 	for (const reserve_info_t *one = first; one < end; one++) {
 		if (!_is_own(demand->job, one))
 			continue;
-		for_each_index(index, one->node_inx) if (index < count)
-			nodes[index] = (struct reserved){ 0 };
+		for_each_index(index, one->node_inx)
+			if (index < count)
+				nodes[index] = (struct reserved){ 0 };
 	}
 	return nodes;
 }

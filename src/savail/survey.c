@@ -36,8 +36,8 @@ uint32_t survey_hidden_nodes(const struct survey *survey,
 {
 	uint32_t hidden = 0;
 
-	for_each_index(index, partition->node_inx) hidden +=
-		!survey_node(survey, index);
+	for_each_index(index, partition->node_inx)
+		hidden += !survey_node(survey, index);
 	return hidden;
 }
 

@@ -25,8 +25,7 @@ struct survey {
 	bool observing;
 };
 
-/* Visit the nodes in one of Slurm's lists of index ranges, which may be NULL.
- */
+/* Visit the nodes in one of Slurm's lists of index ranges, or in NULL. */
 #define for_each_index(index, ranges)                                      \
 	for (const int32_t *_range = (ranges); _range && (_range[0] >= 0); \
 	     _range += 2)                                                  \

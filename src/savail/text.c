@@ -149,3 +149,16 @@ void text_newline(void)
 {
 	putchar('\n');
 }
+
+void text_paragraph(const char *text, const char *ending, size_t width)
+{
+	while (strlen(text) > width) {
+		const char *space = memrchr(text, ' ', width + 1);
+
+		if (!space && !(space = strchr(text, ' ')))
+			break;
+		text_line("  %.*s", (int) (space - text), text);
+		text = space + 1;
+	}
+	text_line("  %s%s", text, ending);
+}

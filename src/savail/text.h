@@ -34,6 +34,9 @@ __attribute__((format(printf, 1, 2))) void text_line(const char *format, ...);
 
 void text_newline(void);
 
+/* Indent by two, and break between words. ending follows the last of them. */
+void text_paragraph(const char *text, const char *ending, size_t width);
+
 void text_vprint(FILE *stream, const char *format, va_list args);
 
 /* A copy with U+FFFD for each byte that is not UTF-8. xfree() it. */

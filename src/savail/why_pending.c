@@ -36,8 +36,7 @@ static void _add_figures(json_object *item, const char *unit,
 static void _add_jobs(json_object *jobs, const struct occupancy *occupancy,
 		      uint32_t index)
 {
-	for_each_occupant(occupant, occupancy, index)
-	{
+	for_each_occupant(occupant, occupancy, index) {
 		json_object *item = jsonout_object(jobs, NULL);
 		char *id = job_id_format(occupant->job);
 
@@ -48,7 +47,7 @@ static void _add_jobs(json_object *jobs, const struct occupancy *occupancy,
 	}
 }
 
-static bool _fill_node(json_object *item, size_t index, const void *arg)
+static void _fill_node(json_object *item, size_t index, const void *arg)
 {
 	const struct assessment *assessment = arg;
 	const struct verdict *verdict = &assessment->verdicts[index];
@@ -82,7 +81,6 @@ static bool _fill_node(json_object *item, size_t index, const void *arg)
 	}
 	_add_jobs(jsonout_array(item, "jobs"), assessment->trial.occupancy,
 		  verdict->index);
-	return true;
 }
 
 static void _print_json(const struct answer *answer)

@@ -74,7 +74,7 @@ static char *_derivation(const struct account *account, uint32_t position)
 	return text;
 }
 
-static bool _fill_node(json_object *item, size_t position, const void *arg)
+static void _fill_node(json_object *item, size_t position, const void *arg)
 {
 	const struct account *account = arg;
 	const struct holding *holding = &account->holding;
@@ -88,7 +88,6 @@ static bool _fill_node(json_object *item, size_t position, const void *arg)
 	jsonout_number(item, "cpus", holding->shares[position].cpus);
 	jsonout_string(item, "derivation", derivation);
 	xfree(derivation);
-	return true;
 }
 
 static void _print_json(const struct survey *survey,
