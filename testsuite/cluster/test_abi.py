@@ -1,28 +1,31 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """A plugin built against the wrong headers never acts on what it misreads."""
 
+import re
 import subprocess
 
-from support import ONE, REFUSED, TWO, X, assert_books_agree, holds
+from support import ONE, REFUSED, TWO, X, assert_books_agree, holds, table
 
 from harness import Site
 
 SITE = Site.load()
 MISMATCH = "built against headers that do not match this slurmctld"
 CURE = "Rebuild it with ./configure --with-slurm-source="
+HEADER_FOLDERS = ["common", "slurmctld", "plugins/select/cons_*"]
 SMALL = f"-n1 {X} --mem-per-cpu=100"
 
 
 def build_with_extra_field(record, folder):
     """Build the plugin with one header overlaid by an altered copy."""
-    opening = f"\nstruct {record} {{"
-    [header] = [path for part in ("common", "slurmctld")
-                for path in (SITE.slurm_source / "src" / part).glob("*.h")
-                if opening in path.read_text(errors="replace")]
+    opening = re.compile(rf"^struct {record} {{|^typedef struct \w* ?{{"
+                         rf"(?=[^}}]*}} {record}_t;)", re.MULTILINE)
+    [header] = [path for part in HEADER_FOLDERS
+                for path in (SITE.slurm_source / "src").glob(f"{part}/*.h")
+                if opening.search(path.read_text(errors="replace"))]
     overlay = folder / header.relative_to(SITE.slurm_source)
     overlay.parent.mkdir(parents=True)
-    overlay.write_text(header.read_text().replace(
-        opening, f"{opening} char site_patch[24];"))
+    overlay.write_text(opening.sub(r"\g<0> char site_patch[24];",
+                                   header.read_text()))
 
     flags = subprocess.check_output(
         ["make", "-s", "--no-print-directory", "--old-file=Makefile",
@@ -37,9 +40,12 @@ def build_with_extra_field(record, folder):
     return plugin
 
 
-def test_another_node_record_stops_start_up_but_not_the_way_back(private,
-                                                                 tmp_path):
-    altered = build_with_extra_field("node_record", tmp_path)
+@table("record, name", [("node_record", "node record"),
+                        ("node_use_record", "node usage record"),
+                        ("part_res_record", "partition usage record")])
+def test_a_mismatch_stops_start_up_but_not_the_way_back(private, tmp_path,
+                                                        record, name):
+    altered = build_with_extra_field(record, tmp_path)
     cluster = private(ONE)
     job = cluster.start(SMALL)
     cluster.stop(everything=True)
@@ -47,7 +53,7 @@ def test_another_node_record_stops_start_up_but_not_the_way_back(private,
     cluster.plugin_file.symlink_to(altered)
 
     message = cluster.failed_start()
-    assert f"{MISMATCH}: its node record differs" in message
+    assert f"{MISMATCH}: its {name} differs" in message
     assert CURE in message
 
     cluster.restart(select="cons_tres")

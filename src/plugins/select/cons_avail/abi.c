@@ -5,6 +5,7 @@
 #include <link.h>
 
 #include "abi.h"
+#include "cons_tres.h"
 
 #define MISMATCH \
 	"%s was built against headers that do not match this slurmctld: its %s differs."
@@ -74,6 +75,17 @@ static const char *_check_partitions(void)
 	return NULL;
 }
 
+static const char *_check_books(void)
+{
+	node_use_record_t *usage = *cons_tres.node_usage;
+
+	if (usage && (xsize(usage) != (node_record_count * sizeof(*usage))))
+		return "node usage record";
+	if (WRONG_SIZE(*cons_tres.partitions))
+		return "partition usage record";
+	return NULL;
+}
+
 static const char *_check_job(job_record_t *job)
 {
 	if (!job)
@@ -112,6 +124,7 @@ extern bool abi_check_cluster(void)
 	if (!mismatched &&
 	    ((wrong = _check_configuration()) || (wrong = _check_resources()) ||
 	     (wrong = _check_nodes()) || (wrong = _check_partitions()) ||
+	     (wrong = _check_books()) ||
 	     (wrong = _check_job(job_list ? list_peek(job_list) : NULL))))
 		_report(wrong);
 	started = true;

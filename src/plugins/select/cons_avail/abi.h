@@ -13,8 +13,9 @@
 #include "compat.h"
 
 /*
- * Check the configuration, the nodes, the partitions and any recovered job.
- * A mismatch is fatal on the first call, which is at start-up.
+ * Check the configuration, the nodes, the partitions, cons_tres's books of
+ * those, and any recovered job. A mismatch is fatal on the first call, which is
+ * at start-up.
  */
 extern bool abi_check_cluster(void);
 

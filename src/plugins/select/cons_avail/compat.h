@@ -39,8 +39,10 @@ typedef struct job_details job_details_t;
 
 #if SLURM_SINCE(23, 11)
 #include "src/plugins/select/cons_tres/node_data.h"
+#include "src/plugins/select/cons_tres/part_data.h"
 #else
 #include "src/plugins/select/cons_common/node_data.h"
+#include "src/plugins/select/cons_common/part_data.h"
 #endif
 
 /*

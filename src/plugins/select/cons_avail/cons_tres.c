@@ -12,8 +12,9 @@ static plugin_handle_t handle = PLUGIN_INVALID_HANDLE;
 extern bool cons_tres_load(void)
 {
 	/* In the order of the members of cons_tres_t. */
-	static const char *symbols[] = { ALL_ENTRY_POINTS(
-		AS_SYMBOL) "select_node_usage" };
+	static const char *symbols[] = { "select_node_usage",
+					 "select_part_record",
+					 ALL_ENTRY_POINTS(AS_SYMBOL) };
 
 	/*
 	 * Slurm's loader walks PluginDir, checks the version and calls init().
@@ -33,4 +34,22 @@ extern void cons_tres_unload(void)
 	plugin_unload(handle);
 	handle = PLUGIN_INVALID_HANDLE;
 	cons_tres = (cons_tres_t){ 0 };
+}
+
+static bool _in_row(const part_row_data_t *row, const job_record_t *job)
+{
+	for (uint32_t i = 0; i < row->num_jobs; i++)
+		if (row->job_list[i] == job->job_resrcs)
+			return true;
+	return false;
+}
+
+extern bool cons_tres_books_cores(const job_record_t *job)
+{
+	for (part_res_record_t *part = *cons_tres.partitions; part;
+	     part = part->next)
+		for (uint16_t i = 0; part->row && (i < part->num_rows); i++)
+			if (_in_row(&part->row[i], job))
+				return true;
+	return false;
 }

@@ -10,9 +10,10 @@
 	type(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
 
 typedef struct {
+	/* Its books. Only read, and only in slurmctld. */
+	node_use_record_t **node_usage; /* by node index */
+	part_res_record_t **partitions;
 	ALL_ENTRY_POINTS(AS_MEMBER)
-	/* Its books, by node index. Only read, and only in slurmctld. */
-	node_use_record_t **node_usage;
 } cons_tres_t;
 
 /* All NULL while cons_tres is not loaded. */
@@ -22,5 +23,8 @@ extern cons_tres_t cons_tres;
 extern bool cons_tres_load(void);
 
 extern void cons_tres_unload(void);
+
+/* Whether its books have the job's cores as taken. */
+extern bool cons_tres_books_cores(const job_record_t *job);
 
 #endif

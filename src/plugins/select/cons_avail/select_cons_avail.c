@@ -50,9 +50,11 @@ extern FINI_TYPE fini(void)
 
 extern int select_p_node_init(void)
 {
-	if (abi_check_cluster())
+	int rc = cons_tres.node_init();
+
+	if (!rc && abi_check_cluster())
 		settings_read();
-	return cons_tres.node_init();
+	return rc;
 }
 
 extern int select_p_reconfigure(void)
@@ -113,6 +115,11 @@ extern int select_p_job_resume(job_record_t *job, bool manual)
 		      plugin_type, job, blocker);
 		return ESLURM_NODES_BUSY;
 	}
+
+	/* A job that gang suspended kept its cores: do not book them twice. */
+	if (manual && abi_matches() && !settings.observe &&
+	    cons_tres_books_cores(job))
+		manual = false;
 	return cons_tres.job_resume(job, manual);
 }
 
