@@ -136,6 +136,33 @@ def test_levelling_tiers_resumes_nobody_early(cluster_with, select, expect):
     victim.wait("RUNNING")
 
 
+@table("first, second", [("-p lo", f"-p hi {X}"), (f"-p lo {X}", "-p hi")])
+def test_turning_gang_off_resumes_nobody_early(cluster_with, select, first,
+                                               second):
+    cluster = cluster_with(SUSPEND, tiers())
+    victim, job = assert_meeting(cluster, first, second, PREEMPTS[SUSPEND])
+    cluster.reconfigure({"PreemptMode": "CANCEL"})
+    if select == "cons_tres" and cluster.site.version == (22, 5):
+        assert_settle([victim, job], TOGETHER)
+        return
+    assert_settle([victim, job], PREEMPTS[SUSPEND])
+    job.cancel()
+    victim.control("resume")
+    assert victim.state() == "RUNNING"
+    assert ("job overflow" in cluster.log()) == (select == "cons_tres")
+
+
+def test_a_victim_resumed_by_hand_is_booked_once(cluster_with, select):
+    cluster = cluster_with(SUSPEND, tiers())
+    victim, job = assert_meeting(cluster, f"-p lo {X}", "-p hi",
+                                 PREEMPTS[SUSPEND])
+    victim.control("suspend")
+    job.cancel()
+    victim.control("resume")
+    assert ("job overflow" in cluster.log()) == (select == "cons_tres")
+    assert_settle([victim, cluster.submit("-p lo")], WAITS)
+
+
 def test_hold_and_release_is_no_way_back_in(cluster_with, select, expect):
     cluster = cluster_with(SUSPEND, [*tiers(), *peers(names=["peer"])])
     victim, first = assert_meeting(cluster, "-p lo", f"-p hi {X}",

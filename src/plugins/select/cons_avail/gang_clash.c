@@ -95,8 +95,9 @@ extern void gang_refresh_obstacles(job_record_t *job)
 static bool _keeps_running(const job_record_t *job, const obstacle_t *obstacle)
 {
 	return IS_JOB_RUNNING(obstacle->job) &&
-	       (obstacles_fate(job, obstacle->job, AVAIL_PREEMPT_SUSPEND) ==
-		AVAIL_FATE_BLOCKS);
+	       (!_gang_is_on() ||
+		(obstacles_fate(job, obstacle->job, AVAIL_PREEMPT_SUSPEND) ==
+		 AVAIL_FATE_BLOCKS));
 }
 
 /* Spares the walk of all jobs at each of gang's ordinary time slices. */
@@ -117,9 +118,7 @@ extern job_record_t *gang_defer_resume(job_record_t *job)
 {
 	job_record_t *blocker;
 
-	/* With gang turned off, nobody would ever resume the job. */
-	if (!_gang_is_on() || !job->node_bitmap ||
-	    !_may_meet_running_obstacle(job) ||
+	if (!job->node_bitmap || !_may_meet_running_obstacle(job) ||
 	    !(blocker = obstacles_blocker(job, _keeps_running)))
 		return NULL;
 

@@ -27,8 +27,8 @@ extern void gang_refresh_obstacles(job_record_t *job);
 
 /*
  * Gang resumes a job beside an exclusive one if their tiers have been made
- * level, or if the job was held and is released. Returns the job in the way, in
- * which case the resume must be refused; else NULL.
+ * level, if the job was held and is released, or as GANG is turned off. Returns
+ * the job in the way, in which case the resume must be refused; else NULL.
  */
 extern job_record_t *gang_defer_resume(job_record_t *job);
 
