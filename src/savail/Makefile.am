@@ -10,6 +10,7 @@ savail_SOURCES = \
 	check_parser.h check_sharing.c \
 	command.c command.h \
 	compat.h \
+	conf_guard.c conf_guard.h \
 	controller.c controller.h \
 	drain.c drain.h \
 	hardware.c hardware.h \
@@ -30,10 +31,10 @@ savail_SOURCES += \
 	assessment.c assessment.h catalogue.c catalogue.h cause.c cause.h \
 	constraint.c constraint.h demand.c demand.h folding.c folding.h \
 	forecast.c forecast.h holding.c holding.h job_id.c job_id.h \
-	jsonlazy.c jsonlazy.h load.c load.h occupancy.c occupancy.h preview.c \
-	reserved.c reserved.h survey.c survey.h tally.c tally.h tres.c tres.h \
-	verdict.c verdict.h why.c why.h why_pending.c why_sentence.c \
-	why_started.c
+	jsonlazy.c jsonlazy.h load.c load.h occupancy.c occupancy.h \
+	preemption.c preemption.h preview.c reserved.c reserved.h survey.c \
+	survey.h tally.c tally.h tres.c tres.h verdict.c verdict.h why.c why.h \
+	why_pending.c why_sentence.c why_started.c
 
 AM_CPPFLAGS += $(SLURM_CPPFLAGS) $(SAVAIL_CPPFLAGS)
 

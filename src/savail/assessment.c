@@ -112,6 +112,10 @@ static enum cause _find_cause(const struct assessment *assessment)
 	if (_fits(assessment, CAUSES_BUSY))
 		return _commonest(assessment, CAUSES_BUSY, ~CAUSES_BUSY,
 				  CAUSE_CPUS_ALLOCATED);
+	/* The nodes outside its own reservation will never open to it. */
+	if (assessment->booking.confined &&
+	    _fits(assessment, CAUSES_BUSY | CAUSE_BIT(CAUSE_NODE_STATE)))
+		return CAUSE_NODE_STATE;
 	if (_fits(assessment, CAUSES_BUSY | CAUSE_BIT(CAUSE_RESERVATION)))
 		return CAUSE_RESERVATION;
 	if (_fits(assessment, CAUSES_PASSING))
@@ -262,6 +266,7 @@ struct assessment assessment_make(const struct survey *survey,
 	struct assessment assessment = {
 		.trial = { .survey = survey, .occupancy = occupancy },
 		.constraint = constraint_test(demand->job->features, NULL),
+		.booking = reserved_booking(reservations, demand->job),
 		.verdicts = xcalloc(survey->nodes->record_count + 1,
 				    sizeof(struct verdict)),
 	};

@@ -10,6 +10,7 @@
 struct assessment {
 	struct trial trial;
 	struct constraint constraint;
+	struct booking booking;
 	struct verdict *verdicts; /* in node order */
 	uint32_t count;
 	/* What has to change for enough nodes to have room, or AVAILABLE. */

@@ -3,30 +3,21 @@
 
 #include "check_parser.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/time.h>
-#include <unistd.h>
 
 #include "compat.h"
+#include "conf_guard.h"
 #include "status.h"
 
 /* The parser keeps a file open for each level of Include, without a limit. */
 #define MAX_OPEN_FILES 128
-#define TICK_MICROSECONDS 2000
 
 /* The parser's table of keys, which libslurm exports but does not declare. */
 extern s_p_options_t slurm_conf_options[];
 
 static char *select_type; /* as the file has it */
 static bool has_select_parameters;
-
-static int real_stderr = -1;
-static FILE *messages;
 
 /* What the parser is told in place of a value. */
 static const char *_stand_in(const char *key, const char *value)
@@ -74,76 +65,6 @@ static void _restore_select_type(void)
 		slurm_conf.select_type_param = 0;
 }
 
-/* Slurm starts a line with the program's name, and so does complain(). */
-static const char *_without_program(const char *line)
-{
-	size_t length = strlen(program_invocation_short_name);
-
-	if ((strncmp(line, program_invocation_short_name, length) != 0) ||
-	    (strncmp(line + length, ": ", 2) != 0))
-		return line;
-	return line + length + 2;
-}
-
-/* Slurm's messages quote the file, so they must not reach a terminal raw. */
-static void _replay_messages(void)
-{
-	char *line = NULL, *previous = NULL;
-	size_t size = 0;
-
-	if (!messages || (dup2(real_stderr, STDERR_FILENO) < 0))
-		return;
-	(void) close(real_stderr);
-	(void) fseek(messages, 0, SEEK_SET);
-	while (getline(&line, &size, messages) > 0) {
-		char *end = strstr(line, ", retrying in ");
-		const char *text = _without_program(line);
-
-		*(end ? end : strchrnul(line, '\n')) = '\0';
-		if (xstrcmp(text, previous))
-			complain("%s", text);
-		xfree(previous);
-		previous = xstrdup(text);
-	}
-	xfree(previous);
-	free(line);
-	(void) fclose(messages);
-	messages = NULL;
-}
-
-static void _capture_messages(void)
-{
-	int memory = memfd_create("messages", MFD_CLOEXEC);
-
-	real_stderr = dup(STDERR_FILENO);
-	messages = fdopen(memory, "r");
-	/* The parser ends a file that it rejects with fatal(), which exits. */
-	if (!messages || atexit(_replay_messages) ||
-	    (dup2(memory, STDERR_FILENO) < 0))
-		die("cannot collect Slurm's messages: %s", strerror(errno));
-}
-
-static void _on_tick(int signal_number)
-{
-	(void) signal_number;
-}
-
-/*
- * The parser sleeps sixty times for a missing Include to appear before it
- * gives up. Each tick ends one of those sleeps. Zero stops the ticks.
- */
-static void _tick_every(suseconds_t microseconds)
-{
-	const struct sigaction action = { .sa_handler = _on_tick,
-					  .sa_flags = SA_RESTART };
-	const struct itimerval timer = { .it_interval.tv_usec = microseconds,
-					 .it_value.tv_usec = microseconds };
-
-	if (sigaction(SIGALRM, &action, NULL) ||
-	    setitimer(ITIMER_REAL, &timer, NULL))
-		die("cannot set a timer: %s", strerror(errno));
-}
-
 /* Make a file that includes itself fail before the stack does. */
 static void _limit_open_files(void)
 {
@@ -155,22 +76,11 @@ static void _limit_open_files(void)
 	(void) setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-static void _require_regular_file(const char *path)
-{
-	struct stat status;
-
-	if (stat(path, &status) || access(path, R_OK))
-		die("cannot read %s: %s", path, strerror(errno));
-	/* Slurm would take a pipe or a folder for an empty file. */
-	if (!S_ISREG(status.st_mode))
-		die("cannot read %s: Slurm reads only regular files", path);
-}
-
 void parser_read(const char *path)
 {
 	char *rejected = NULL, *with_folder = NULL;
 
-	_require_regular_file(path);
+	conf_guard_require(path, "");
 	_intercept("SelectType");
 	_intercept("SelectTypeParameters");
 	_intercept("SlurmUser");
@@ -180,14 +90,10 @@ void parser_read(const char *path)
 	/* Some releases find an Include only if the path has a slash. */
 	xstrfmtcat(with_folder, "%s%s", strchr(path, '/') ? "" : "./", path);
 	xstrfmtcat(rejected, "Slurm rejects %s", path);
-	status_explain_fatal(rejected);
-	_tick_every(TICK_MICROSECONDS);
-	_capture_messages();
+	conf_guard_begin(rejected, true);
 	if (slurm_conf_init(with_folder))
 		exit(STATUS_FAILED); /* as fatal() does in most releases */
-	_replay_messages();
-	_tick_every(0);
-	status_explain_fatal(NULL);
+	conf_guard_end();
 	xfree(rejected);
 	xfree(with_folder);
 

@@ -73,8 +73,9 @@ static void _print_help(const struct parser *parser)
 	const struct command *command = parser->command;
 
 	printf("Usage: savail %s [OPTION]...", command->name);
-	if (command->operands)
-		printf(" %s", command->operands);
+	if (command->operand)
+		printf(command->needs_operand ? " %s" : " [%s]",
+		       command->operand);
 	printf("\n\n%s\nOptions:\n", command->description);
 	for (int i = 0; i < parser->count; i++)
 		_print_option(&parser->options[i]);
@@ -94,6 +95,20 @@ static _Noreturn void _reject(const struct parser *parser, const char *word)
 	if (optopt)
 		MISUSE(parser->command, "unknown option -%c", optopt);
 	MISUSE(parser->command, "unknown option %s", word);
+}
+
+static const char *_read_operand(const struct command *command, char **words)
+{
+	const char *operand = command->operand ? *words : NULL;
+	const char *surplus = operand ? words[1] : words[0];
+
+	if (surplus)
+		MISUSE(command, "unexpected argument \"%s\"", surplus);
+	if (!operand && command->needs_operand)
+		MISUSE(command, "missing %s", command->operand);
+	if (operand && !*operand)
+		MISUSE(command, "%s is empty", command->operand);
+	return operand;
 }
 
 enum status command_run(const struct command *command, int argc, char **argv)
@@ -116,23 +131,22 @@ enum status command_run(const struct command *command, int argc, char **argv)
 
 		if (!option)
 			_reject(&parser, argv[optind - 1]);
+		if (option->value && !*optarg)
+			MISUSE(command, "--%s has an empty value",
+			       option->name);
 		if (option->value)
 			*option->value = optarg;
 		else
 			*option->flag = true;
+		if (invocation.json)
+			status_use_json(true); /* it may be abbreviated */
 	}
 	if (help) {
 		_print_help(&parser);
 		return STATUS_FINE;
 	}
 
-	invocation.operands = argv + optind;
-	invocation.operand_count = argc - optind;
-	if (invocation.operand_count < command->min_operands)
-		MISUSE(command, "missing %s", command->operands);
-	if (invocation.operand_count > command->max_operands)
-		MISUSE(command, "unexpected argument \"%s\"",
-		       invocation.operands[command->max_operands]);
+	invocation.operand = _read_operand(command, argv + optind);
 	return command->run(&invocation);
 }
 

@@ -22,24 +22,22 @@ struct command_option {
 /* What every subcommand is given, besides its own options. */
 struct invocation {
 	bool json;
-	int operand_count;
-	char **operands;
+	const char *operand; /* or NULL */
 };
 
 /* Every subcommand also has --json and --help. */
 struct command {
 	const char *name;
 	const char *summary; /* one line, for "savail --help" */
-	const char *operands; /* such as "JOB", or NULL */
-	int min_operands;
-	int max_operands;
+	const char *operand; /* such as "JOB", or NULL if it takes none */
+	bool needs_operand;
 	const char *description; /* whole lines */
 	const char *examples; /* whole lines, indented by two */
 	const struct command_option *options; /* NULL, or ends with { 0 } */
 	enum status (*run)(const struct invocation *invocation);
 };
 
-/* Read the arguments and run. argv[0] is the subcommand's name. */
+/* argv[0] is the subcommand's name. No value or operand may be empty. */
 enum status command_run(const struct command *command, int argc, char **argv);
 
 /* An option's value as a whole number from min to max, or die. */

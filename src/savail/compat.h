@@ -13,6 +13,7 @@
 #include "config.h"
 
 #include "slurm/slurm.h"
+#include "slurm/slurmdb.h"
 
 #define SLURM_SINCE(major, minor) \
 	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(major, minor, 0))
@@ -44,6 +45,19 @@ typedef hostlist_t hostlist_ptr;
 #define CR_MEMORY SELECT_MEMORY
 #define CR_PACK_NODES SELECT_PACK_NODES
 #define CR_SOCKET SELECT_SOCKET
+#endif
+
+/* The flag of SlurmdParameters=config_overrides, under its later name. */
+#ifndef CONF_FLAG_OR
+#define CONF_FLAG_OR CTL_CONF_OR
+#endif
+
+/* Flags that earlier releases never set. */
+#ifndef NODE_STATE_BLOCKED
+#define NODE_STATE_BLOCKED 0
+#endif
+#ifndef PREEMPT_MODE_PRIORITY
+#define PREEMPT_MODE_PRIORITY 0
 #endif
 
 /* The flag of TaskPluginParam=SlurmdSpecOverride. */
@@ -110,6 +124,36 @@ static inline bool compat_job_asks_whole_nodes(const job_info_t *job)
 		return true;
 #endif
 	return job->shared == JOB_SHARED_NONE;
+}
+
+/* --exclusive=topo, or a partition with ExclusiveTopo. */
+static inline bool
+compat_wants_topology_alone(const job_info_t *job,
+			    const partition_info_t *partition)
+{
+#ifdef JOB_SHARED_TOPO
+	return (job->shared == JOB_SHARED_TOPO) ||
+	       (partition->flags & PART_FLAG_EXCLUSIVE_TOPO);
+#else
+	(void) job, (void) partition;
+	return false;
+#endif
+}
+
+/* Whether the topology can decide which nodes may go together. */
+static inline bool compat_has_topology(const slurm_conf_t *config,
+				       const partition_info_t *partition)
+{
+	const char *plugin = config->topology_plugin;
+
+#if SLURM_SINCE(25, 5)
+	if (partition->topology_name) /* one of topology.yaml */
+		return true;
+#else
+	(void) partition;
+#endif
+	return plugin && !strstr(plugin, "/none") &&
+	       !strstr(plugin, "/default") && !strstr(plugin, "/flat");
 }
 
 static inline bool compat_given_whole_nodes(const job_resources_t *resources)

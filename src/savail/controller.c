@@ -5,42 +5,31 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "conf_guard.h"
 #include "status.h"
 
-/* libslurm would wait a minute for a missing file to appear. */
-static void _require_file(const char *path, const char *origin)
-{
-	struct stat status;
-
-	if (stat(path, &status) || access(path, R_OK))
-		die("cannot read %s%s: %s", path, origin, strerror(errno));
-	if (S_ISDIR(status.st_mode))
-		die("cannot read %s%s: %s", path, origin, strerror(EISDIR));
-}
-
-void controller_read_conf(const char *path)
+void controller_read_conf(void)
 {
 	static bool done;
-	const char *from_environment = getenv("SLURM_CONF");
+	const char *path = getenv("SLURM_CONF");
 
 	if (done)
 		return;
 	done = true;
 
-	if (path)
-		_require_file(path, "");
-	else if (from_environment)
-		_require_file(from_environment, " (from SLURM_CONF)");
-
-	status_explain_fatal((path || from_environment) ?
-				     "Slurm cannot use this configuration" :
-				     "found no usable slurm.conf; "
-				     "name one in SLURM_CONF");
-	slurm_init(path);
-	status_explain_fatal(NULL);
+	if (path && !*path)
+		die("SLURM_CONF is empty; unset it, or name a slurm.conf");
+	if (path) {
+		conf_guard_require(path, " (from SLURM_CONF)");
+		conf_guard_begin("Slurm cannot use this configuration", true);
+	} else {
+		conf_guard_begin(
+			"found no usable slurm.conf; name one in SLURM_CONF",
+			false);
+	}
+	slurm_init(NULL);
+	conf_guard_end();
 }
 
 /* A ping fails at once, where any other request would try for a while. */
@@ -52,7 +41,7 @@ void controller_connect(void)
 
 	if (answered)
 		return;
-	controller_read_conf(NULL);
+	controller_read_conf();
 
 	for (uint32_t i = 0; i < slurm_conf.control_cnt; i++) {
 		answered = (slurm_ping((int) i) == SLURM_SUCCESS);

@@ -13,11 +13,10 @@
 #include "compat.h"
 
 /*
- * Have libslurm read this slurm.conf, or with NULL the one that Slurm's own
- * commands would. Only the first call counts. It makes no request, and the
- * functions below call it themselves.
+ * Have libslurm read the slurm.conf that Slurm's own commands would. Only the
+ * first call counts, and the functions below make it themselves.
  */
-void controller_read_conf(const char *path);
+void controller_read_conf(void);
 
 /* Make sure that a controller answers, before a request of your own. */
 void controller_connect(void);

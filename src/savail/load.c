@@ -4,27 +4,8 @@
 #include "load.h"
 
 #include "node.h"
-
-static enum avail_preemption _preemption(const struct trial *trial,
-					 const struct occupant *occupant)
-{
-	const slurm_conf_t *config = trial->survey->config;
-	const partition_info_t *theirs = occupant->partition;
-	uint16_t mode = config->preempt_mode;
-
-	if (!theirs || !xstrstr(config->preempt_type, "partition_prio") ||
-	    (theirs->priority_tier >= trial->demand.partition->priority_tier))
-		return AVAIL_PREEMPT_NONE;
-	if (theirs->preempt_mode != NO_VAL16)
-		mode = theirs->preempt_mode;
-
-	if (mode & (PREEMPT_MODE_CANCEL | PREEMPT_MODE_REQUEUE))
-		return AVAIL_PREEMPT_REMOVE;
-	if ((mode & PREEMPT_MODE_SUSPEND) &&
-	    (config->preempt_mode & PREEMPT_MODE_GANG))
-		return AVAIL_PREEMPT_SUSPEND;
-	return AVAIL_PREEMPT_NONE;
-}
+#include "preemption.h"
+#include "words.h"
 
 /* --exclusive=user and =mcs, which concern only some of the other jobs. */
 static const char *_owner_clash(const struct trial *trial,
@@ -59,8 +40,9 @@ struct load load_read(const struct trial *trial, uint32_t index, bool preempt)
 		struct avail_tenant tenant =
 			demand_tenant(job, occupant->partition);
 		enum avail_preemption preemption =
-			preempt ? _preemption(trial, occupant) :
-				  AVAIL_PREEMPT_NONE;
+			preempt ?
+				preemption_of(trial->survey, demand, occupant) :
+				AVAIL_PREEMPT_NONE;
 
 		seen_cpus += occupant_cpus(occupant);
 		if (preemption == AVAIL_PREEMPT_REMOVE)
@@ -71,6 +53,8 @@ struct load load_read(const struct trial *trial, uint32_t index, bool preempt)
 				load.outside_cpus += occupant_cpus(occupant);
 			if (job->resv_name)
 				load.reserved_cpus += occupant_cpus(occupant);
+			if (words_have(demand->job->resv_name, job->resv_name))
+				load.booked_cpus += occupant_cpus(occupant);
 			others |= (job->user_id != demand->job->user_id);
 		}
 		/* One that an administrator suspended has no priority. */
@@ -86,6 +70,8 @@ struct load load_read(const struct trial *trial, uint32_t index, bool preempt)
 		load.clash = "it needs the node to itself";
 	else if (blocked)
 		load.clash = "an exclusive job has the node";
+	else if (node->node_state & NODE_STATE_BLOCKED)
+		load.clash = "a job has its part of the topology alone";
 	else
 		load.clash = _owner_clash(trial, node, others || hidden_cpus);
 	return load;
@@ -99,7 +85,8 @@ uint64_t load_gres(const struct trial *trial, uint32_t index, bool preempt,
 
 	for_each_occupant(occupant, trial->occupancy, index)
 		if (preempt &&
-		    (_preemption(trial, occupant) == AVAIL_PREEMPT_REMOVE))
+		    (preemption_of(trial->survey, &trial->demand, occupant) ==
+		     AVAIL_PREEMPT_REMOVE))
 			count = avail_sub(
 				count,
 				gres_count(occupant_gres(occupant), gres));

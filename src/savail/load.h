@@ -11,13 +11,11 @@ struct load {
 	uint64_t cpus;
 	uint64_t outside_cpus; /* those of jobs in other partitions */
 	uint64_t reserved_cpus; /* those of jobs in reservations */
+	uint64_t booked_cpus; /* those of jobs in the job's own reservation */
 	const char *clash; /* why the node cannot be shared, or NULL */
 };
 
-/*
- * With preempt, leave out what the job can take by preempt/partition_prio.
- * Slurm's replies do not say whom a QOS may preempt.
- */
+/* With preempt, leave out what the job can take by preemption. */
 struct load load_read(const struct trial *trial, uint32_t index, bool preempt);
 
 uint64_t load_gres(const struct trial *trial, uint32_t index, bool preempt,

@@ -64,9 +64,20 @@ static enum status _dispatch(int argc, char **argv)
 	die("\"%s\" is not a command; see \"savail --help\"", word);
 }
 
+/* A command line that is wrong may never be read as far as its --json. */
+static bool _mentions_json(char **words)
+{
+	for (; *words; words++) {
+		if (!strcmp(*words, "--json"))
+			return true;
+	}
+	return false;
+}
+
 int main(int argc, char **argv)
 {
 	status_guard();
+	status_use_json(_mentions_json(argv));
 	if (argc < 2)
 		die("missing command; see \"savail --help\"");
 	status_exit(_dispatch(argc - 1, argv + 1));

@@ -57,6 +57,8 @@ static bool *_select_by_name(const node_info_msg_t *nodes, const char *ranges)
 
 	if (slurm_hostlist_count(unknown))
 		die("Slurm has no node \"%s\"", hosts_fold(unknown));
+	if (!memchr(selected, true, nodes->record_count))
+		die("the host list \"%s\" is empty", ranges);
 	slurm_hostlist_destroy(unknown);
 	return selected;
 }
@@ -162,10 +164,10 @@ static enum status _run(const struct invocation *invocation)
 	size_t count;
 	bool consumable;
 
-	if (invocation->operand_count && given.nodes)
+	if (invocation->operand && given.nodes)
 		die("give the nodes either with --nodes or as an argument");
-	if (invocation->operand_count)
-		given.nodes = invocation->operands[0];
+	if (invocation->operand)
+		given.nodes = invocation->operand;
 
 	rows = _load_rows(&count);
 	consumable = controller_config()->select_type_param & CR_MEMORY;
@@ -196,8 +198,7 @@ static const struct command_option options[] = {
 const struct command nodes_command = {
 	.name = "nodes",
 	.summary = "each node's memory, and which figures the scheduler uses",
-	.operands = "[HOSTLIST]",
-	.max_operands = 1,
+	.operand = "HOSTLIST",
 	.description = "Show each node's memory: what the scheduler counts, "
 		       "beside what the node\n"
 		       "reports. Like nodes share a line. MemAvailable comes "

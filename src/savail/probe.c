@@ -61,7 +61,8 @@ static struct tolerance _parse_tolerance(const char *text)
 /* The NodeName of this host, as slurmd would find it. */
 static char *_own_node_name(const char *host)
 {
-	char *name = xstrdup(getenv("SLURMD_NODENAME"));
+	const char *told = getenv("SLURMD_NODENAME");
+	char *name = (told && *told) ? xstrdup(told) : NULL;
 	char *short_host = xstrndup(host, strcspn(host, "."));
 
 	if (!name)
@@ -116,7 +117,7 @@ static enum status _run(const struct invocation *invocation)
 	if (gethostname(host, sizeof(host)))
 		die("cannot get this host's name: %s", strerror(errno));
 	probe.memory = meminfo_read(given.meminfo);
-	controller_read_conf(NULL);
+	controller_read_conf();
 	probe.hardware = hardware_read(slurm_conf.slurmd_params);
 
 	/* Last, so that the updates below act on a fresh record. */

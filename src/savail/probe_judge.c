@@ -12,6 +12,9 @@
 
 #define UNSET_REAL_MEMORY 1
 #define PERCENT_KEY "node_reg_mem_percent="
+#define LOW_MEMORY                                                        \
+	"RealMemory=%" PRIu64 " is configured, but the node has %" PRIu64 \
+	" MB in all."
 
 void probe_add_finding(struct probe *probe, const char *id, char *message,
 		       char *remedy)
@@ -44,15 +47,29 @@ static void _judge_real_memory(struct probe *probe)
 	const node_info_t *node = probe->node;
 	uint64_t total = probe->memory.total_mb;
 
-	if (_lacks_real_memory(probe)) {
+	if (_lacks_real_memory(probe) &&
+	    (slurm_conf.conf_flags & CONF_FLAG_OR) &&
+	    !drain_is_for_real_memory(node)) {
 		probe_add_finding(
 			probe, "low-real-memory",
 			xstrdup_printf(
-				"RealMemory=%" PRIu64
-				" is configured, but the node has %" PRIu64
-				" MB in all. \"Low RealMemory\" compares these "
-				"two; free memory plays no part.",
+				LOW_MEMORY
+				" It is not drained for \"Low "
+				"RealMemory\" only because of SlurmdParameters="
+				"config_overrides, and jobs can be given memory "
+				"that it lacks.",
 				node->real_memory, total),
+			xstrdup_printf(
+				"Set RealMemory=%" PRIu64
+				" in slurm.conf, and restart Slurm's daemons.",
+				total));
+	} else if (_lacks_real_memory(probe)) {
+		probe_add_finding(
+			probe, "low-real-memory",
+			xstrdup_printf(LOW_MEMORY
+				       " \"Low RealMemory\" compares these "
+				       "two; free memory plays no part.",
+				       node->real_memory, total),
 			xstrdup_printf(
 				"Set RealMemory=%" PRIu64
 				" in slurm.conf, or accept the difference with "

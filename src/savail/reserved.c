@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "controller.h"
+#include "words.h"
 
 #define SECONDS_PER_MINUTE 60
 
@@ -22,16 +23,24 @@ const reserve_info_msg_t *reserved_load(void)
 
 static bool _is_own(const job_info_t *job, const reserve_info_t *reservation)
 {
-	size_t length = strlen(reservation->name);
+	return words_have(job->resv_name, reservation->name);
+}
 
-	for (const char *name = job->resv_name; name;
-	     name = strchr(name, ',')) {
-		name += (*name == ',');
-		if (!strncmp(name, reservation->name, length) &&
-		    (strcspn(name, ",") == length))
-			return true;
+struct booking reserved_booking(const reserve_info_msg_t *reservations,
+				const job_info_t *job)
+{
+	struct booking booking = { 0 };
+
+	for (uint32_t i = 0; i < reservations->record_count; i++) {
+		const reserve_info_t *one = &reservations->reservation_array[i];
+
+		if (!_is_own(job, one))
+			continue;
+		booking.confined |= !(one->flags & (RESERVE_FLAG_FLEX |
+						    RESERVE_FLAG_ANY_NODES));
+		booking.begun |= (one->start_time <= time(NULL));
 	}
-	return false;
+	return booking;
 }
 
 static bool _overlaps(const struct demand *demand,
@@ -63,7 +72,20 @@ static uint32_t _count_cores(const char *ids)
 	return count;
 }
 
-/* core_spec is in the order of the nodes. */
+/*
+ * The node's reserved cores, or zero if it is reserved whole. core_spec is in
+ * the order of the nodes, so call this for each in turn, with *next at zero
+ * for the first.
+ */
+static uint32_t _next_cores(const reserve_info_t *reservation,
+			    const node_info_t *node, uint32_t *next)
+{
+	if (!node || (*next >= reservation->core_spec_cnt) ||
+	    (xstrcmp(reservation->core_spec[*next].node_name, node->name) != 0))
+		return 0;
+	return _count_cores(reservation->core_spec[(*next)++].core_id);
+}
+
 static void _close(const struct survey *survey,
 		   const reserve_info_t *reservation, struct reserved *nodes)
 {
@@ -71,17 +93,36 @@ static void _close(const struct survey *survey,
 
 	for_each_index(index, reservation->node_inx) {
 		const node_info_t *node = survey_node(survey, index);
+		uint32_t cores = _next_cores(reservation, node, &next);
 
 		if (!node || nodes[index].closed)
 			continue;
 		nodes[index].by = reservation;
-		if ((next < reservation->core_spec_cnt) &&
-		    !xstrcmp(reservation->core_spec[next].node_name,
-			     node->name))
-			nodes[index].cores += _count_cores(
-				reservation->core_spec[next++].core_id);
-		else
-			nodes[index].closed = true;
+		nodes[index].cores += cores;
+		nodes[index].closed = !cores;
+	}
+}
+
+/* A job runs in one of its reservations, so the largest share counts. */
+static void _open(const struct survey *survey,
+		  const reserve_info_t *reservation, bool confined,
+		  struct reserved *nodes)
+{
+	uint32_t next = 0;
+
+	for_each_index(index, reservation->node_inx) {
+		const node_info_t *node = survey_node(survey, index);
+		uint32_t cores = _next_cores(reservation, node, &next);
+
+		if (!node)
+			continue;
+		if (!confined || !cores)
+			nodes[index] = (struct reserved){ 0 };
+		else if (nodes[index].closed || nodes[index].booked_cores)
+			nodes[index] = (struct reserved){
+				.booked_cores =
+					MAX(cores, nodes[index].booked_cores)
+			};
 	}
 }
 
@@ -93,13 +134,10 @@ struct reserved *reserved_nodes(const struct survey *survey,
 	struct reserved *nodes = xcalloc(count + 1, sizeof(*nodes));
 	const reserve_info_t *first = reservations->reservation_array;
 	const reserve_info_t *end = first + reservations->record_count;
-	bool confined = false;
+	bool confined = reserved_booking(reservations, demand->job).confined;
 
 	for (const reserve_info_t *one = first; one < end; one++) {
-		if (_is_own(demand->job, one))
-			confined |= !(one->flags & (RESERVE_FLAG_FLEX |
-						    RESERVE_FLAG_ANY_NODES));
-		else if (_overlaps(demand, one))
+		if (!_is_own(demand->job, one) && _overlaps(demand, one))
 			_close(survey, one, nodes);
 	}
 
@@ -114,11 +152,8 @@ struct reserved *reserved_nodes(const struct survey *survey,
 	}
 
 	for (const reserve_info_t *one = first; one < end; one++) {
-		if (!_is_own(demand->job, one))
-			continue;
-		for_each_index(index, one->node_inx)
-			if (index < count)
-				nodes[index] = (struct reserved){ 0 };
+		if (_is_own(demand->job, one))
+			_open(survey, one, confined, nodes);
 	}
 	return nodes;
 }

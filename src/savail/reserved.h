@@ -11,10 +11,20 @@ struct reserved {
 	/* NULL if the node is outside the job's own, or that one is private. */
 	const reserve_info_t *by;
 	uint32_t cores; /* if only so many of the node's are reserved */
+	uint32_t booked_cores; /* if the job is confined to so many of them */
+};
+
+/* The job's own reservations. */
+struct booking {
+	bool confined; /* to their nodes and cores */
+	bool begun;
 };
 
 /* Makes one request, or dies. The reply is left to the exit. */
 const reserve_info_msg_t *reserved_load(void);
+
+struct booking reserved_booking(const reserve_info_msg_t *reservations,
+				const job_info_t *job);
 
 /* One for each node index, were the job to start now. xfree() the result. */
 struct reserved *reserved_nodes(const struct survey *survey,

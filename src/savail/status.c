@@ -5,35 +5,60 @@
 
 #include <errno.h>
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "compat.h"
+#include "jsonout.h"
 #include "text.h"
 
-static bool exit_is_ours;
-static const char *fatal_explanation;
+static pid_t guarded; /* libslurm forks to fetch a configuration */
+static void (*explain_fatal)(void);
+static bool use_json;
+static char *complaints; /* one to a line */
+
+static void _print_json_error(void)
+{
+	json_object *root;
+
+	if (!use_json)
+		return;
+	use_json = false; /* printing may die too */
+	root = jsonout_new();
+	jsonout_string(root, "error", complaints);
+	jsonout_print(root);
+}
 
 static void _on_exit(void)
 {
-	if (exit_is_ours)
+	if (getpid() != guarded)
 		return;
-	if (fatal_explanation)
-		complain("%s", fatal_explanation);
+	if (explain_fatal)
+		explain_fatal();
+	else
+		complain("libslurm could not go on");
+	_print_json_error();
+	(void) fflush(stdout);
 	_exit(STATUS_FAILED);
 }
 
 void status_guard(void)
 {
+	guarded = getpid();
 	if (atexit(_on_exit))
 		die("out of memory");
 }
 
-void status_explain_fatal(const char *line)
+void status_on_fatal(void (*explain)(void))
 {
-	fatal_explanation = line;
+	explain_fatal = explain;
+}
+
+void status_use_json(bool wanted)
+{
+	use_json = wanted;
 }
 
 void status_exit(enum status status)
@@ -42,15 +67,19 @@ void status_exit(enum status status)
 		complain("cannot write the output: %s", strerror(errno));
 		status = STATUS_FAILED;
 	}
-	exit_is_ours = true;
+	guarded = 0;
 	exit((int) status);
 }
 
 static void _complain(const char *format, va_list args)
 {
+	char *line = text_vformat(format, args);
+
 	(void) fputs("savail: ", stderr);
-	text_vprint(stderr, format, args);
+	text_put(stderr, line);
 	(void) fputc('\n', stderr);
+	xstrfmtcat(complaints, "%s%s", complaints ? "\n" : "", line);
+	free(line);
 }
 
 void complain(const char *format, ...)
@@ -69,5 +98,6 @@ void die(const char *format, ...)
 	va_start(args, format);
 	_complain(format, args);
 	va_end(args);
+	_print_json_error();
 	status_exit(STATUS_FAILED);
 }

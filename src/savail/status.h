@@ -4,6 +4,8 @@
 #ifndef SAVAIL_STATUS_H
 #define SAVAIL_STATUS_H
 
+#include <stdbool.h>
+
 enum status {
 	STATUS_FINE = 0,
 	STATUS_FINDINGS = 1,
@@ -16,8 +18,11 @@ enum status {
  */
 void status_guard(void);
 
-/* Add this line to such an exit, to say what was under way. NULL for none. */
-void status_explain_fatal(const char *line);
+/* Have such an exit call explain() first, to complain(). NULL for none. */
+void status_on_fatal(void (*explain)(void));
+
+/* Whether a failure also prints the complaints as JSON, under "error". */
+void status_use_json(bool wanted);
 
 /* Exit; with STATUS_FAILED instead if standard output could not be written. */
 _Noreturn void status_exit(enum status status);

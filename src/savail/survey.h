@@ -21,6 +21,7 @@ struct survey {
 	partition_info_msg_t *partitions;
 	node_info_msg_t *nodes;
 	job_info_msg_t *jobs;
+	assoc_mgr_info_msg_t *accounting; /* NULL until preemption_load() */
 	enum regime in_force; /* REGIME_CONS_TRES under cons_avail_observe */
 	bool observing;
 };

@@ -68,7 +68,7 @@ char *text_valid_utf8(const char *text)
 	return copy;
 }
 
-static void _put(FILE *stream, const char *text)
+void text_put(FILE *stream, const char *text)
 {
 	while (*text) {
 		unsigned int code;
@@ -85,13 +85,20 @@ static void _put(FILE *stream, const char *text)
 	}
 }
 
-void text_vprint(FILE *stream, const char *format, va_list args)
+char *text_vformat(const char *format, va_list args)
 {
 	char *text;
 
 	if (vasprintf(&text, format, args) < 0)
 		fatal("out of memory");
-	_put(stream, text);
+	return text;
+}
+
+static void _vprint(const char *format, va_list args)
+{
+	char *text = text_vformat(format, args);
+
+	text_put(stdout, text);
 	free(text);
 }
 
@@ -113,7 +120,7 @@ void text_print(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	text_vprint(stdout, format, args);
+	_vprint(format, args);
 	va_end(args);
 }
 
@@ -129,7 +136,7 @@ void text_paint(enum colour colour, const char *format, ...)
 	if (paint)
 		printf("\033[%dm", codes[colour]);
 	va_start(args, format);
-	text_vprint(stdout, format, args);
+	_vprint(format, args);
 	va_end(args);
 	if (paint)
 		printf("\033[0m");
@@ -140,7 +147,7 @@ void text_line(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	text_vprint(stdout, format, args);
+	_vprint(format, args);
 	va_end(args);
 	text_newline();
 }

@@ -37,7 +37,10 @@ void text_newline(void);
 /* Indent by two, and break between words. ending follows the last of them. */
 void text_paragraph(const char *text, const char *ending, size_t width);
 
-void text_vprint(FILE *stream, const char *format, va_list args);
+void text_put(FILE *stream, const char *text);
+
+/* As vasprintf(), with nothing escaped. free() the result. */
+char *text_vformat(const char *format, va_list args);
 
 /* A copy with U+FFFD for each byte that is not UTF-8. xfree() it. */
 char *text_valid_utf8(const char *text);

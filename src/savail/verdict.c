@@ -109,6 +109,45 @@ static struct room _seats(const struct demand *demand, struct avail_share share,
 	return room;
 }
 
+static uint64_t _cpus_of_cores(const node_info_t *node,
+			       const struct avail_share *share, uint32_t cores)
+{
+	return avail_mul(cores, share->cpus) /
+	       avail_max(avail_mul(node->sockets, node->cores), 1);
+}
+
+/* Narrow what _judge_cpus() found to the cores of the job's own reservation. */
+static void _judge_booked_cores(const struct demand *demand,
+				struct verdict *verdict,
+				struct avail_share share,
+				const struct load *load)
+{
+	uint64_t booked = _cpus_of_cores(verdict->node, &share,
+					 verdict->reserved.booked_cores);
+	uint64_t taken = avail_sub(
+		demand_usable_cpus(demand, verdict->node, load->booked_cpus),
+		avail_mul(booked, load_shares(demand) - 1));
+	struct room room =
+		_seats(demand, share, booked, avail_sub(booked, taken));
+	struct figures figures = { demand->request.whole_node ?
+					   share.cpus :
+					   verdict->cpus.needed,
+				   booked, taken };
+	uint32_t shortage =
+		_shortage(&figures, CAUSE_RESERVATION, CAUSE_CPUS_ALLOCATED);
+
+	verdict->causes |= shortage;
+	if (!(verdict->causes & CAUSES_LASTING) &&
+	    (shortage || !verdict->causes)) {
+		verdict->cpus = figures;
+		verdict->cpus_bound = "in its reservation";
+	}
+	verdict->tasks_unreserved.idle =
+		avail_min(verdict->tasks_unreserved.idle, room.idle);
+	verdict->tasks_unreserved.now =
+		avail_min(verdict->tasks_unreserved.now, room.now);
+}
+
 static void _judge_cpus(const struct trial *trial, struct verdict *verdict,
 			struct avail_share share, const struct load *load)
 {
@@ -140,11 +179,10 @@ static void _judge_cpus(const struct trial *trial, struct verdict *verdict,
 		verdict->causes |= CAUSE_BIT(CAUSE_CPUS_ALLOCATED);
 		verdict->cpus.usable = limit;
 		verdict->cpus.allocated = inside;
-		verdict->cpus_limited = true;
+		verdict->cpus_bound = "under its partition's MaxCPUsPerNode";
 	}
 
-	reserved = avail_mul(verdict->reserved.cores, share.cpus) /
-		   avail_max(avail_mul(node->sockets, node->cores), 1);
+	reserved = _cpus_of_cores(node, &share, verdict->reserved.cores);
 	/* What jobs have taken within a reservation is not to count twice. */
 	unreserved_spare = avail_sub(
 		spare,
@@ -237,6 +275,8 @@ static void _judge(const struct trial *trial, struct verdict *verdict,
 
 	_judge_gres(trial, verdict, &share, preempt);
 	_judge_cpus(trial, verdict, share, &load);
+	if (verdict->reserved.booked_cores)
+		_judge_booked_cores(&trial->demand, verdict, share, &load);
 	_judge_memory(trial, verdict, &share, load.mb);
 
 	/* What the jobs there hold is beside the point: they must go. */
@@ -268,7 +308,7 @@ void verdict_judge(const struct trial *trial, struct verdict *verdict)
 		preempting.causes |= CAUSE_BIT(CAUSE_PREEMPTION);
 		preempting.memory = verdict->memory;
 		preempting.cpus = verdict->cpus;
-		preempting.cpus_limited = verdict->cpus_limited;
+		preempting.cpus_bound = verdict->cpus_bound;
 		preempting.gres = verdict->gres;
 		*verdict = preempting;
 	}

@@ -32,11 +32,11 @@ struct verdict {
 	/* Out: */
 	const partition_info_t *partition;
 	struct figures memory, cpus, gres;
-	bool cpus_limited; /* cpus is about MaxCPUsPerNode, not the node */
+	const char *cpus_bound; /* what cpus is about, if not the whole node */
 	struct gres gres_asked; /* the one that gres is about: one that lacks */
 	const char *clash; /* why the node cannot be shared, or NULL */
 	struct room tasks_by_cpus, tasks_by_memory, gpus;
-	struct room tasks_unreserved; /* by the CPUs outside reservations */
+	struct room tasks_unreserved; /* by the CPUs that reservations leave */
 };
 
 /* The least of a job that a node must take, if it is to take any. */

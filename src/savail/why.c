@@ -5,6 +5,7 @@
 
 #include "command.h"
 #include "job_id.h"
+#include "preemption.h"
 #include "text.h"
 
 struct moment why_moment(time_t when)
@@ -211,7 +212,7 @@ static const job_info_t *_find(const struct survey *survey,
 
 static enum status _run(const struct invocation *invocation)
 {
-	struct job_id id = job_id_parse(invocation->operands[0]);
+	struct job_id id = job_id_parse(invocation->operand);
 	static struct survey survey;
 	const job_info_t *job;
 	struct demand demand;
@@ -219,8 +220,10 @@ static enum status _run(const struct invocation *invocation)
 
 	survey = survey_take();
 	job = _find(&survey, &id);
-	if (IS_JOB_PENDING(job))
+	if (IS_JOB_PENDING(job)) {
+		preemption_load(&survey);
 		return _explain_pending(&survey, &id, job, invocation->json);
+	}
 	if (IS_JOB_FINISHED(job)) {
 		_report_ended(&survey, job, invocation->json);
 		return STATUS_FINE;
@@ -237,9 +240,8 @@ static enum status _run(const struct invocation *invocation)
 const struct command why_command = {
 	.name = "why",
 	.summary = "what a job waits for, or how its memory was arrived at",
-	.operands = "JOB",
-	.min_operands = 1,
-	.max_operands = 1,
+	.operand = "JOB",
+	.needs_operand = true,
 	.description =
 		"Say what a job waits for and what would change that, and list the nodes\n"
 		"by cause. For a running job, show how each node's memory was arrived at.\n"

@@ -117,9 +117,24 @@ static char *_describe_gres(const struct verdict *verdict)
 	return text;
 }
 
-static char *_describe_reservation(const job_info_t *job,
-				   const reserve_info_t *by)
+static char *_describe_cpus(const struct verdict *verdict)
 {
+	char *text = _describe_figures(&verdict->cpus, "CPUs");
+
+	if (verdict->cpus_bound)
+		xstrfmtcat(text, " %s", verdict->cpus_bound);
+	return text;
+}
+
+static char *_describe_reservation(const job_info_t *job,
+				   const struct verdict *verdict)
+{
+	const reserve_info_t *by = verdict->reserved.by;
+
+	if (verdict->reserved.booked_cores)
+		return xstrdup_printf(
+			"CPUs needed %" PRIu64 ", its reservation has %" PRIu64,
+			verdict->cpus.needed, verdict->cpus.usable);
 	if (by)
 		return xstrdup_printf("%s, from %s to %s", by->name,
 				      why_moment(by->start_time).text,
@@ -158,10 +173,7 @@ static char *_describe(const struct trial *trial, const struct verdict *verdict)
 		return _describe_gres(verdict);
 	case CAUSE_CPUS_TOO_FEW:
 	case CAUSE_CPUS_ALLOCATED:
-		return _describe_figures(&verdict->cpus,
-					 verdict->cpus_limited ?
-						 "under MaxCPUsPerNode, CPUs" :
-						 "CPUs");
+		return _describe_cpus(verdict);
 	case CAUSE_MEMORY_TOO_SMALL:
 	case CAUSE_MEMORY_ALLOCATED:
 		return _describe_figures(&verdict->memory, "MB");
@@ -175,7 +187,7 @@ static char *_describe(const struct trial *trial, const struct verdict *verdict)
 				      verdict->cpus.needed,
 				      verdict->partition->max_cpus_per_node);
 	case CAUSE_RESERVATION:
-		return _describe_reservation(job, verdict->reserved.by);
+		return _describe_reservation(job, verdict);
 	case CAUSE_NODE_STATE:
 		return _describe_state(verdict->node);
 	case CAUSE_EXCLUSIVE:
@@ -225,7 +237,6 @@ static void _print_cause(const struct assessment *assessment, enum cause cause)
 static void _print_caveats(const struct answer *answer)
 {
 	const struct assessment *assessment = &answer->assessment;
-	const slurm_conf_t *config = assessment->trial.survey->config;
 	uint32_t hidden = survey_hidden_nodes(
 		assessment->trial.survey, assessment->trial.demand.partition);
 
@@ -240,10 +251,6 @@ static void _print_caveats(const struct answer *answer)
 		text_line(
 			"Note:      savail cannot tell which nodes meet \"%s\".",
 			assessment->trial.demand.job->features);
-	if ((CAUSE_BIT(answer->cause) & CAUSES_BUSY) &&
-	    xstrstr(config->preempt_type, "qos"))
-		text_line(
-			"Note:      savail cannot tell which jobs its QOS may preempt.");
 }
 
 static void _print_text(const struct answer *answer)

@@ -2,6 +2,7 @@
 /* One sentence on what a pending job waits for, and what would change that. */
 
 #include "avail_math.h"
+#include "preemption.h"
 #include "why.h"
 
 #define SAY(answer, kind, ...)     \
@@ -38,6 +39,12 @@ static const struct {
 	  "is over MaxMemPerNode or MaxMemPerCPU; ask for less memory" },
 	{ WAIT_ARRAY_TASK_LIMIT, CAUSE_LIMIT,
 	  "is at its array's limit of running tasks, and goes on as they end" },
+	{ WAIT_ACCOUNT, CAUSE_PARTITION,
+	  "has an account that its partition does not allow; change either" },
+	{ FAIL_ACCOUNT, CAUSE_LIMIT,
+	  "has an account that is not valid; give it another" },
+	{ FAIL_QOS, CAUSE_LIMIT,
+	  "has a QOS that is not valid; give it another" },
 	{ WAIT_CLEANING, CAUSE_BEGIN_TIME,
 	  "waits for its last run to be cleaned up" },
 };
@@ -77,6 +84,7 @@ static bool _is_about_partition(uint32_t reason)
 /*
  * Until a scheduler has tried the job, Slurm does not say which limit it is.
  * With several partitions, its reason is that of whichever it tried last.
+ * "Reservation" also stands for nodes that a reservation keeps from the job.
  */
 static uint32_t _precise_reason(const struct assessment *assessment)
 {
@@ -87,6 +95,9 @@ static uint32_t _precise_reason(const struct assessment *assessment)
 	if ((reason == WAIT_PART_CONFIG) && (bar != WAIT_NO_REASON))
 		return bar;
 	if ((reason == WAIT_PART_CONFIG) && (assessment->cause == CAUSE_LIMIT))
+		return WAIT_NO_REASON;
+	if ((reason == WAIT_RESERVATION) &&
+	    (!demand->job->resv_name || assessment->booking.begun))
 		return WAIT_NO_REASON;
 	if (strchr(demand->job->partition, ',') &&
 	    (_is_about_partition(reason) || (reason == WAIT_PRIORITY)))
@@ -100,10 +111,12 @@ static bool _say_reason(struct answer *answer, const job_info_t *job)
 	const char *reason = compat_job_reason(job);
 	uint32_t code = _precise_reason(&answer->assessment);
 
-	for (size_t i = 0; i < ARRAY_SIZE(plain); i++)
-		if (plain[i].reason == code)
-			return SAY(answer, plain[i].cause, "%s",
-				   plain[i].words);
+	for (size_t i = 0; i < ARRAY_SIZE(plain); i++) {
+		if (plain[i].reason == code) {
+			SAY(answer, plain[i].cause, "%s", plain[i].words);
+			return true;
+		}
+	}
 
 	if (job->state_reason == WAIT_LICENSES)
 		SAY(answer, CAUSE_LICENSES,
@@ -190,24 +203,71 @@ static void _say_shortage(struct answer *answer, const char *what,
 			   figures->needed, unit, nearest->node->name,
 			   _left(figures, lasting), unit,
 			   lasting ? "at most" : "unallocated");
+	else if (answer->assessment.booking.confined)
+		xstrcat(answer->words, ": its reservation has too little left");
 	else
 		xstrcat(answer->words,
 			": its nodes have too little left between them");
-	if (nearest && (figures == &nearest->cpus) && nearest->cpus_limited)
-		xstrcat(answer->words, " under its partition's MaxCPUsPerNode");
+	if (nearest && (figures == &nearest->cpus) && nearest->cpus_bound)
+		xstrfmtcat(answer->words, " %s", nearest->cpus_bound);
 	xstrcat(answer->words,
 		lasting ?
 			"; ask for less, or choose another partition" :
 			"; it can start when other jobs end, or sooner with a smaller request");
 }
 
+static bool _fits_one_node(const struct assessment *assessment)
+{
+	const struct trial *trial = &assessment->trial;
+
+	for (uint32_t i = 0; i < assessment->count; i++) {
+		const struct verdict *verdict = &assessment->verdicts[i];
+
+		if (!verdict->causes &&
+		    (verdict_tasks(trial, verdict, 0) >= trial->demand.tasks) &&
+		    (verdict_gpus(verdict, 0) >=
+		     trial->demand.request.gpus_per_job))
+			return trial->demand.min_nodes == 1;
+	}
+	return false;
+}
+
+/* What restricts which nodes the job may have together, or NULL. */
+static const char *_placement(const struct assessment *assessment)
+{
+	const struct demand *demand = &assessment->trial.demand;
+
+	if (compat_wants_topology_alone(demand->job, demand->partition))
+		return "its claim to a part of the topology alone";
+	if (_fits_one_node(assessment))
+		return NULL;
+	if (demand->job->contiguous)
+		return "its --contiguous";
+	if (!compat_has_topology(assessment->trial.survey->config,
+				 demand->partition))
+		return NULL;
+	return demand->job->req_switch ? "its --switches" : "the topology";
+}
+
 /* The nodes have room, as far as can be seen from outside the controller. */
 static void _say_room(struct answer *answer, const job_info_t *job)
 {
+	const char *placement = _placement(&answer->assessment);
+
 	if (!answer->assessment.constraint.understood)
 		SAY(answer, CAUSE_UNKNOWN,
 		    "may wait for features: savail cannot tell which nodes meet the constraint \"%s\"",
 		    job->features);
+	else if (placement && (job->state_reason == WAIT_PRIORITY))
+		SAY(answer, CAUSE_PRIORITY,
+		    "waits behind jobs of higher priority, and savail cannot "
+		    "tell whether the nodes with room suit %s",
+		    placement);
+	else if (placement && (job->state_reason != WAIT_NO_REASON))
+		SAY(answer, CAUSE_UNKNOWN,
+		    "has room on nodes, but savail cannot tell whether they "
+		    "suit %s; if not, it can start when other jobs end",
+		    placement);
 	else if (job->state_reason == WAIT_PRIORITY)
 		SAY(answer, CAUSE_PRIORITY,
 		    "has room on nodes, but jobs of higher priority go first; "
@@ -223,14 +283,15 @@ static void _say_room(struct answer *answer, const job_info_t *job)
 	else
 		SAY(answer, CAUSE_UNKNOWN,
 		    "seems to have room on nodes, so savail cannot tell why Slurm "
-		    "says %s; it does not weigh topology, sockets%s or backfill's plans",
-		    compat_job_reason(job),
-		    job->resv_name ? ", which cores its reservation has" : "");
+		    "says %s; it does not weigh topology, sockets or backfill's plans",
+		    compat_job_reason(job));
 }
 
-static const char *_node_words(enum cause cause, const struct demand *demand)
+static const char *_node_words(const struct assessment *assessment)
 {
-	switch (cause) {
+	const struct demand *demand = &assessment->trial.demand;
+
+	switch (assessment->cause) {
 	case CAUSE_EXCLUDED:
 		return "has too few nodes left by --exclude or --nodelist; change those";
 	case CAUSE_FEATURES:
@@ -240,6 +301,9 @@ static const char *_node_words(enum cause cause, const struct demand *demand)
 	case CAUSE_LIMIT:
 		return "needs more CPUs on a node than its partition's MaxCPUsPerNode; ask for fewer";
 	case CAUSE_RESERVATION:
+		if (assessment->booking.confined)
+			return "needs more than its reservation has; ask for less, "
+			       "or run it outside the reservation";
 		return "is kept off its nodes by a reservation; it can start after that, "
 		       "or, if that has yet to begin, with a time limit that ends before it";
 	case CAUSE_NODE_STATE:
@@ -287,5 +351,10 @@ void why_sentence(struct answer *answer)
 	else if (cause == CAUSE_AVAILABLE)
 		_say_room(answer, demand->job);
 	else
-		SAY(answer, cause, "%s", _node_words(cause, demand));
+		SAY(answer, cause, "%s", _node_words(&answer->assessment));
+
+	if ((CAUSE_BIT(cause) & CAUSES_BUSY) &&
+	    !preemption_is_known(answer->assessment.trial.survey))
+		xstrcat(answer->words,
+			"; savail cannot tell which jobs its QOS may preempt");
 }

@@ -14,13 +14,13 @@ def meminfo(cluster, **mb):
     return f"--meminfo={cluster.write('meminfo', text)}"
 
 
-def probe(cluster, options="", *, available=None, node="n1"):
+def probe(cluster, options="", *, available=None, node="n1", env=None):
     """The report of a probe; `available` is out of 64000."""
     if available is not None:
         options += " " + meminfo(cluster, MemTotal=64000, MemFree=500,
                                  MemAvailable=available)
     process = cluster.run(f"savail probe --json --node={node} {options}",
-                          env=HARDWARE, check=False)
+                          env=HARDWARE | (env or {}), check=False)
     assert process.stderr == ""
     report = json.loads(process.stdout)
     assert process.returncode == (1 if report["findings"] else 0)

@@ -260,7 +260,8 @@ def test_ten_thousand_nodes(check):
 def test_rejected(write, message, settings, lines):
     path = write(settings, lines)
     process = savail("--json", "--config", path)
-    assert (process.returncode, process.stdout) == (2, "")
+    assert process.returncode == 2
+    assert str(path) in json.loads(process.stdout)["error"]
     assert message in process.stderr
     assert str(path) in process.stderr
     assert "\x1b" not in process.stderr

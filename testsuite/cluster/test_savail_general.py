@@ -43,6 +43,13 @@ def test_version_names_slurm(shared):
     ("nodes --partition", "--partition needs a value"),
     ("nodes --json=yes", "--json takes no value"),
     ("nodes n1 n2", 'unexpected argument "n2"'),
+    ("nodes -n ''", "--nodes has an empty value"),
+    ("nodes ''", "HOSTLIST is empty"),
+    ("nodes ' ,'", 'the host list " ," is empty'),
+    ("nodes -p ,", 'no partition ""'),
+    ("why", "missing JOB"),
+    ("why ''", "JOB is empty"),
+    ("check ''", 'unexpected argument ""'),
     ("probe --probes=0", "--probes needs a whole number from 1 to"),
     ("probe --probes=-1", 'not "-1"'),
     ("probe --tolerance=101%", "--tolerance needs a size"),
@@ -50,6 +57,61 @@ def test_version_names_slurm(shared):
 ])
 def test_misuse_is_explained(shared, words, message):
     assert message in refusal(shared(ONE), f"savail {words}")
+
+
+def test_no_option_takes_an_empty_value(shared):
+    cluster = shared(ONE)
+    tried = set()
+    for command in "why", "nodes", "probe", "check", "preview":
+        text = cluster.run(f"savail {command} --help").stdout
+        for option in re.findall(r"(--[a-z]+)=[A-Z]", text):
+            tried.add(option)
+            assert f"{option} has an empty value" in refusal(
+                cluster, f"savail {command} {option}=")
+    assert {"--nodes", "--partition", "--node", "--config"} <= tried
+
+
+def test_empty_variables(shared):
+    cluster = shared(ONE)
+    assert "SLURM_CONF is empty" in refusal(cluster, "savail nodes",
+                                            env={"SLURM_CONF": ""})
+    assert cluster.run("savail probe", env={"SLURMD_NODENAME": ""},
+                       check=False).stdout.startswith("Node n1 ")
+
+
+@table("words, conf, cause", [
+    ("frob --json", None, '"frob" is not a command'),
+    ("nodes --frob --json", None, "unknown option --frob"),
+    ("nodes --js n9", None, 'no node "n9"'),
+    ("why --json 999999", None, "no job 999999"),
+    ("why --json '\033\"\\'", None, '"\033"\\" is not a job id'),
+    ("probe --json --publish", None, "no permission to publish"),
+    ("preview --json", "Frob=1", "Frob"),
+    ("nodes --json", "Include /missing", "/missing"),
+    ("check --json --config=../bad.conf", "Frob=1", "Frob"),
+    ("check --json --config=/missing", None, "cannot read /missing"),
+])
+def test_a_failure_is_json_too(shared, words, conf, cause):
+    cluster = shared(ONE)
+    env = conf and {"SLURM_CONF": str(cluster.write("bad.conf", conf + "\n"))}
+    process = cluster.run(f"savail {words}", env=env, user="nobody",
+                          check=False, timeout=30)
+    assert process.returncode == 2
+    [(key, error)] = json.loads(process.stdout).items()
+    assert key == "error" and cause in error
+    assert process.stderr.splitlines() == [
+        "savail: " + line.replace("\033", r"\x1b")
+        for line in error.split("\n")]
+
+
+def test_a_cluster_without_configuration_files(private):
+    cluster = private(ONE, settings={"SlurmctldParameters":
+                                     "enable_configless"})
+    process = cluster.run(["sh", "-ec", """
+        [ ! -d /etc/slurm ] || mount -t tmpfs none /etc/slurm
+        env -u SLURM_CONF SLURM_CONF_SERVER=controller savail nodes --json"""])
+    assert json.loads(process.stdout)["nodes"][0]["name"] == "n1"
+    assert process.stderr == ""
 
 
 @pytest.mark.parametrize("words", NEED_A_CONTROLLER)
@@ -69,6 +131,13 @@ def test_a_fatal_error_in_libslurm_is_not_a_finding(shared):
     env = {"SLURM_CONF": str(cluster.write("bad.conf", "Frob=1\n"))}
     assert cluster.run("sinfo", env=env, check=False).returncode == 1
     assert "Frob" in refusal(cluster, "savail nodes", env=env)
+
+
+def test_slurms_complaints_stay_text(shared):
+    cluster = shared(ONE)
+    env = {"SLURM_CONF": str(cluster.write("bad.conf", "\033[2J\n"))}
+    error = refusal(cluster, "savail nodes", env=env)
+    assert r"\x1b[2J" in error and "\033" not in error
 
 
 def test_an_unreachable_controller_is_not_waited_for(private):

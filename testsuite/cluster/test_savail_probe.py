@@ -3,6 +3,7 @@
 
 import json
 import re
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -44,12 +45,16 @@ def actions(cluster, *readings, options=""):
 
 def test_an_ordinary_user_measures_this_machine(shared):
     cluster = shared([nodes("n1", 100, cores=1)], select="cons_tres")
-    report = json.loads(cluster.run("savail probe --json",
-                                    user="nobody").stdout)
+
+    def measure():  # other tests may take memory between the two readings
+        report = json.loads(cluster.run("savail probe --json",
+                                        user="nobody").stdout)
+        gap = report["mem_available_mb"] - kernel_mb("MemAvailable")
+        return abs(gap) < 100 and report
+
+    report = cluster.wait_for(measure, "savail to agree with the kernel")
     assert report["node"] == "n1"
     assert report["mem_total_mb"] == kernel_mb("MemTotal")
-    assert report["mem_available_mb"] == pytest.approx(
-        kernel_mb("MemAvailable"), abs=kernel_mb("MemTotal") / 4)
     assert not report["mem_available_estimated"]
     slurmd = cluster.run("slurmd -C").stdout
     assert f"CPUs={report['cpus']} " in slurmd
@@ -132,9 +137,25 @@ def test_refusals(shared, options, message):
 
 # Low RealMemory
 
+def test_config_overrides_does_not_hide_missing_memory(shared):
+    total = kernel_mb("MemTotal")
+    cluster = shared([nodes("n1", total + 1, cores=1)])
+    assert cluster.node("n1")["State"] == "IDLE"
+    [finding] = probe(cluster, "--tolerance=100%")["findings"]
+    assert finding["id"] == "low-real-memory"
+    assert re.search(f"RealMemory={total + 1} .* {total} MB .* not drained .* "
+                     "only because of SlurmdParameters=config_overrides",
+                     finding["message"])
+    assert f"RealMemory={total} " in finding["remedy"]
+
+
 def test_low_real_memory_has_both_figures(shared):
     cluster = shared([nodes("n1", 64000)])
-    report = probe(cluster, meminfo(cluster, MemTotal=63622, MemFree=63000))
+    text = (cluster.folder / "slurm.conf").read_text()
+    plain = cluster.write("plain.conf", text.replace(
+        "SlurmdParameters=config_overrides", ""))
+    report = probe(cluster, meminfo(cluster, MemTotal=63622, MemFree=63000),
+                   env={"SLURM_CONF": str(plain)})
     [finding] = report["findings"]
     assert re.search("RealMemory=64000 .* 63622 MB", finding["message"])
     assert re.search("RealMemory=63622 .*node_reg_mem_percent=99\\.",
@@ -152,6 +173,7 @@ def test_each_cure_for_low_real_memory_works(private, monkeypatch, cure):
     assert listed(cluster)["n1"]["finding"] == "low-real-memory"
     report = json.loads(cluster.run("savail probe --json", check=False).stdout)
     assert findings(report) == ["low-real-memory"]
+    assert "config_overrides" not in report["findings"][0]["message"]
 
     settings = {}
     if cure == "line":
@@ -222,10 +244,16 @@ def test_drains_after_several_probes_and_resumes(private, select):
 
 def test_this_kernels_page_cache_never_counts(private, tmp_path):
     snapshot = tmp_path / "meminfo"
-    snapshot.write_text(Path("/proc/meminfo").read_text())
-    available = kernel_mb("MemAvailable", snapshot)
-    if kernel_mb("MemFree", snapshot) >= available:
-        pytest.skip("this machine has hardly any page cache")
+    # A fresh machine has less page cache than the kernel keeps in reserve.
+    # Reading a hole makes more, unless the file is in tmpfs, as /tmp may be.
+    with tempfile.TemporaryFile(dir="/var/tmp") as hole:
+        hole.truncate(4 << 30)
+        while True:
+            snapshot.write_text(Path("/proc/meminfo").read_text())
+            available = kernel_mb("MemAvailable", snapshot)
+            if kernel_mb("MemFree", snapshot) < available:
+                break
+            assert hole.read(64 << 20), "reading made no page cache"
     report = probe(private([nodes("n1", available)]),
                    f"--meminfo={snapshot} --drain --probes=1 --tolerance=0")
     assert report["mem_free_mb"] < report["configured"]["usable_mb"]
@@ -258,7 +286,8 @@ def test_a_job_may_use_the_memory(private):
 
 
 def test_never_touches_what_someone_else_set(private):
-    cluster = private(NODE)
+    # Or a late registration would bring the node back from DOWN.
+    cluster = private(NODE, settings={"ReturnToService": 0})
     assert actions(cluster, SHORT, options="--probes=1") == ["drained"]
     for state, reason in [("DRAIN", REASON + ", and a bad fan"),
                           ("DRAIN", "new fan"), ("DOWN", REASON)]:
@@ -279,14 +308,20 @@ def test_the_health_check_drains_while_tmpfs_holds_the_memory(private):
             return len(seen) > count
         cluster.wait_for(enough, "the health check to publish")
 
-    # Half of what is held is the margin for all else on this machine.
-    held = 4096
-    usable = kernel_mb("MemAvailable") - held // 2
-    if usable < held:
-        pytest.skip(f"cannot spare {held} MB")
+    def hold_until_drained():
+        reason = node_line(cluster, "Reason")
+        # What the rest of the machine frees meanwhile is taken too.
+        if not reason and kernel_mb("MemAvailable") > usable - step:
+            cluster.run(["sh", "-c",
+                         f"fallocate -l {step}M $(mktemp -p /run/held)"])
+        return reason
+
+    # The margin is how much more the rest of the machine may come to need.
+    at_first, step = kernel_mb("MemAvailable"), 256
+    usable = at_first - min(at_first // 2, 5120)
     cluster = private([nodes("n1", usable, cores=1)])
-    cluster.run(["sh", "-ec", f"""
-        mount --mkdir -t tmpfs -o size={held}m held /run/held
+    cluster.run(["sh", "-ec", """
+        mount --mkdir -t tmpfs -o size=100% held /run/held
         mount -t tmpfs settings /etc/default
         cat >/etc/default/savail <<END
 PATH=$PATH
@@ -299,14 +334,12 @@ END"""])
 
     wait_for_probes(3)
 
-    cluster.run(f"fallocate -l {held}M /run/held/leftovers", timeout=300)
-    cluster.wait_for(lambda: drained(cluster), "the drain")
-    available, of = re.findall(r"(\d+) MB", node_line(cluster, "Reason"))
+    reason = cluster.wait_for(hold_until_drained, "the drain", timeout=300)
+    available, of = re.findall(r"(\d+) MB", reason)
+    assert reason.startswith("savail: ")
     assert int(available) < int(of) == usable
-    job = cluster.submit("--mem=100")
-    assert job.state() == "PENDING"
 
-    cluster.run("rm /run/held/leftovers")
-    job.wait("RUNNING")
+    cluster.run("find /run/held -type f -delete")
+    cluster.start("--mem=100")  # which takes a node that is not drained
     assert "health_check failed" not in (
         cluster.folder / "slurmd-n1.log").read_text()

@@ -1,0 +1,139 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""savail why under topology, QOS preemption and the job's own reservation."""
+
+import pytest
+from support import NO_BACKFILL, X, nodes, preemption, quad, table
+from test_savail_why import SETTINGS, causes, refused, why
+
+LEAVES = "SwitchName=s1 Nodes=n[1-2]\nSwitchName=s2 Nodes=n[3-4]\n"
+QOS = ["add qos graced GraceTime=600",
+       "add qos exempt PreemptExemptTime=1:00:00",
+       "add qos frozen PreemptMode=suspend", "add qos safe", "add qos hi",
+       "modify qos hi set Preempt=graced,exempt,frozen"]
+
+
+def tree(shared, topology):
+    """Each switch has one full node and one idle one."""
+    # Backfill would change a job's Reason back and forth.
+    settings = {**SETTINGS, **NO_BACKFILL, "TopologyPlugin": "topology/tree"}
+    cluster = shared([quad("n[1-4]")], settings=settings,
+                     files={"topology.conf": topology})
+    return cluster, [cluster.allocate(f"-w {name} -n4 -t 10")
+                     for name in ("n1", "n3")]
+
+
+@table("options, doubt, top", [
+    ("-N2", "the topology", ""),
+    ("-N2 --switches=1@60", "its --switches",
+     "SwitchName=top Switches=s[1-2]\n"),
+])
+def test_topology_is_named_as_the_doubt(shared, options, doubt, top):
+    cluster, holders = tree(shared, LEAVES + top)
+    first, second = refused(cluster, options), cluster.submit(options)
+    cluster.wait_for(lambda: second["Reason"] == "Priority")
+    for job, cause in (first, "unknown"), (second, "priority"):
+        report, _ = why(job)
+        assert report["cause"] == cause
+        assert "cannot tell" in report["summary"]
+        assert f"suit {doubt}" in report["summary"]
+    holders[0].cancel()
+    first.wait("RUNNING")
+
+
+def test_topology_is_no_doubt_for_one_node(shared):
+    cluster, _ = tree(shared, LEAVES)
+    refused(cluster, "-N2 -n8 -w n[1-2]")
+    job = cluster.submit("-w n2 -n2 -t 60")
+    cluster.wait_for(lambda: job["Reason"] == "Priority")
+    assert "cannot tell" not in why(job)[0]["summary"]
+
+
+def test_contiguous_is_named_as_the_doubt(shared):
+    cluster = shared([quad("n[1-3]")], settings=SETTINGS)
+    cluster.allocate("-w n2 -n4")
+    report, _ = why(refused(cluster, "-N2 --contiguous"))
+    assert report["cause"] == "unknown"
+    assert "suit its --contiguous" in report["summary"]
+
+
+@pytest.mark.xdist_group("savail-qos")
+@table("holder, options, cause", [
+    ("-q graced -n4", "-q hi", "preemption"),
+    ("-q graced", f"-q hi {X}", "preemption"),
+    ("-q exempt --mem=2800", "-q hi", "preemption"),
+    ("-q frozen --mem=2800", "-q hi", "memory-allocated"),
+    ("-q safe -n4", "-q hi", "cpus-allocated"),
+    ("-q hi -n4", "-q hi", "cpus-allocated"),
+    ("-q graced -n4", "-q safe", "cpus-allocated"),
+])
+def test_whom_a_qos_may_preempt(shared, holder, options, cause):
+    cluster = shared([quad("n1")], settings=preemption("qos", "CANCEL"),
+                     accounting=True, accounts=QOS)
+    victim = cluster.start(holder)
+    job = refused(cluster, options)
+    report, text = why(job)
+    assert (report["cause"], causes(report)) == (cause, cause)
+    assert "cannot tell" not in text
+    if (cause, victim["QOS"]) == ("preemption", "graced"):
+        cluster.wait_for(lambda: victim["PreemptTime"] != "None")
+
+
+def test_qos_records_that_the_user_may_not_see(private):
+    cluster = private([quad("n1")], accounting=True, accounts=QOS, settings={
+        **preemption("qos", "CANCEL"), "PrivateData": "usage"})
+    cluster.start("-q graced -n4")
+    job = refused(cluster, "-q hi")
+    assert why(job, user="root")[0]["cause"] == "preemption"
+    assert "cannot tell which jobs its QOS may preempt" in (
+        why(job)[0]["summary"])
+
+
+def reserve(cluster, name, what):
+    cluster.run(f"scontrol create reservation ReservationName={name} {what} "
+                "StartTime=now Duration=60 Users=root")
+
+
+@pytest.fixture
+def two(private):
+    # Some releases' scontrol reserves cores only under this name.
+    return private([nodes("a", 4000, 8), nodes("b", 4000, 8)],
+                   settings=SETTINGS, select="cons_tres")
+
+
+def test_the_cores_of_its_own_reservation(two):
+    reserve(two, "mine", "Nodes=a CoreCnt=4")
+    for options, words in [("-n6", "a: for 4 of its 6 tasks"),
+                           (X, "a: CPUs needed 8, its reservation has 4")]:
+        job = two.submit(f"--reservation=mine -t 5 {options}")
+        assert job.left_waiting()
+        report, text = why(job)
+        assert report["cause"] == "reservation"
+        assert "needs more than its reservation has" in report["summary"]
+        assert words in text
+        job.cancel()
+
+    holder = two.allocate("--reservation=mine -t 5 -n3")
+    job = refused(two, "--reservation=mine -t 5 -c2")
+    report, _ = why(job)
+    assert (report["cause"], causes(report)) == (
+        "cpus-allocated", "cpus-allocated reservation")
+    assert "2 on a, which has 1 unallocated in its reservation" in (
+        report["summary"])
+    holder.cancel()
+    job.wait("RUNNING")
+
+
+def test_a_drained_node_in_its_own_reservation(two):
+    reserve(two, "mine", "Nodes=a")
+    two.run("scontrol update NodeName=a State=DRAIN Reason=fan")
+    job = refused(two, "--reservation=mine -t 5")
+    assert why(job)[0]["cause"] == "node-state"
+    two.run("scontrol update NodeName=a State=RESUME")
+    job.wait("RUNNING")
+
+
+def test_a_job_with_no_reservation_waits_for_none_to_begin(two):
+    reserve(two, "theirs", "Nodes=a")
+    report, _ = why(refused(two, "-w a"))
+    assert report["cause"] == "reservation"
+    assert "is kept off its nodes" in report["summary"]
