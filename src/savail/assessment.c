@@ -246,7 +246,8 @@ uint32_t assessment_bar(const struct survey *survey,
 {
 	const partition_info_t *partition = demand->partition;
 
-	if ((demand->min_nodes > partition->max_nodes) ||
+	if ((demand->min_nodes < partition->min_nodes) ||
+	    (demand->min_nodes > partition->max_nodes) ||
 	    (demand->min_nodes > partition->total_nodes))
 		return WAIT_PART_NODE_LIMIT;
 	if (_is_over_max_time(survey, demand))

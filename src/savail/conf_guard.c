@@ -73,9 +73,12 @@ static void _replay_messages(void)
 
 static void _capture_messages(void)
 {
-	int memory = memfd_create("messages", MFD_CLOEXEC);
+	int memory;
 
-	real_stderr = dup(STDERR_FILENO);
+	/* With stderr closed, the file would take its place. */
+	if ((real_stderr = dup(STDERR_FILENO)) < 0)
+		return;
+	memory = memfd_create("messages", MFD_CLOEXEC);
 	messages = fdopen(memory, "r");
 	if (!messages || (dup2(memory, STDERR_FILENO) < 0))
 		die("cannot collect Slurm's messages: %s", strerror(errno));

@@ -50,13 +50,24 @@ static bool *_select_by_partition(const node_info_msg_t *nodes,
 	return selected;
 }
 
+static bool _hides_nodes(const node_info_msg_t *nodes)
+{
+	for (uint32_t i = 0; i < nodes->record_count; i++) {
+		if (!nodes->node_array[i].name)
+			return true;
+	}
+	return false;
+}
+
 static bool *_select_by_name(const node_info_msg_t *nodes, const char *ranges)
 {
 	hostlist_ptr unknown = hosts_new(NULL);
 	bool *selected = hosts_select(nodes, ranges, unknown);
 
 	if (slurm_hostlist_count(unknown))
-		die("Slurm has no node \"%s\"", hosts_fold(unknown));
+		die("Slurm has no node \"%s\"%s", hosts_fold(unknown),
+		    _hides_nodes(nodes) ? ", or hides it as CLOUD or FUTURE" :
+					  "");
 	if (!memchr(selected, true, nodes->record_count))
 		die("the host list \"%s\" is empty", ranges);
 	slurm_hostlist_destroy(unknown);

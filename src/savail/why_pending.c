@@ -191,7 +191,10 @@ static char *_describe(const struct trial *trial, const struct verdict *verdict)
 	case CAUSE_NODE_STATE:
 		return _describe_state(verdict->node);
 	case CAUSE_EXCLUSIVE:
-		return xstrdup_printf("%s; in use", verdict->clash);
+		return xstrdup_printf("%s%s", verdict->clash,
+				      compat_node_alloc_cpus(verdict->node) ?
+					      "; in use" :
+					      "");
 	case CAUSE_PREEMPTION:
 		return xstrdup("in use");
 	default:

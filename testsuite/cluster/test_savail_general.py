@@ -133,6 +133,16 @@ def test_a_fatal_error_in_libslurm_is_not_a_finding(shared):
     assert "Frob" in refusal(cluster, "savail nodes", env=env)
 
 
+def test_a_closed_standard_error_loses_only_the_text(shared):
+    cluster = shared(ONE)
+    env = {"SLURM_CONF": str(cluster.write("bad.conf", "Frob=1\n"))}
+    process = cluster.run(["sh", "-c", "savail nodes --json 2>&-"], env=env,
+                          check=False)
+    assert process.returncode == 2
+    assert json.loads(process.stdout) == {
+        "error": "Slurm cannot use this configuration"}
+
+
 def test_slurms_complaints_stay_text(shared):
     cluster = shared(ONE)
     env = {"SLURM_CONF": str(cluster.write("bad.conf", "\033[2J\n"))}

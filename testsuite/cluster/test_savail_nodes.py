@@ -119,3 +119,12 @@ def test_ten_thousand_nodes_take_one_request(private):
     assert list(shown) == ["c[2-10000]"]
     assert shown["c[2-10000]"][-3:] == ["-", "-", "-"]
     assert len(listed(cluster)) == 10000
+
+
+def test_a_hidden_node_is_not_said_to_be_missing(shared):
+    cluster = shared([nodes("n1"), nodes("n2", extra="State=CLOUD")])
+    process = cluster.run("savail nodes n2", check=False)
+    if "NodeName=n2" in cluster.run("scontrol show nodes").stdout:
+        assert "\nn2 " in process.stdout  # later releases show it
+    else:
+        assert "or hides it as CLOUD or FUTURE" in process.stderr

@@ -134,6 +134,7 @@ def limited(shared):
          "PartitionName=four Nodes=a MaxCPUsPerNode=4",
          "PartitionName=down Nodes=a State=DOWN",
          "PartitionName=short Nodes=a MaxTime=5",
+         "PartitionName=wide Nodes=a,b MinNodes=2",
          "PartitionName=onlyb Nodes=b"],
         {**SETTINGS, "Licenses": "matlab:2", "GresTypes": "bandwidth"})
 
@@ -168,7 +169,7 @@ def test_max_cpus_per_node_counts_only_its_partition(limited):
 
 
 @table("options", ["-p down,onlyb", "-p onlyb,down", "-p short,onlyb -t 60",
-                   "-p onlyb,short -t 60"])
+                   "-p onlyb,short -t 60", "-p wide,onlyb -N1"])
 def test_a_partition_that_bars_the_job_is_left_out(limited, options):
     limited.allocate("-w b -n4")
     job = limited.submit(options)

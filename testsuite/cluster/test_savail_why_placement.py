@@ -5,6 +5,8 @@ import pytest
 from support import NO_BACKFILL, X, nodes, preemption, quad, table
 from test_savail_why import SETTINGS, causes, refused, why
 
+from harness import Site
+
 LEAVES = "SwitchName=s1 Nodes=n[1-2]\nSwitchName=s2 Nodes=n[3-4]\n"
 QOS = ["add qos graced GraceTime=600",
        "add qos exempt PreemptExemptTime=1:00:00",
@@ -46,6 +48,22 @@ def test_topology_is_no_doubt_for_one_node(shared):
     job = cluster.submit("-w n2 -n2 -t 60")
     cluster.wait_for(lambda: job["Reason"] == "Priority")
     assert "cannot tell" not in why(job)[0]["summary"]
+
+
+if Site.load().version >= (24, 11):  # earlier ones have no --exclusive=topo
+    def test_a_block_that_one_job_has_alone(private):
+        cluster = private(
+            [quad("n[1-2]")],
+            settings=SETTINGS | {"TopologyPlugin": "topology/block"},
+            files={"topology.conf": "BlockName=b Nodes=n[1-2]\n"
+                                    "BlockSizes=2\n"})
+        holder = cluster.start("-w n1 --exclusive=topo")
+        job = refused(cluster, "-w n2")
+        assert why(job)[0]["cause"] == "exclusive"
+        holder.cancel()
+        job.wait("RUNNING")
+        report, _ = why(refused(cluster, "--exclusive=topo"))
+        assert "cannot tell whether they suit its claim" in report["summary"]
 
 
 def test_contiguous_is_named_as_the_doubt(shared):
