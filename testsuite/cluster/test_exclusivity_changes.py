@@ -27,7 +27,7 @@ def test_a_resident_is_remembered(cluster_with, expect, upset, first, second,
     cluster = cluster_with(SUSPEND, peers())
     resident = cluster.start(first)
     UPSETS[upset](cluster)
-    if cluster.site.version == (26, 5):
+    if cluster.site.version in [(23, 11), (26, 5)]:
         cons_tres = TOGETHER
     job = cluster.submit(second)
     assert_settle([resident, job], expect(cons_tres, WAITS))
@@ -53,7 +53,7 @@ def test_a_resumed_job_is_remembered(cluster_with, select):
     cluster.reconfigure()
     resident.control("resume")
     overlaps = (select == "cons_tres" and
-                cluster.site.version in [(24, 11), (25, 11)])
+                cluster.site.version in [(23, 11), (24, 11), (25, 11)])
     assert_settle([resident, cluster.submit("-p x")],
                   TOGETHER if overlaps else WAITS)
 
