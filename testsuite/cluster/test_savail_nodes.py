@@ -111,7 +111,7 @@ def test_says_when_memory_is_not_counted(shared):
 
 def test_ten_thousand_nodes_take_one_request(private):
     cluster = private([nodes("c[1-10000]", extra="State=CLOUD")],
-                      settings={"PrivateData": "cloud"})
+                      settings={"PrivateData": "cloud", "MessageTimeout": 60})
     cluster.run("sdiag --reset")
     shown = lines(cluster, "-p main c[2-10000]")
     assert re.search(r"REQUEST_NODE_INFO .* count:1 ",
