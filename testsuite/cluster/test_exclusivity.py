@@ -91,6 +91,24 @@ def test_the_exception_ends_with_its_partition(private, select, jobs, outcome):
     second.wait("RUNNING")
 
 
+@table("resident, newcomer", [("-p lo", f"-p hi {X}"),
+                              ("-p force2", f"-p lo {X}"),
+                              ("-p yes -s", f"-p lo {X}")])
+def test_a_named_node_is_waited_for_with_no_preemption(
+        private, select, expect, resident, newcomer):
+    cluster = private(
+        [quad("n1")], [*tiers(FORCE), *peers("OverSubscribe=YES:4", ["yes"]),
+                       *peers("OverSubscribe=FORCE:2", ["force2"])],
+        {"DefMemPerNode": 100}, select)
+    first, second = assert_meeting(cluster, f"{resident} -t60",
+                                   f"{newcomer} -t60 -w n1",
+                                   expect(TOGETHER, WAITS))
+    if select == "cons_avail":
+        assert_planned_after(second, first)
+    first.cancel()
+    second.wait("RUNNING")
+
+
 def test_twenty_tasks_do_not_join_eighteen_jobs(cluster_with, expect):
     cluster = cluster_with(SUSPEND, nodes("n1", cores=20))
     crowd = [cluster.allocate("-p a -n1") for _ in range(18)]

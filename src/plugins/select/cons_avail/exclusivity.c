@@ -217,15 +217,25 @@ static int _correct_forecast(const job_test_t *test, bitstr_t *open)
 	return rc;
 }
 
+/*
+ * Every start is checked. A forecast can go wrong only with preemption, or on
+ * nodes that the job names, and checking it takes a walk of all jobs.
+ */
+static bool _needs_check(const job_test_t *test)
+{
+	if (test->mode != SELECT_MODE_WILL_RUN)
+		return test->mode == SELECT_MODE_RUN_NOW;
+	return test->candidates || slurm_conf.preempt_mode ||
+	       slurm_preemption_enabled() ||
+	       test->job->details->req_node_bitmap;
+}
+
 extern int exclusivity_test(const job_test_t *test)
 {
 	bitstr_t *open;
 	int rc;
 
-	/* With no preemption, Slurm offers only nodes with none in the way. */
-	if ((test->mode == SELECT_MODE_TEST_ONLY) ||
-	    (!test->candidates && !slurm_conf.preempt_mode &&
-	     !slurm_preemption_enabled()))
+	if (!_needs_check(test))
 		return memory_test(test);
 
 	open = bit_copy(test->nodes);
