@@ -152,15 +152,32 @@ def test_turning_gang_off_resumes_nobody_early(cluster_with, select, first,
     assert ("job overflow" in cluster.log()) == (select == "cons_tres")
 
 
-def test_a_victim_resumed_by_hand_is_booked_once(cluster_with, select):
+def test_with_gang_off_one_of_two_victims_may_resume(cluster_with):
+    cluster = cluster_with(SUSPEND, [*tiers(), "PartitionName=top Nodes=ALL "
+                                               "PriorityTier=3"])
+    low, middle, top = (cluster.start(f"-p {partition} {X}")
+                        for partition in ("lo", "hi", "top"))
+    assert_settle([low, middle, top], ("SUSPENDED", "SUSPENDED", "RUNNING"))
+    cluster.restart({"PreemptMode": "CANCEL"})
+    top.cancel()
+    middle.control("resume")
+    assert_settle([low, middle], PREEMPTS[SUSPEND])
+
+
+def test_a_victim_resumed_by_hand_is_counted_once(cluster_with, select):
     cluster = cluster_with(SUSPEND, tiers())
     victim, job = assert_meeting(cluster, f"-p lo {X}", "-p hi",
                                  PREEMPTS[SUSPEND])
     victim.control("suspend")
     job.cancel()
     victim.control("resume")
-    assert ("job overflow" in cluster.log()) == (select == "cons_tres")
-    assert_settle([victim, cluster.submit("-p lo")], WAITS)
+    for complaint in "job overflow", "sus_job_cnt underflow":
+        assert (complaint in cluster.log()) == (select == "cons_tres")
+    if select == "cons_avail":
+        _, successor = jobs = victim, cluster.submit(f"-p lo {X}")
+        assert_settle(jobs, WAITS)
+        victim.cancel()
+        successor.wait("RUNNING")
 
 
 def test_hold_and_release_is_no_way_back_in(cluster_with, select, expect):

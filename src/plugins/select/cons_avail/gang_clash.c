@@ -130,6 +130,12 @@ extern job_record_t *gang_defer_resume(job_record_t *job)
 	return blocker;
 }
 
+extern void gang_before_manual_resume(job_record_t *job)
+{
+	if (_gang_is_on() && !job->priority)
+		gs_job_fini(job);
+}
+
 extern void gang_job_ended(job_record_t *job)
 {
 	/* Backwards, as gs_job_start() may defer a job again. */

@@ -32,6 +32,12 @@ extern void gang_refresh_obstacles(job_record_t *job);
  */
 extern job_record_t *gang_defer_resume(job_record_t *job);
 
+/*
+ * Gang still lists a job that it suspended before an administrator did. It
+ * would resume the job a second time, and leave its nodes allocated for good.
+ */
+extern void gang_before_manual_resume(job_record_t *job);
+
 /* Gang does not retry by itself: hand it back those that this job held up. */
 extern void gang_job_ended(job_record_t *job);
 

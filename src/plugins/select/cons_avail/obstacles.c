@@ -50,12 +50,17 @@ extern enum avail_fate obstacles_fate(const job_record_t *job,
 	return avail_fate(&newcomer, &other, preemption);
 }
 
-/* A job that the gang scheduler suspended comes back without asking. */
+/* Gang brings back those that it suspended. Any other has to ask first. */
+static bool _comes_back(const job_record_t *job)
+{
+	return IS_JOB_SUSPENDED(job) && job->priority &&
+	       (slurm_conf.preempt_mode & PREEMPT_MODE_GANG);
+}
+
 static bool _occupies(const job_record_t *job, bitstr_t *nodes)
 {
-	return (IS_JOB_RUNNING(job) ||
-		(IS_JOB_SUSPENDED(job) && job->priority)) &&
-	       job->node_bitmap && bit_overlap_any(job->node_bitmap, nodes);
+	return (IS_JOB_RUNNING(job) || _comes_back(job)) && job->node_bitmap &&
+	       bit_overlap_any(job->node_bitmap, nodes);
 }
 
 extern bool obstacles_possible(job_record_t *job, bitstr_t *nodes,

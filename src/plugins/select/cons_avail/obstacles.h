@@ -37,7 +37,7 @@ extern bool obstacles_possible(job_record_t *job, bitstr_t *nodes,
 
 /*
  * Find the obstacles on any of the nodes, in one walk of the job list. A job
- * that an administrator suspended is none: it has to ask before it resumes.
+ * that only an administrator can resume is none: it has to ask before it does.
  * candidates are the jobs that this one may preempt, or NULL.
  */
 extern obstacles_t obstacles_find(job_record_t *job, bitstr_t *nodes,

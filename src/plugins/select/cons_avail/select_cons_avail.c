@@ -116,10 +116,11 @@ extern int select_p_job_resume(job_record_t *job, bool manual)
 		return ESLURM_NODES_BUSY;
 	}
 
-	/* A job that gang suspended kept its cores: do not book them twice. */
-	if (manual && abi_matches() && !settings.observe &&
-	    cons_tres_books_cores(job))
-		manual = false;
+	if (manual && abi_matches() && !settings.observe) {
+		gang_before_manual_resume(job);
+		/* A job that gang suspended has kept its cores booked. */
+		manual = !cons_tres_books_cores(job);
+	}
 	return cons_tres.job_resume(job, manual);
 }
 
