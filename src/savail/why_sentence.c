@@ -30,7 +30,7 @@ static const struct {
 	{ WAIT_PART_INACTIVE, CAUSE_PARTITION,
 	  "waits for an administrator to set its partition up" },
 	{ WAIT_PART_CONFIG, CAUSE_LIMIT,
-	  "asks for more than its partition allows; change the request or the partition" },
+	  "asks for more than its partition allows, or has an account or QOS that it bars; change the request or the partition" },
 	{ WAIT_PART_NODE_LIMIT, CAUSE_LIMIT,
 	  "asks for a node count that its partition does not allow; change either" },
 	{ WAIT_PART_TIME_LIMIT, CAUSE_LIMIT,

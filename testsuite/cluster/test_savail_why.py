@@ -179,6 +179,15 @@ def test_a_partition_that_bars_the_job_is_left_out(limited, options):
         "cpus-allocated", ["b"])
 
 
+def test_an_account_that_the_partition_bars(private):
+    cluster = private(
+        ONE, ["PartitionName=main Nodes=ALL Default=YES DenyAccounts=root"],
+        {"AccountingStorageEnforce": "associations"}, accounting=True)
+    job = cluster.submit("")
+    assert job.left_waiting()
+    assert "has an account " in why(job)[0]["summary"]
+
+
 def test_a_job_that_every_partition_bars(limited):
     job = refused(limited, "-p short,down -t 60")
     assert why(job)[0]["cause"] in ("limit", "partition")
