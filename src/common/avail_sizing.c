@@ -119,15 +119,26 @@ static void _pack_tasks(const struct avail_request *request,
 	avail_layout_fill(tasks, seats, count);
 }
 
-/* srun skips a node whose memory is used up, and so do we if we can. */
+/*
+ * srun skips a node whose memory is used up, but only if that goes by the CPU.
+ * Otherwise it takes trimming to keep tasks off the node.
+ */
+static uint64_t _srun_limit(const struct avail_request *request,
+			    const struct avail_share *share)
+{
+	if ((request->unit == AVAIL_PER_GPU) && !request->overcommit)
+		return _announced_seats(request, share);
+	return _affordable_tasks(request, share);
+}
+
 static void _launch_tasks(const struct avail_request *request,
 			  struct avail_share *shares, struct avail_seats *seats,
 			  size_t count, uint64_t tasks)
 {
 	for (size_t i = 0; i < count; i++)
-		seats[i].total = _seats(
-			avail_min(_launchable_tasks(request, &shares[i]),
-				  _affordable_tasks(request, &shares[i])));
+		seats[i].total =
+			_seats(avail_min(_launchable_tasks(request, &shares[i]),
+					 _srun_limit(request, &shares[i])));
 	if (!avail_layout(tasks, request->launched_stride, seats, count))
 		return;
 
@@ -370,7 +381,7 @@ uint32_t avail_nodes_needed(const struct avail_request *request,
 {
 	/* A node beyond these would have nothing to do. */
 	uint64_t useful =
-		request->tasks_given ?
+		(request->tasks_given && !request->tasks_per_node) ?
 			request->tasks :
 			avail_max(request->tasks, request->gpus_per_job);
 	uint64_t low = avail_max(min_nodes, 1);

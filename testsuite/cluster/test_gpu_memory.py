@@ -16,16 +16,18 @@ def gpu_nodes(names, gres="gpu:4", memory=1000):
 CLUSTER = dict(
     nodes=[gpu_nodes("g[1-3]"), gpu_nodes("typed", "gpu:a:2,gpu:b:2"),
            gpu_nodes("roomy", memory=1700),
-           gpu_nodes("single", "gpu:1", 4000)],
-    gres=["NodeName=g[1-3],roomy Name=gpu File=gpu[0-3]",
+           gpu_nodes("single", "gpu:1", 4000),
+           gpu_nodes("tight", memory=500), gpu_nodes("twin", "gpu:2", 4000)],
+    gres=["NodeName=g[1-3],roomy,tight Name=gpu File=gpu[0-3]",
           "NodeName=typed Name=gpu Type=a File=gpu[0-1]",
           "NodeName=typed Name=gpu Type=b File=gpu[2-3]",
-          "NodeName=single Name=gpu File=gpu0"],
+          "NodeName=single Name=gpu File=gpu0",
+          "NodeName=twin Name=gpu File=gpu[0-1]"],
     partitions=[f"PartitionName={line}" for line in [
         "one Nodes=g1", "two Nodes=g[1-2]", "three Nodes=g[1-3]",
         "typed Nodes=typed", "roomy Nodes=roomy", "mixed Nodes=g1,roomy",
         "uneven Nodes=g1,single", "whole Nodes=g1 OverSubscribe=EXCLUSIVE",
-        "default200 Nodes=g1 DefMemPerGPU=200",
+        "crossed Nodes=tight,twin", "default200 Nodes=g1 DefMemPerGPU=200",
         "default400 Nodes=g[1-2] DefMemPerGPU=400"]])
 
 
@@ -63,6 +65,9 @@ def amounts(cluster, options):
     ("mixed", "--gpus=7", REFUSED, REFUSED),
     ("uneven", "--gpus=3", [800, 400], [800, 400]),
     ("uneven", f"{X} --gpus=3", REFUSED, [800, 400]),
+    ("crossed", f"{X} --gpus=3", REFUSED, [800, 400]),
+    ("crossed", f"{X} -n3 --gpus-per-task=1", REFUSED, [800, 400]),
+    ("crossed", f"{X} --gpus=4", REFUSED, REFUSED),
 ])
 def test_own_request(cluster, expect, partition, options, cons_tres,
                      cons_avail):
@@ -77,6 +82,40 @@ def test_a_gpu_for_each_task(cluster, select):
     held = amounts(cluster, f"-p two -n4 --gpus-per-task=1 {PER_GPU}")
     overfills = select == "cons_tres" and cluster.site.version == (22, 5)
     assert held == ([1200, 400] if overfills else [800, 800])
+
+
+def test_srun_puts_the_tasks_where_their_memory_is(private):
+    cluster = private(select="cons_avail", **CLUSTER)
+    job = cluster.start(f"-p crossed -N2 -n3 --gpus-per-task=1 {X} {PER_GPU}")
+    for _ in "before", "after":
+        assert job.held() == {"tight": 400, "twin": 800}
+        assert job["NumCPUs"] == "32"
+        step = cluster.run(f"srun --jobid={job.id} -n3 --gpus-per-task=1 "
+                           "printenv SLURMD_NODENAME")
+        assert sorted(step.stdout.split()) == ["tight", "twin", "twin"]
+        cluster.restart()
+    assert cluster.submit("-p crossed -w tight --mem=1").left_waiting()
+
+
+@pytest.mark.parametrize("node_range", ["", "-N1-2"])
+def test_a_task_for_each_node_is_placed_alike_when_exclusive(shared,
+                                                             node_range):
+    """Releases differ in whether such a job may take a second node."""
+    cluster = shared(select="cons_avail", **CLUSTER)
+    outcomes = []
+    for sharing in "", X:
+        outcomes.append(holds(
+            cluster.start, f"-p two {node_range} --ntasks-per-node=1 "
+                           f"--gpus=4 {PER_GPU} {sharing}"))
+        cluster.cancel_all()
+    assert outcomes in ([[800, 800]] * 2, [REFUSED] * 2)
+
+
+def test_more_tasks_than_ntasks_per_gpu_gives(cluster, expect):
+    job = cluster.submit(
+        f"-p two -n8 --gpus=2 --ntasks-per-gpu=2 {X} --mem-per-cpu=50",
+        "srun true")
+    assert job.wait("COMPLETED").memory() == expect([800, 800], [200, 200])
 
 
 @table("partition, options, cons_tres, cons_avail", [

@@ -25,6 +25,9 @@ CLUSTERS = {
     "4+16": dict(nodes=[nodes("narrow", 2800, 4), nodes("wide", 2800, 16)]),
     "4000+1000": dict(nodes=[nodes("a", 4000), nodes("b", 1000)]),
     "1000+4000": dict(nodes=[nodes("a", 1000), nodes("b", 4000)]),
+    "features": dict(nodes=[nodes("small", 1000, 4, "Features=a"),
+                            nodes("large", 8000, 4, "Features=a"),
+                            nodes("other", 8000, 4)]),
     "CR_CPU": dict(nodes=TWO,
                    settings={"SelectTypeParameters": "CR_CPU_Memory"}),
 }
@@ -93,6 +96,7 @@ MIXED_NODES = [
     ("1000+4000", f"-N2 -n2 {X} --mem-per-cpu=1200", REFUSED, REFUSED),
     ("1000+4000", f"-N2 {X} --mem-per-cpu=200", REFUSED, [1000, 3200]),
     ("4000+1000", f"-N2 -n3 {X} --mem-per-cpu=900", REFUSED, [1800, 900]),
+    ("features", f"-N1 -n4 -C a*1 {X} --mem-per-cpu=500", [2000], [2000]),
 ]
 ONE_THREAD = "--threads-per-core=1"
 HYPERTHREADS = [
@@ -141,6 +145,12 @@ def test_test_only_foretells_the_nodes(shared, cluster_name, options,
         assert set(chosen) <= set(foretold)
     else:
         assert foretold == chosen
+
+
+def test_a_feature_count_may_take_a_small_node(shared, select, expect):
+    cluster = shared(select=select, **CLUSTERS["features"])
+    options = f"-N2 -n4 -C a*2 {X} --mem-per-cpu=500"
+    assert holds(cluster.allocate, options) == expect(REFUSED, [1000, 1000])
 
 
 def test_what_fits_shared_also_fits_exclusive(shared):

@@ -105,6 +105,8 @@ static const struct {
 	  { 2800, 28000 }, { 2000, 8000 }, { 2, 16 } },
 	{ { PER_CPU(1000), TASKS(4), PACKED },
 	  { 2800, 2800 }, { 2000, 2000 }, { 2, 2 } },
+	{ { PER_GPU(400), TASKS(3), .gpus_per_task = 1 },
+	  { 500, 2800 }, { 400, 800 }, { 1, 7 } },
 };
 
 /* Of nodes with 2800 MB. */
@@ -120,6 +122,7 @@ static const struct {
 	{ { PER_CPU(100), TASKS(1) }, 0, UINT32_MAX, 1, 100 },
 	{ { PER_CPU(HUGE), TASKS(8) }, 1, UINT32_MAX, 0, 0 },
 	{ { PER_GPU(1000), .gpus_per_job = 4 }, 1, 8, 2, 2000 },
+	{ { PER_GPU(1000), TASKS(1), .tasks_per_node = 1, .gpus_per_job = 4 }, 1, 8, 2, 2000 },
 };
 
 static const struct {

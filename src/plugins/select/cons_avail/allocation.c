@@ -162,7 +162,7 @@ extern allocation_t allocation_read(const job_test_t *test)
 
 /*
  * The cpu_array is what the job is told of its CPUs, and so decides
- * SLURM_TASKS_PER_NODE. What it owns is in cpus and core_bitmap.
+ * SLURM_TASKS_PER_NODE. What it owns is in core_bitmap.
  */
 static void _announce_cpus(const allocation_t *allocation,
 			   job_resources_t *resources)
@@ -187,19 +187,25 @@ static void _announce_cpus(const allocation_t *allocation,
 	resources->cpu_array_cnt = groups;
 }
 
-extern void allocation_write(const allocation_t *allocation, job_record_t *job)
+extern void allocation_write(const allocation_t *allocation,
+			     const job_test_t *test)
 {
-	job_resources_t *resources = job->job_resrcs;
+	job_resources_t *resources = test->job->job_resrcs;
 	bool trimmed = false;
 
 	if (!resources)
 		return;
 	for (uint32_t i = 0; i < allocation->count; i++) {
 		const struct avail_share *share = &allocation->shares[i];
+		uint32_t position = allocation->nodes[i].position;
 
-		resources->memory_allocated[allocation->nodes[i].position] =
-			share->hold_mb;
-		trimmed |= (share->announced_cpus != share->cpus);
+		resources->memory_allocated[position] = share->hold_mb;
+		if (share->announced_cpus == share->cpus)
+			continue;
+		trimmed = true;
+		/* srun ignores memory by the GPU, and fills a node's cpus. */
+		if (test->request->unit == AVAIL_PER_GPU)
+			resources->cpus[position] = share->announced_cpus;
 	}
 	if (trimmed)
 		_announce_cpus(allocation, resources);

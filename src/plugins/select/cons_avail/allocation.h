@@ -32,7 +32,8 @@ extern void allocation_recount_cpus(job_record_t *job);
 extern allocation_t allocation_read(const job_test_t *test);
 
 /* Put the sized shares into the job's resources, if the answer has any. */
-extern void allocation_write(const allocation_t *allocation, job_record_t *job);
+extern void allocation_write(const allocation_t *allocation,
+			     const job_test_t *test);
 
 /*
  * The share to blame if sizing failed: of those short of memory the one with

@@ -4,9 +4,6 @@
 #include "avail_math.h"
 #include "gpus.h"
 
-/* Zero would make cons_tres fall back on DefMemPerGPU. */
-#define NEGLIGIBLE_MB 1
-
 static gres_job_state_t *_as_gpus(gres_state_t *gres)
 {
 	return xstrcmp(gres->gres_name, "gpu") ? NULL : gres->gres_data;
@@ -248,26 +245,26 @@ static int _swap_memory(void *x, void *arg)
 	return 0;
 }
 
-extern uint64_t *gpus_hide_memory(job_record_t *job)
+extern uint64_t *gpus_pose_memory(job_record_t *job, uint64_t mb)
 {
 	int count = job->gres_list_req ? list_count(job->gres_list_req) : 0;
-	uint64_t *hidden, *cursor;
+	uint64_t *saved, *cursor;
 
 	if (!count)
 		return NULL;
-	hidden = cursor = xcalloc(count, sizeof(*hidden));
+	saved = cursor = xcalloc(count, sizeof(*saved));
 	for (int i = 0; i < count; i++)
-		hidden[i] = NEGLIGIBLE_MB;
+		saved[i] = mb;
 	list_for_each(job->gres_list_req, _swap_memory, &cursor);
-	return hidden;
+	return saved;
 }
 
-extern void gpus_show_memory(job_record_t *job, uint64_t *hidden)
+extern void gpus_restore_memory(job_record_t *job, uint64_t *saved)
 {
-	uint64_t *cursor = hidden;
+	uint64_t *cursor = saved;
 
-	if (!hidden)
+	if (!saved)
 		return;
 	list_for_each(job->gres_list_req, _swap_memory, &cursor);
-	xfree(hidden);
+	xfree(saved);
 }

@@ -31,12 +31,11 @@ extern list_t *gpus_create_withheld(void);
 extern void gpus_withhold(job_record_t *job, node_record_t *node, uint64_t keep,
 			  list_t *withheld);
 
-/*
- * cons_tres wants the memory for all GPUs of a whole node, even from a job
- * whose memory does not go by GPUs. Until gpus_show_memory() is given the
- * result, it sees a negligible figure.
- */
-extern uint64_t *gpus_hide_memory(job_record_t *job);
-extern void gpus_show_memory(job_record_t *job, uint64_t *hidden);
+/* Zero would make cons_tres fall back on DefMemPerGPU. */
+#define GPUS_NEGLIGIBLE_MB 1
+
+/* Show cons_tres this --mem-per-gpu, until the result is handed back. */
+extern uint64_t *gpus_pose_memory(job_record_t *job, uint64_t mb);
+extern void gpus_restore_memory(job_record_t *job, uint64_t *saved);
 
 #endif

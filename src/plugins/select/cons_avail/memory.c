@@ -66,7 +66,7 @@ static int _test_whole_node(const job_test_t *test)
 extern int memory_test(const job_test_t *test)
 {
 	const struct avail_request *request = test->request;
-	uint64_t *hidden;
+	uint64_t *saved;
 	int rc;
 
 	if (!request_counts_memory(test->job))
@@ -84,9 +84,10 @@ extern int memory_test(const job_test_t *test)
 				     node_memory_test(test);
 	}
 
-	hidden = gpus_hide_memory(test->job);
+	/* cons_tres wants memory for all GPUs of a whole node, used or not. */
+	saved = gpus_pose_memory(test->job, GPUS_NEGLIGIBLE_MB);
 	rc = _test_whole_node(test);
-	gpus_show_memory(test->job, hidden);
+	gpus_restore_memory(test->job, saved);
 	return rc;
 }
 

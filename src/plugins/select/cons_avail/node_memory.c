@@ -20,7 +20,7 @@ static int _ask(const job_test_t *test)
 
 	allocation = allocation_read(test);
 	avail_size(request, allocation.shares, allocation.count, AVAIL_NO_TRIM);
-	allocation_write(&allocation, test->job);
+	allocation_write(&allocation, test);
 	allocation_free(&allocation);
 	return SLURM_SUCCESS;
 }

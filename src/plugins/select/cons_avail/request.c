@@ -57,6 +57,15 @@ static void _read_memory(const job_record_t *job, struct avail_request *request)
 		request->max_mb_per_node = limit;
 }
 
+/*
+ * To meet a constraint such as [a*2&b], Slurm first asks about each part, with
+ * that part's count for min_nodes and min_cpus. It then requires those nodes.
+ */
+static bool _asks_about_a_part(const job_record_t *job)
+{
+	return job->details->min_cpus < job->details->orig_min_cpus;
+}
+
 static void _read_tasks(const job_record_t *job, struct avail_request *request)
 {
 	const job_details_t *details = job->details;
@@ -68,13 +77,12 @@ static void _read_tasks(const job_record_t *job, struct avail_request *request)
 	request->overcommit = details->overcommit;
 	request->tasks_given = total || per_node;
 
-	/*
-	 * To meet a constraint such as [a*2&b], Slurm asks about each part with
-	 * a lowered min_cpus: not all of the tasks have to fit in that part.
-	 */
 	request->tasks = MAX(details->min_cpus / per_task, 1);
-	if (total && (details->min_cpus >= details->orig_min_cpus))
-		request->tasks = total;
+	/* With --ntasks-per-gpu, num_tasks can fall short of -n. */
+	if (total && !_asks_about_a_part(job))
+		request->tasks = request_given(details->ntasks_per_tres) ?
+					 MAX(request->tasks, total) :
+					 total;
 
 	/* Beside a total that cannot fill each node, this is only a maximum. */
 	if (per_node &&
@@ -138,6 +146,37 @@ static void _read_strides(const job_record_t *job,
 		(BATCH_ANNOUNCES_BLOCK_LAYOUT && job->batch_flag) ? block : own;
 }
 
+/* The most tasks that any node of the partition has CPUs and memory for. */
+static uint64_t _most_seats(job_record_t *job,
+			    const struct avail_request *request)
+{
+	uint64_t cpus = 0;
+
+	for_each_node(index, job->part_ptr->node_bitmap) {
+		struct avail_share node =
+			request_read_node(job, node_record_table_ptr[index]);
+
+		cpus = MAX(cpus, MIN(node.cpus, node.usable_mb / request->mb));
+	}
+	return cpus / request->cpus_per_task;
+}
+
+/* A part has to take the tasks that the job's other nodes never could. */
+static void _read_part(job_record_t *job, struct avail_request *request)
+{
+	const job_details_t *details = job->details;
+	uint64_t elsewhere;
+
+	if (!request->whole_node || !request->mb ||
+	    (request->unit != AVAIL_PER_CPU) || request->overcommit ||
+	    !compat_task_total_given(job) || !details->max_nodes)
+		return;
+	elsewhere = avail_mul(avail_sub(details->max_nodes, details->min_nodes),
+			      _most_seats(job, request));
+	request->tasks = avail_max(request->tasks,
+				   avail_sub(details->num_tasks, elsewhere));
+}
+
 extern struct avail_request request_read(job_record_t *job)
 {
 	struct avail_request request = {
@@ -151,6 +190,8 @@ extern struct avail_request request_read(job_record_t *job)
 	if (request_lists_tasks(job))
 		_read_lost_list(job, &request);
 	gpus_read_request(job, &request);
+	if (_asks_about_a_part(job))
+		_read_part(job, &request);
 	return request;
 }
 

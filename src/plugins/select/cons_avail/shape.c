@@ -10,6 +10,9 @@ extern uint32_t shape_most_nodes(const job_test_t *test, bitstr_t *offered)
 {
 	uint32_t count = bit_set_count(offered);
 
+	if (compat_task_total_given(test->job))
+		count = MIN(count, MAX(test->job->details->num_tasks,
+				       test->min_nodes));
 	return MIN(test->max_nodes, count);
 }
 

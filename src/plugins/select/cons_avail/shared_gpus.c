@@ -79,11 +79,29 @@ static bool _respread(const job_test_t *test)
 	return fits;
 }
 
+/* cons_tres picks no GPUs for a trial, and so misses that they cannot fit. */
+static bool _never_affordable(const job_test_t *test)
+{
+	uint64_t most_mb = 0;
+
+	for_each_node(index, test->nodes)
+		most_mb = MAX(most_mb,
+			      node_usable_mb(node_record_table_ptr[index]));
+	return test->request->gpus_per_job >
+	       avail_mul(most_mb / test->request->mb, test->max_nodes);
+}
+
 extern int shared_gpus_test(const job_test_t *test)
 {
-	bitstr_t *offered = bit_copy(test->nodes);
 	node_record_t *overdrawn;
-	int rc = _ask(test);
+	bitstr_t *offered;
+	int rc;
+
+	if ((test->mode == SELECT_MODE_TEST_ONLY) && _never_affordable(test))
+		return job_test_refuse(test);
+
+	offered = bit_copy(test->nodes);
+	rc = _ask(test);
 
 	for (int retry = 0;
 	     !rc && (overdrawn = capacity_overdrawn(test->job)) &&

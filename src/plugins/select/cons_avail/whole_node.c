@@ -2,6 +2,7 @@
 /* Promise 1: a job gets the memory that it asked for, even on whole nodes. */
 
 #include "allocation.h"
+#include "gpus.h"
 #include "nodes.h"
 #include "request.h"
 #include "shape.h"
@@ -40,7 +41,7 @@ static outcome_t _attempt(search_t *search, bitstr_t *nodes, shape_t shape,
 	fits = avail_size(test->request, allocation.shares, allocation.count,
 			  trim);
 	if (fits)
-		allocation_write(&allocation, test->job);
+		allocation_write(&allocation, test);
 	else if ((tightest = allocation_tightest(&allocation)))
 		search->tightest = *tightest;
 	allocation_free(&allocation);
@@ -84,13 +85,17 @@ static bool _choose_as_shared(const job_test_t *test, bitstr_t *nodes)
 	job_details_t *details = test->job->details;
 	uint8_t whole_node = details->whole_node;
 	uint16_t core_spec = details->core_spec;
+	uint64_t *saved = NULL;
 	bool found;
 
+	if (test->request->unit == AVAIL_PER_GPU)
+		saved = gpus_pose_memory(test->job, test->request->mb);
 	details->whole_node = 0;
 	details->core_spec = NO_VAL16;
 	found = job_test_ever_fits(test, nodes);
 	details->whole_node = whole_node;
 	details->core_spec = core_spec;
+	gpus_restore_memory(test->job, saved);
 	return found;
 }
 
