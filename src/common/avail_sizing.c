@@ -9,8 +9,10 @@
 
 enum avail_rule avail_rule(const struct avail_request *request)
 {
+	/* DefMemPerCPU=0 gives a job nothing, where --mem=0 gives it all. */
 	if (!request->mb)
-		return AVAIL_RULE_NODE;
+		return (request->unit == AVAIL_PER_NODE) ? AVAIL_RULE_NODE :
+							   AVAIL_RULE_STOCK;
 	if (!request->whole_node || (request->unit == AVAIL_PER_NODE))
 		return AVAIL_RULE_STOCK;
 	if (request->unit == AVAIL_PER_GPU)

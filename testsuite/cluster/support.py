@@ -71,7 +71,8 @@ def assert_books_agree(*jobs):
         held = job.held()
         assert parse.tres_memory(job.allocated_tres()) == sum(held.values())
         for node, memory in held.items():
-            total[node] = total.get(node, 0) + memory
+            if memory:
+                total[node] = total.get(node, 0) + memory
     assert jobs[0].cluster.alloc_mem() == total
 
 

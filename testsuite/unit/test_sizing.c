@@ -63,7 +63,7 @@ static const struct {
 	{ { PER_GPU(800), .gpus_per_node = 4, DEFAULT }, 3200, AVAIL_RULE_ALL_GPUS },
 
 	{ { .mb = 0 }, 2800, AVAIL_RULE_NODE },
-	{ { PER_CPU(0), TASKS(1) }, 2800, AVAIL_RULE_NODE },
+	{ { PER_CPU(0), TASKS(1) }, 0, AVAIL_RULE_STOCK },
 	{ { .max_mb_per_node = 1500 }, 1500, AVAIL_RULE_NODE },
 	{ { .max_mb_per_node = 9000 }, 2800, AVAIL_RULE_NODE },
 	{ { .max_mb_per_cpu = 100 }, 1600, AVAIL_RULE_NODE },

@@ -66,26 +66,31 @@ static int _test_whole_node(const job_test_t *test)
 extern int memory_test(const job_test_t *test)
 {
 	const struct avail_request *request = test->request;
-	uint64_t *saved;
+	bool mem_zero = (avail_rule(request) == AVAIL_RULE_NODE);
+	uint64_t *saved = NULL;
 	int rc;
 
 	if (!request_counts_memory(test->job))
 		return shortlist_forward(test);
 
 	/* Like cons_tres, drop a default that memory by the GPU overrides. */
-	if (!request->mb || ((request->unit == AVAIL_PER_GPU) &&
-			     (test->mode != SELECT_MODE_TEST_ONLY)))
+	if (mem_zero || ((request->unit == AVAIL_PER_GPU) &&
+			 (test->mode != SELECT_MODE_TEST_ONLY)))
 		test->job->details->pn_min_memory = 0;
 
 	if (!request->whole_node) {
 		if (request->unit == AVAIL_PER_GPU)
 			return shared_gpus_test(test);
-		return request->mb ? job_test_forward(test) :
-				     node_memory_test(test);
+		return mem_zero ? node_memory_test(test) :
+				  job_test_forward(test);
 	}
 
-	/* cons_tres wants memory for all GPUs of a whole node, used or not. */
-	saved = gpus_pose_memory(test->job, GPUS_NEGLIGIBLE_MB);
+	/*
+	 * cons_tres wants memory for all GPUs of a whole node, used or not.
+	 * Any figure per GPU would replace a default per CPU or node, though.
+	 */
+	if ((request->unit == AVAIL_PER_GPU) || !request->site_default)
+		saved = gpus_pose_memory(test->job, GPUS_NEGLIGIBLE_MB);
 	rc = _test_whole_node(test);
 	gpus_restore_memory(test->job, saved);
 	return rc;
