@@ -50,7 +50,9 @@ testsuite/site.env: Makefile
 .PHONY: print-cppflags
 print-cppflags:
 	@printf '%s\n' $(DEFS) $(AM_CPPFLAGS) $(SLURM_CPPFLAGS) \
-		$(SAVAIL_CPPFLAGS) $(CHECK_CFLAGS)
+		$(SAVAIL_CPPFLAGS) $(CHECK_CFLAGS) \
+		-iquote$(abs_top_srcdir)/$(plugin_subdir) \
+		-iquote$(abs_top_srcdir)/src/savail
 
 CLEANFILES = $(noinst_DATA)
 DISTCLEANFILES = slurm-include/config.h slurm-include/slurm/slurm_version.h

@@ -7,7 +7,7 @@ AC_CONFIG_SRCDIR([m4/x_ac_slurm_source.m4])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
-AM_INIT_AUTOMAKE([1.13 foreign no-define nostdinc tar-ustar
+AM_INIT_AUTOMAKE([1.13 foreign no-define nostdinc subdir-objects tar-ustar
 		  -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 

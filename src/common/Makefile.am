@@ -7,7 +7,7 @@ libavail_la_SOURCES = \
 	avail_layout.c avail_layout.h \
 	avail_math.h \
 	avail_options.c avail_options.h \
-	avail_runs.c avail_runs.h \
+	consec_nodes.c consec_nodes.h \
 	avail_sharing.c avail_sharing.h \
 	avail_sizing.c avail_sizing.h
 

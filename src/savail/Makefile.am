@@ -4,39 +4,61 @@
 bin_PROGRAMS = savail
 
 savail_SOURCES = \
-	check.c check_defaults.c check_file.c check_findings.c \
-	check_findings.h check_limit.c check_live.c check_memory.c \
-	check_memory.h check_model.c check_model.h check_parser.c \
-	check_parser.h check_sharing.c \
-	command.c command.h \
-	compat.h \
-	conf_guard.c conf_guard.h \
-	controller.c controller.h \
-	drain.c drain.h \
-	hardware.c hardware.h \
-	hosts.c hosts.h \
-	jsonout.c jsonout.h \
 	main.c \
-	meminfo.c meminfo.h \
-	node.h \
-	nodes.c nodes.h nodes_table.c \
-	probe.c probe.h probe_judge.c probe_print.c \
-	reading.c reading.h \
-	status.c status.h \
-	text.c text.h \
-	words.h
+	util/command.c util/command.h \
+	util/compat.h \
+	util/hosts.c util/hosts.h \
+	util/jsonlazy.c util/jsonlazy.h \
+	util/jsonout.c util/jsonout.h \
+	util/status.c util/status.h \
+	util/text.c util/text.h \
+	util/words.h \
+	slurm/cluster_state.c slurm/cluster_state.h \
+	slurm/conf_guard.c slurm/conf_guard.h \
+	slurm/controller.c slurm/controller.h \
+	slurm/drain.c slurm/drain.h \
+	slurm/job_id.c slurm/job_id.h \
+	slurm/node.h \
+	slurm/node_extra.c slurm/node_extra.h \
+	slurm/node_jobs.c slurm/node_jobs.h \
+	slurm/tres.c slurm/tres.h \
+	fit/cause.c fit/cause.h \
+	fit/constraint.c fit/constraint.h \
+	fit/forecast.c fit/forecast.h \
+	fit/job_memory.c fit/job_memory.h \
+	fit/job_request.c fit/job_request.h \
+	fit/node_fit.c fit/node_fit.h \
+	fit/node_types.c fit/node_types.h \
+	fit/node_usage.c fit/node_usage.h \
+	fit/partition_fit.c fit/partition_fit.h \
+	fit/preemption.c fit/preemption.h \
+	fit/reservations.c fit/reservations.h \
+	why/folding.c why/folding.h \
+	why/pending.c \
+	why/sentence.c \
+	why/started.c \
+	why/why.c why/why.h \
+	nodes/nodes.c nodes/nodes.h \
+	nodes/table.c \
+	probe/hardware.c probe/hardware.h \
+	probe/judge.c \
+	probe/meminfo.c probe/meminfo.h \
+	probe/print.c \
+	probe/probe.c probe/probe.h \
+	check/check.c \
+	check/defaults.c \
+	check/file.c \
+	check/findings.c check/findings.h \
+	check/limit.c \
+	check/live.c \
+	check/memory.c check/memory.h \
+	check/model.c check/model.h \
+	check/parser.c check/parser.h \
+	check/sharing.c \
+	preview/preview.c \
+	preview/totals.c preview/totals.h
 
-# why and preview, and what they read from the jobs.
-savail_SOURCES += \
-	assessment.c assessment.h catalogue.c catalogue.h cause.c cause.h \
-	constraint.c constraint.h demand.c demand.h folding.c folding.h \
-	forecast.c forecast.h holding.c holding.h job_id.c job_id.h \
-	jsonlazy.c jsonlazy.h load.c load.h occupancy.c occupancy.h \
-	preemption.c preemption.h preview.c reserved.c reserved.h survey.c \
-	survey.h tally.c tally.h tres.c tres.h verdict.c verdict.h why.c why.h \
-	why_pending.c why_sentence.c why_started.c
-
-AM_CPPFLAGS += $(SLURM_CPPFLAGS) $(SAVAIL_CPPFLAGS)
+AM_CPPFLAGS += -iquote $(srcdir) $(SLURM_CPPFLAGS) $(SAVAIL_CPPFLAGS)
 
 savail_LDADD = $(top_builddir)/src/common/libavail.la \
 	$(LIBSLURM_LIBS) $(JSON_C_LIBS) $(HWLOC_LIBS)

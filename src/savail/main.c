@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* savail: finds the subcommand and runs it. */
 
-#include "command.h"
-#include "compat.h"
+#include "util/command.h"
+#include "util/compat.h"
 
 /* Each NAME is a `const struct command NAME_command` in its own file. */
 /* clang-format off */

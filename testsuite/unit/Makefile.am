@@ -5,7 +5,7 @@ unit_tests = \
 	test_layout \
 	test_math \
 	test_options \
-	test_runs \
+	test_consec_nodes \
 	test_sizing \
 	test_sizing_properties
 

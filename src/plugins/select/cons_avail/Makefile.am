@@ -2,38 +2,38 @@
 # The select/cons_avail plugin.
 
 select_cons_avail_la_SOURCES = \
-	abi.c abi.h \
-	acct_limits.c acct_limits.h \
-	allocation.c allocation.h \
-	capacity.c capacity.h \
-	compat.h \
-	cons_tres.c cons_tres.h \
-	entry_points.h \
-	exclusivity.c exclusivity.h \
 	forward.c \
-	gang_clash.c gang_clash.h \
-	gpus.c gpus.h \
-	horizon.c horizon.h \
-	job_test.c job_test.h \
-	memory.c memory.h \
-	node_memory.c node_memory.h \
-	nodes.h \
 	observe.c observe.h \
-	obstacles.c obstacles.h \
 	placement.c placement.h \
-	request.c request.h \
 	select_cons_avail.c \
-	settings.c settings.h \
-	shape.c shape.h \
-	shared_gpus.c shared_gpus.h \
-	shortlist.c shortlist.h \
-	steps.c steps.h \
-	whole_node.c whole_node.h
+	slurm/abi.c slurm/abi.h \
+	slurm/allocation.c slurm/allocation.h \
+	slurm/compat.h \
+	slurm/cons_tres.c slurm/cons_tres.h \
+	slurm/entry_points.h \
+	slurm/gpus.c slurm/gpus.h \
+	slurm/job_test.c slurm/job_test.h \
+	slurm/nodes.h \
+	slurm/request.c slurm/request.h \
+	slurm/settings.c slurm/settings.h \
+	memory/acct_limits.c memory/acct_limits.h \
+	memory/mem_per_gpu.c memory/mem_per_gpu.h \
+	memory/mem_zero.c memory/mem_zero.h \
+	memory/memory.c memory/memory.h \
+	memory/node_request.c memory/node_request.h \
+	memory/overalloc.c memory/overalloc.h \
+	memory/steps.c memory/steps.h \
+	memory/whole_node.c memory/whole_node.h \
+	exclusive/conflicts.c exclusive/conflicts.h \
+	exclusive/exclusivity.c exclusive/exclusivity.h \
+	exclusive/gang.c exclusive/gang.h \
+	fastpath/shortlist.c fastpath/shortlist.h \
+	fastpath/will_run_window.c fastpath/will_run_window.h
 
 # Installed by the rule below, as libtool's would add a .la file.
 noinst_LTLIBRARIES = select_cons_avail.la
 
-AM_CPPFLAGS += $(SLURM_CPPFLAGS)
+AM_CPPFLAGS += -iquote $(srcdir) $(SLURM_CPPFLAGS)
 
 select_cons_avail_la_LIBADD = $(top_builddir)/src/common/libavail.la $(DL_LIBS)
 select_cons_avail_la_LDFLAGS = -module -avoid-version -shared \

@@ -4,7 +4,7 @@
  * them even under another SelectType, where cons_tres need not be installed.
  */
 
-#include "cons_tres.h"
+#include "slurm/cons_tres.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define AS_FORWARDER(type, name, parameters, arguments, failure)            \

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* cons_avail_observe: let cons_tres decide, and log where we would differ. */
 
-#include "acct_limits.h"
-#include "allocation.h"
-#include "capacity.h"
-#include "memory.h"
-#include "nodes.h"
+#include "memory/acct_limits.h"
+#include "slurm/allocation.h"
+#include "memory/overalloc.h"
+#include "memory/memory.h"
+#include "slurm/nodes.h"
 #include "observe.h"
-#include "obstacles.h"
-#include "request.h"
+#include "exclusive/conflicts.h"
+#include "slurm/request.h"
 
 #define PREFIX "cons_avail_observe: "
 

@@ -4,7 +4,7 @@
 #ifndef CONS_AVAIL_OBSERVE_H
 #define CONS_AVAIL_OBSERVE_H
 
-#include "job_test.h"
+#include "slurm/job_test.h"
 
 /* cons_tres's answer to a question, whose request is not filled in yet. */
 extern int observe_test(const job_test_t *question);

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Placing a job: the three promises, put together. */
 
-#include "acct_limits.h"
-#include "capacity.h"
-#include "exclusivity.h"
-#include "memory.h"
+#include "memory/acct_limits.h"
+#include "memory/overalloc.h"
+#include "exclusive/exclusivity.h"
+#include "memory/memory.h"
 #include "placement.h"
-#include "request.h"
+#include "slurm/request.h"
 
 /* No rule should get this far, and none may get further. */
 static int _last_check(const job_test_t *test)

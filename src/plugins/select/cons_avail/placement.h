@@ -4,7 +4,7 @@
 #ifndef CONS_AVAIL_PLACEMENT_H
 #define CONS_AVAIL_PLACEMENT_H
 
-#include "job_test.h"
+#include "slurm/job_test.h"
 
 /* Answer a question from Slurm, whose request is not filled in yet. */
 extern int placement_test(const job_test_t *question);

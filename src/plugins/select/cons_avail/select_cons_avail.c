@@ -7,14 +7,14 @@
  * needs a lock of its own. Other programs only reach init() and fini().
  */
 
-#include "abi.h"
-#include "cons_tres.h"
-#include "exclusivity.h"
-#include "gang_clash.h"
+#include "slurm/abi.h"
+#include "slurm/cons_tres.h"
+#include "exclusive/exclusivity.h"
+#include "exclusive/gang.h"
 #include "observe.h"
 #include "placement.h"
-#include "settings.h"
-#include "steps.h"
+#include "slurm/settings.h"
+#include "memory/steps.h"
 
 const char plugin_name[] = "cons_tres with exact memory and exclusivity";
 const char plugin_type[] = "select/cons_avail";

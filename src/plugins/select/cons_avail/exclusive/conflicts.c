@@ -1,0 +1,220 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The jobs that cannot run on a node together with a given one. */
+
+#include <stdlib.h>
+
+#include "slurm/nodes.h"
+#include "exclusive/conflicts.h"
+#include "slurm/request.h"
+
+typedef struct {
+	job_record_t *job;
+	bitstr_t *nodes;
+	obstacles_t found;
+	uint32_t capacity;
+	uint32_t next_rank;
+} finder_t;
+
+extern bool obstacles_is_exclusive(const job_record_t *job)
+{
+	const job_resources_t *resources = job->job_resrcs;
+	uint16_t shares;
+
+	/* A started job keeps its terms, whatever becomes of its partition. */
+	if (!IS_JOB_PENDING(job))
+		return resources && job->details && !job->details->share_res &&
+		       (compat_whole_node(resources->whole_node) ||
+			(resources->node_req == NODE_CR_RESERVED));
+
+	shares = job->part_ptr->max_share;
+	return avail_is_exclusive(
+		request_whole_node(job),
+		(shares & SHARED_FORCE) ? (shares & ~SHARED_FORCE) : 0);
+}
+
+static struct avail_tenant _tenant(const job_record_t *job)
+{
+	return (struct avail_tenant){
+		.exclusive = obstacles_is_exclusive(job),
+		.heterogeneous = job->het_job_id,
+		.tier = job->part_ptr ? job->part_ptr->priority_tier : 0,
+	};
+}
+
+extern enum avail_fate obstacles_fate(const job_record_t *job,
+				      const job_record_t *occupant,
+				      enum avail_preemption preemption)
+{
+	struct avail_tenant newcomer = _tenant(job), other = _tenant(occupant);
+
+	return avail_fate(&newcomer, &other, preemption);
+}
+
+/* Gang brings back those that it suspended. Any other has to ask first. */
+static bool _comes_back(const job_record_t *job)
+{
+	return IS_JOB_SUSPENDED(job) && job->priority &&
+	       (slurm_conf.preempt_mode & PREEMPT_MODE_GANG);
+}
+
+static bool _occupies(const job_record_t *job, bitstr_t *nodes)
+{
+	return (IS_JOB_RUNNING(job) || _comes_back(job)) && job->node_bitmap &&
+	       bit_overlap_any(job->node_bitmap, nodes);
+}
+
+extern bool obstacles_possible(job_record_t *job, bitstr_t *nodes,
+			       list_t *leaving)
+{
+	bool exclusive = obstacles_is_exclusive(job);
+	uint64_t places = 0;
+	job_record_t *leaver;
+
+	for_each_node(index, nodes) {
+		node_record_t *node = node_record_table_ptr[index];
+
+		if (exclusive || node->no_share_job_cnt || node->sus_job_cnt)
+			places += node->run_job_cnt + node->sus_job_cnt;
+	}
+
+	if (places && leaving && exclusive) {
+		__auto_type iterator = list_iterator_create(leaving);
+
+		while ((leaver = list_next(iterator)))
+			if (_occupies(leaver, nodes))
+				places -=
+					bit_overlap(leaver->node_bitmap, nodes);
+		list_iterator_destroy(iterator);
+	}
+	return places;
+}
+
+static int _collect(void *x, void *arg)
+{
+	job_record_t *other = x, *leader = NULL;
+	finder_t *finder = arg;
+	obstacles_t *found = &finder->found;
+
+	if ((other == finder->job) || !_occupies(other, finder->nodes) ||
+	    (obstacles_fate(finder->job, other, AVAIL_PREEMPT_NONE) ==
+	     AVAIL_FATE_SHARES))
+		return 0;
+
+	if (found->count == finder->capacity) {
+		finder->capacity = MAX(finder->capacity * 2, 8);
+		xrecalloc(found->items, finder->capacity, sizeof(obstacle_t));
+	}
+	if (other->het_job_id)
+		leader = find_job_record(other->het_job_id);
+	found->items[found->count++] = (obstacle_t){
+		.job = other,
+		.leader = leader ? leader : other,
+		.fate = AVAIL_FATE_BLOCKS,
+		.rank = UINT32_MAX,
+	};
+	return 0;
+}
+
+static enum avail_preemption _preemption(job_record_t *candidate)
+{
+	switch (slurm_job_preempt_mode(candidate)) {
+	case PREEMPT_MODE_CANCEL:
+	case PREEMPT_MODE_REQUEUE:
+		return AVAIL_PREEMPT_REMOVE;
+	case PREEMPT_MODE_SUSPEND:
+		return (slurm_conf.preempt_mode & PREEMPT_MODE_GANG) ?
+			       AVAIL_PREEMPT_SUSPEND :
+			       AVAIL_PREEMPT_NONE;
+	default:
+		return AVAIL_PREEMPT_NONE;
+	}
+}
+
+static int _compare(uint32_t a, uint32_t b)
+{
+	return (a > b) - (a < b);
+}
+
+static int _by_leader(const void *a, const void *b)
+{
+	return _compare(((const obstacle_t *) a)->leader->job_id,
+			((const obstacle_t *) b)->leader->job_id);
+}
+
+static int _by_rank(const void *a, const void *b)
+{
+	return _compare(((const obstacle_t *) a)->rank,
+			((const obstacle_t *) b)->rank);
+}
+
+/* Settle the fate of the obstacles that one candidate leads. */
+static int _settle(void *x, void *arg)
+{
+	finder_t *finder = arg;
+	obstacle_t *first = finder->found.items;
+	obstacle_t *end = first + finder->found.count;
+	obstacle_t key = { .leader = x };
+	obstacle_t *match = bsearch(&key, first, finder->found.count,
+				    sizeof(key), _by_leader);
+
+	while (match && (match > first) && (match[-1].leader == x))
+		match--;
+	for (; match && (match < end) && (match->leader == x); match++) {
+		match->fate =
+			obstacles_fate(finder->job, match->job, _preemption(x));
+		match->rank = finder->next_rank++;
+	}
+	return 0;
+}
+
+extern obstacles_t obstacles_find(job_record_t *job, bitstr_t *nodes,
+				  list_t *candidates)
+{
+	finder_t finder = { .job = job, .nodes = nodes };
+	obstacles_t *found = &finder.found;
+
+	list_for_each(job_list, _collect, &finder);
+	if (found->count && candidates) {
+		qsort(found->items, found->count, sizeof(obstacle_t),
+		      _by_leader);
+		list_for_each(candidates, _settle, &finder);
+		qsort(found->items, found->count, sizeof(obstacle_t), _by_rank);
+	}
+	return *found;
+}
+
+extern obstacle_t *obstacles_first(const obstacles_t *obstacles,
+				   enum avail_fate fate, bitstr_t *nodes)
+{
+	for (uint32_t i = 0; i < obstacles->count; i++) {
+		obstacle_t *obstacle = &obstacles->items[i];
+
+		if ((obstacle->fate == fate) &&
+		    bit_overlap_any(obstacle->job->node_bitmap, nodes))
+			return obstacle;
+	}
+	return NULL;
+}
+
+extern job_record_t *obstacles_blocker(job_record_t *job,
+				       obstacle_test_t blocks)
+{
+	job_record_t *blocker = NULL;
+	obstacles_t obstacles;
+
+	if (!job->node_bitmap)
+		return NULL;
+
+	obstacles = obstacles_find(job, job->node_bitmap, NULL);
+	for (uint32_t i = 0; !blocker && (i < obstacles.count); i++)
+		if (blocks(job, &obstacles.items[i]))
+			blocker = obstacles.items[i].job;
+	obstacles_free(&obstacles);
+	return blocker;
+}
+
+extern void obstacles_free(obstacles_t *obstacles)
+{
+	xfree(obstacles->items);
+	obstacles->count = 0;
+}

@@ -1,0 +1,274 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Promise 3: an exclusive job runs alone. */
+
+#include "exclusive/exclusivity.h"
+#include "exclusive/gang.h"
+#include "memory/memory.h"
+#include "exclusive/conflicts.h"
+
+/* These bound the time spent under the controller's locks. */
+#define MAX_RETRIES 8
+#define MAX_SPARING_ROUNDS 4
+
+static int _ask(const job_test_t *test, bitstr_t *nodes)
+{
+	int rc;
+
+	job_test_reset(test, nodes);
+	if (!(rc = memory_test(test)))
+		gang_count_whole_nodes(test->job);
+	return rc;
+}
+
+static list_t *_victims(const job_test_t *test)
+{
+	return test->victims ? *test->victims : NULL;
+}
+
+static bool _on_chosen_nodes(const job_test_t *test, const obstacle_t *obstacle)
+{
+	return bit_overlap_any(obstacle->job->node_bitmap, test->nodes);
+}
+
+static void _close_nodes(const obstacles_t *obstacles, bitstr_t *open)
+{
+	for (uint32_t i = 0; i < obstacles->count; i++)
+		if (obstacles->items[i].fate == AVAIL_FATE_BLOCKS)
+			bit_and_not(open, obstacles->items[i].job->node_bitmap);
+}
+
+/* Taking the nodes of a job that is suspended already does it no harm. */
+static bool _is_harmed(const obstacle_t *obstacle)
+{
+	return (obstacle->fate == AVAIL_FATE_REMOVED) ||
+	       ((obstacle->fate == AVAIL_FATE_SUSPENDED) &&
+		IS_JOB_RUNNING(obstacle->job));
+}
+
+static bool _harms_any(const job_test_t *test, const obstacles_t *obstacles)
+{
+	for (uint32_t i = 0; i < obstacles->count; i++)
+		if (_is_harmed(&obstacles->items[i]) &&
+		    _on_chosen_nodes(test, &obstacles->items[i]))
+			return true;
+	return false;
+}
+
+/* Ask without the nodes of the obstacles from "first" on, bar the needed. */
+static int _ask_sparing(const job_test_t *test, bitstr_t *open,
+			const obstacles_t *obstacles, const bool *needed,
+			uint32_t first)
+{
+	bitstr_t *nodes = bit_copy(open);
+	int rc;
+
+	for (uint32_t i = first; i < obstacles->count; i++)
+		if (!needed[i] && _is_harmed(&obstacles->items[i]))
+			bit_and_not(nodes,
+				    obstacles->items[i].job->node_bitmap);
+	rc = _ask(test, nodes);
+	FREE_NULL_BITMAP(nodes);
+	return rc;
+}
+
+/*
+ * Where cons_tres would simply overlay other jobs, it does not weigh them. So
+ * find the shortest run of them, in Slurm's order of preemption, that makes
+ * room. Its last job is needed; then see how much of the rest still is.
+ */
+static int _spare_most(const job_test_t *test, bitstr_t *open,
+		       const obstacles_t *obstacles)
+{
+	bool *needed = xcalloc(obstacles->count, sizeof(*needed));
+	uint32_t enough = obstacles->count;
+	int rc;
+
+	for (int round = 0; enough && (round < MAX_SPARING_ROUNDS); round++) {
+		uint32_t low = 0;
+
+		while (low < enough) {
+			/* Short runs first: they are likely, and cheap. */
+			uint32_t run = MIN((low + enough) / 2, low * 2);
+
+			if (_ask_sparing(test, open, obstacles, needed, run))
+				low = run + 1;
+			else
+				enough = run;
+		}
+		if (enough)
+			needed[--enough] = true;
+	}
+
+	rc = _ask_sparing(test, open, obstacles, needed, enough);
+	xfree(needed);
+	return rc;
+}
+
+/* Whether all on the chosen nodes will give way. Marks any that will not. */
+static bool _all_give_way(const job_test_t *test, const obstacles_t *obstacles)
+{
+	for (uint32_t i = 0; i < obstacles->count; i++) {
+		obstacle_t *obstacle = &obstacles->items[i];
+
+		if ((obstacle->fate == AVAIL_FATE_REMOVED) && !test->victims)
+			obstacle->fate = AVAIL_FATE_BLOCKS;
+		if ((obstacle->fate == AVAIL_FATE_SUSPENDED) &&
+		    test->job->job_resrcs && _on_chosen_nodes(test, obstacle) &&
+		    !gang_sees_clash(test->job, obstacle->job))
+			obstacle->fate = AVAIL_FATE_BLOCKS;
+	}
+	return !obstacles_first(obstacles, AVAIL_FATE_BLOCKS, test->nodes);
+}
+
+static int _is_job(void *x, void *job)
+{
+	return x == job;
+}
+
+/* Slurm preempts the victims, and asks again once they have gone. */
+static void _list_victims(const job_test_t *test, const obstacles_t *obstacles)
+{
+	for (uint32_t i = 0; i < obstacles->count; i++) {
+		obstacle_t *obstacle = &obstacles->items[i];
+
+		if ((obstacle->fate != AVAIL_FATE_REMOVED) ||
+		    !_on_chosen_nodes(test, obstacle))
+			continue;
+		if (!*test->victims)
+			*test->victims = list_create(NULL);
+		if (!list_find_first(*test->victims, _is_job, obstacle->leader))
+			list_append(*test->victims, obstacle->leader);
+		/* On a pending job these could fail it at the next restart. */
+		free_job_resources(&test->job->job_resrcs);
+	}
+}
+
+static int _clear_the_way(const job_test_t *test, bitstr_t *open)
+{
+	obstacles_t obstacles =
+		obstacles_find(test->job, open, test->candidates);
+	int rc = SLURM_SUCCESS;
+
+	for (int retry = 0; !rc; retry++) {
+		bool clear = _all_give_way(test, &obstacles);
+
+		_close_nodes(&obstacles, open);
+		if (clear && !_victims(test) && _harms_any(test, &obstacles)) {
+			if ((rc = _spare_most(test, open, &obstacles)))
+				break;
+			clear = _all_give_way(test, &obstacles);
+			_close_nodes(&obstacles, open);
+		}
+		if (clear)
+			break;
+		rc = (retry < MAX_RETRIES) ? _ask(test, open) :
+					     job_test_refuse(test);
+	}
+
+	if (!rc)
+		_list_victims(test, &obstacles);
+	obstacles_free(&obstacles);
+	return rc;
+}
+
+/* When the last job that blocks the forecast ends, or zero if none does. */
+static time_t _blocked_until(const job_test_t *test)
+{
+	obstacles_t obstacles =
+		obstacles_find(test->job, test->nodes, test->candidates);
+	time_t until = 0;
+
+	for (uint32_t i = 0; i < obstacles.count; i++)
+		if (obstacles.items[i].fate == AVAIL_FATE_BLOCKS)
+			until = MAX(until, MAX(obstacles.items[i].job->end_time,
+					       time(NULL) + 1));
+	obstacles_free(&obstacles);
+	return (until > test->job->start_time) ? until : 0;
+}
+
+/*
+ * A forecast must not lose the closed nodes, or backfill would reserve none and
+ * the job could starve. It waits for them, unless others are ready sooner.
+ */
+static int _correct_forecast(const job_test_t *test, bitstr_t *open)
+{
+	job_record_t *job = test->job;
+	time_t until = _blocked_until(test);
+	obstacles_t obstacles;
+	bitstr_t *chosen;
+	int rc;
+
+	if (!until)
+		return SLURM_SUCCESS;
+
+	chosen = bit_copy(test->nodes);
+	obstacles = obstacles_find(job, open, test->candidates);
+	_close_nodes(&obstacles, open);
+	obstacles_free(&obstacles);
+
+	rc = _ask(test, open);
+	if ((rc || (job->start_time > until)) &&
+	    !(job->bit_flags & TEST_NOW_ONLY)) {
+		job_test_reset(test, chosen);
+		job->start_time = until;
+		rc = SLURM_SUCCESS;
+	}
+	FREE_NULL_BITMAP(chosen);
+	return rc;
+}
+
+/*
+ * Every start is checked. A forecast can go wrong only with preemption, or on
+ * nodes that the job names, and checking it takes a walk of all jobs.
+ */
+static bool _needs_check(const job_test_t *test)
+{
+	if (test->mode != SELECT_MODE_WILL_RUN)
+		return test->mode == SELECT_MODE_RUN_NOW;
+	return test->candidates || slurm_conf.preempt_mode ||
+	       slurm_preemption_enabled() ||
+	       test->job->details->req_node_bitmap;
+}
+
+extern int exclusivity_test(const job_test_t *test)
+{
+	bitstr_t *open;
+	int rc;
+
+	if (!_needs_check(test))
+		return memory_test(test);
+
+	open = bit_copy(test->nodes);
+	rc = _ask(test, open);
+	if (!rc && obstacles_possible(test->job, test->nodes, _victims(test)))
+		rc = (test->mode == SELECT_MODE_RUN_NOW) ?
+			     _clear_the_way(test, open) :
+			     _correct_forecast(test, open);
+	FREE_NULL_BITMAP(open);
+	return rc;
+}
+
+static bool _is_another_job(const job_record_t *job, const obstacle_t *obstacle)
+{
+	return obstacle->leader->job_id != job->het_job_id;
+}
+
+extern job_record_t *exclusivity_blocks_resume(job_record_t *job)
+{
+	job_record_t *part, *blocker = NULL;
+
+	if (!job->het_job_id)
+		return obstacles_blocker(job, _is_another_job);
+
+	/*
+	 * Slurm resumes components one by one, and all must get one answer.
+	 * It may hold the lock of het_job_list meanwhile, so stay off that.
+	 */
+	__auto_type iterator = list_iterator_create(job_list);
+	while (!blocker && (part = list_next(iterator)))
+		if ((part->het_job_id == job->het_job_id) &&
+		    IS_JOB_SUSPENDED(part))
+			blocker = obstacles_blocker(part, _is_another_job);
+	list_iterator_destroy(iterator);
+	return blocker;
+}

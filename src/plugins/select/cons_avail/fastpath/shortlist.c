@@ -1,0 +1,246 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Speed: handing cons_tres only the nodes that can matter. */
+
+#include "consec_nodes.h"
+#include "fastpath/will_run_window.h"
+#include "slurm/nodes.h"
+#include "slurm/request.h"
+#include "slurm/settings.h"
+#include "fastpath/shortlist.h"
+
+/* On fewer nodes, cons_tres is as quick as we are. */
+#define MIN_NODES_WORTHWHILE 8
+
+/* What cons_tres wants of the nodes, as it reads the job's record. */
+typedef struct {
+	struct avail_run_demand total;
+	uint32_t max_nodes;
+	uint32_t cpus_per_task;
+	uint64_t cpus_per_node;
+	bool counts_memory;
+	uint64_t memory; /* as in pn_min_memory */
+} wants_t;
+
+typedef enum {
+	SUITS,
+	UNSUITED,
+	UNKNOWN
+} verdict_t;
+
+static bool _binds(const multi_core_data_t *cores)
+{
+	return cores && (request_given(cores->sockets_per_node) ||
+			 request_given(cores->cores_per_socket) ||
+			 request_given(cores->threads_per_core) ||
+			 request_given(cores->ntasks_per_board) ||
+			 request_given(cores->ntasks_per_socket) ||
+			 request_given(cores->ntasks_per_core));
+}
+
+static bool _is_plain(const job_test_t *test)
+{
+	const job_record_t *job = test->job;
+	const job_details_t *details = job->details;
+	const part_record_t *part = job->part_ptr;
+	uint16_t parameters = slurm_conf.select_type_param;
+
+	return (details->whole_node == WHOLE_NODE_REQUIRED) &&
+	       !details->share_res && !details->req_node_bitmap &&
+	       !details->contiguous && !details->overcommit &&
+	       (details->core_spec == NO_VAL16) &&
+	       (details->max_cpus == NO_VAL) && !_binds(details->mc_ptr) &&
+	       !request_given(details->ntasks_per_tres) &&
+	       !job->gres_list_req && !job->license_list && !job->req_switch &&
+	       !(job->bit_flags & (SPREAD_JOB | BF_WHOLE_NODE_TEST)) &&
+	       (part->max_cpus_per_node == INFINITE) && !part->cr_type &&
+	       !(part->flags & PART_FLAG_LLN) &&
+	       (parameters & (CR_CORE | CR_CPU)) &&
+	       !(parameters & (CR_LLN | CR_ONE_TASK_PER_CORE)) &&
+	       !settings_pack_serial_at_end &&
+	       compat_places_plainly(job, &test->tail, test->max_nodes);
+}
+
+static wants_t _read_wants(const job_test_t *test)
+{
+	const job_details_t *details = test->job->details;
+	uint32_t tasks = details->num_tasks,
+		 per_node = details->ntasks_per_node;
+	wants_t wants = {
+		.total = { .min_nodes = test->min_nodes,
+			   .cpus = details->min_cpus },
+		.max_nodes = test->max_nodes,
+		.cpus_per_task = MAX(details->cpus_per_task, 1),
+		.counts_memory = request_counts_memory(test->job),
+		.memory = details->pn_min_memory,
+	};
+
+	if (tasks && per_node)
+		wants.total.min_nodes =
+			MAX(test->min_nodes, ((tasks - 1) / per_node) + 1);
+	wants.total.wanted_nodes = MAX(wants.total.min_nodes, test->req_nodes);
+	if (tasks)
+		wants.max_nodes =
+			MIN(wants.max_nodes, MAX(tasks, wants.total.min_nodes));
+
+	if (!per_node)
+		per_node = ((details->max_nodes == 1) && tasks) ? tasks : 1;
+	wants.cpus_per_node =
+		avail_max((uint64_t) per_node * wants.cpus_per_task,
+			  details->pn_min_cpus);
+	return wants;
+}
+
+/* Whether the node would do for the job if it had no other. */
+static verdict_t _judge_empty(const wants_t *wants, const node_record_t *node)
+{
+	uint32_t cpus = node->cpus_efctv;
+	uint64_t mb = wants->memory & ~MEM_PER_CPU;
+
+	/* Releases differ in how they count the CPUs of such nodes. */
+	if ((node->cpus != (node->tot_cores * node->tpc)) ||
+	    ((cpus != node->cpus) && !node->node_spec_bitmap) ||
+	    ((wants->cpus_per_task > 1) && (cpus % wants->cpus_per_task)) ||
+	    (((uint64_t) cpus * wants->max_nodes) < wants->total.cpus))
+		return UNKNOWN;
+
+	if (wants->memory & MEM_PER_CPU)
+		mb = avail_mul(mb, cpus);
+	if ((cpus < wants->cpus_per_node) ||
+	    (wants->counts_memory && (mb > node_usable_mb(node))))
+		return UNSUITED;
+	return SUITS;
+}
+
+static verdict_t _judge(const job_test_t *test, const wants_t *wants,
+			const node_record_t *node)
+{
+	verdict_t verdict = _judge_empty(wants, node);
+
+	if ((verdict != SUITS) || (test->mode != SELECT_MODE_RUN_NOW))
+		return verdict;
+	if (node->run_job_cnt)
+		return UNSUITED;
+	if (node->sus_job_cnt || IS_NODE_COMPLETING(node) ||
+	    node_allocated_mb(node))
+		return UNKNOWN;
+	return SUITS;
+}
+
+/* Returns the number of suitable nodes, or zero if any is in doubt. */
+static size_t _list_suitable(const job_test_t *test, const wants_t *wants,
+			     struct avail_run_node *list)
+{
+	size_t count = 0;
+
+	for_each_node(index, test->nodes) {
+		const node_record_t *node = node_record_table_ptr[index];
+		verdict_t verdict = _judge(test, wants, node);
+
+		/* To cons_tres a hole in the node table does not end a run. */
+		if ((verdict == UNKNOWN) ||
+		    (count && !node_record_table_ptr[index - 1]))
+			return 0;
+		if (verdict == SUITS)
+			list[count++] = (struct avail_run_node){
+				.weight = node->sched_weight,
+				.index = index,
+				.cpus = node->cpus_efctv,
+			};
+	}
+	return count;
+}
+
+static bool _answer_now(const job_test_t *test, const wants_t *wants,
+			struct avail_run_node *list, size_t count)
+{
+	size_t chosen = avail_runs_choose(list, count, wants->total);
+	job_test_t idle_only = *test;
+
+	if (!chosen)
+		return false;
+	bit_clear_all(test->nodes);
+	for (size_t i = 0; i < count; i++)
+		if (list[i].chosen)
+			bit_set(test->nodes, list[i].index);
+
+	idle_only.candidates = NULL;
+	return !job_test_forward(&idle_only) &&
+	       ((size_t) bit_set_count(test->nodes) == chosen);
+}
+
+static bool _answer_later(const job_test_t *test, const wants_t *wants,
+			  const struct avail_run_node *list, size_t count,
+			  int *rc)
+{
+	time_t until = compat_forecast_span(&test->tail).until;
+	bitstr_t *suitable = bit_alloc(bit_size(test->nodes));
+	time_t start_time = test->job->start_time, horizon;
+	uint32_t fewest_cpus = UINT16_MAX;
+
+	for (size_t i = 0; i < count; i++) {
+		bit_set(suitable, list[i].index);
+		fewest_cpus = MIN(fewest_cpus, MAX(list[i].cpus, 1));
+	}
+	horizon = horizon_narrow(
+		test, suitable,
+		MAX(wants->total.min_nodes,
+		    (wants->total.cpus + fewest_cpus - 1) / fewest_cpus));
+	FREE_NULL_BITMAP(suitable);
+
+	if (!horizon)
+		return false;
+
+	*rc = job_test_forward(test);
+	if ((until && (until < horizon)) ||
+	    (!*rc && (test->job->start_time < horizon)))
+		return true;
+	test->job->start_time = start_time;
+	return false;
+}
+
+/* Where jobs can share or preempt, a busy node is not closed to a forecast. */
+static bool _can_shorten_forecast(const job_test_t *test)
+{
+	return FORECAST_TELLS_LAST_END && !test->candidates &&
+	       !slurm_conf.preempt_mode &&
+	       !(test->job->part_ptr->max_share & SHARED_FORCE) &&
+	       !(test->job->bit_flags & TEST_NOW_ONLY);
+}
+
+/* Whether the shortlist settled the question. If so, rc is the result. */
+static bool _answer(const job_test_t *test, uint32_t offered, int *rc)
+{
+	struct avail_run_node *list = xmalloc_nz(offered * sizeof(*list));
+	wants_t wants = _read_wants(test);
+	size_t count = 0;
+	bool answered;
+
+	if (wants.total.wanted_nodes <= wants.max_nodes)
+		count = _list_suitable(test, &wants, list);
+	answered =
+		count && ((test->mode == SELECT_MODE_WILL_RUN) ?
+				  _answer_later(test, &wants, list, count, rc) :
+				  _answer_now(test, &wants, list, count));
+	xfree(list);
+	return answered;
+}
+
+extern int shortlist_forward(const job_test_t *test)
+{
+	int rc = SLURM_SUCCESS;
+	bitstr_t *offered;
+	uint32_t count;
+	bool answered;
+
+	if (settings.no_shortlist || !_is_plain(test) ||
+	    ((test->mode == SELECT_MODE_WILL_RUN) &&
+	     !_can_shorten_forecast(test)) ||
+	    ((count = bit_set_count(test->nodes)) < MIN_NODES_WORTHWHILE))
+		return job_test_forward(test);
+
+	offered = bit_copy(test->nodes);
+	if (!(answered = _answer(test, count, &rc)))
+		job_test_reset(test, offered);
+	FREE_NULL_BITMAP(offered);
+	return answered ? rc : job_test_forward(test);
+}

@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Judging a job against its QOS and association by what it will hold. */
+
+#include <string.h>
+
+#include "memory/acct_limits.h"
+#include "slurm/allocation.h"
+#include "avail_math.h"
+
+typedef struct {
+	uint32_t nodes;
+	uint64_t cpus;
+	uint64_t mb;
+	uint64_t least_mb; /* on one node */
+	uint64_t most_mb;
+} usage_t;
+
+extern bool acct_limits_enforced(const job_record_t *job)
+{
+	return (accounting_enforce & ACCOUNTING_ENFORCE_LIMITS) &&
+	       job->tres_req_cnt;
+}
+
+/* Ask Slurm's own check, without letting it set the job's reason. */
+static bool _allowed(job_record_t *job, usage_t usage)
+{
+	uint64_t *tres = xcalloc(slurmctld_tres_cnt, sizeof(*tres));
+	__auto_type reason = job->state_reason;
+	__auto_type blocking_qos = job->qos_blocking_ptr;
+	char *description = job->state_desc;
+	bool allowed;
+
+	memcpy(tres, job->tres_req_cnt, slurmctld_tres_cnt * sizeof(*tres));
+	tres[TRES_ARRAY_CPU] = usage.cpus;
+	tres[TRES_ARRAY_MEM] = usage.mb;
+	tres[TRES_ARRAY_NODE] = usage.nodes;
+	tres[TRES_ARRAY_BILLING] = (uint64_t) assoc_mgr_tres_weighted(
+		tres, job->part_ptr->billing_weights, slurm_conf.priority_flags,
+		false);
+
+	job->state_desc = NULL;
+	allowed = acct_policy_job_runnable_post_select(job, tres, false);
+	xfree(job->state_desc);
+	job->state_desc = description;
+	job->state_reason = reason;
+	job->qos_blocking_ptr = blocking_qos;
+
+	xfree(tres);
+	return allowed;
+}
+
+/* The CPU count that Slurm goes by. */
+static uint32_t _counted_cpus(const job_record_t *job)
+{
+	return job->total_cpus ? job->total_cpus : job->details->min_cpus;
+}
+
+static usage_t _true_usage(const job_test_t *test)
+{
+	allocation_t allocation = allocation_read(test);
+	usage_t usage = { .nodes = allocation.count, .least_mb = UINT64_MAX };
+
+	avail_size(test->request, allocation.shares, allocation.count,
+		   AVAIL_MAY_TRIM);
+	for (uint32_t i = 0; i < allocation.count; i++) {
+		uint64_t mb = allocation.shares[i].hold_mb;
+
+		usage.cpus += allocation.nodes[i].node->cpus_efctv;
+		usage.mb = avail_add(usage.mb, mb);
+		usage.least_mb = MIN(usage.least_mb, mb);
+		usage.most_mb = MAX(usage.most_mb, mb);
+	}
+	if (!test->request->whole_node)
+		usage.cpus = _counted_cpus(test->job);
+	allocation_free(&allocation);
+	return usage;
+}
+
+/* Slurm holds a limit for each node only against the job's average. */
+static bool _largest_node_allowed(job_record_t *job, usage_t usage)
+{
+	usage_t smallest = { .nodes = 1, .cpus = 1, .mb = usage.least_mb };
+	usage_t largest = { .nodes = 1, .cpus = 1, .mb = usage.most_mb };
+
+	return (usage.least_mb == usage.most_mb) || _allowed(job, largest) ||
+	       !_allowed(job, smallest);
+}
+
+extern bool acct_limits_want_smaller(const job_test_t *test, uint64_t *mb)
+{
+	usage_t usage = _true_usage(test);
+	uint64_t too_much;
+
+	/* Smaller nodes may have fewer CPUs too: let memory alone decide. */
+	usage.cpus = MAX(test->job->details->min_cpus, usage.nodes);
+	if (!usage.nodes || (_allowed(test->job, usage) &&
+			     _largest_node_allowed(test->job, usage)))
+		return false;
+
+	too_much = usage.most_mb;
+	for (*mb = 0; (too_much - *mb) > 1;) {
+		uint64_t middle = *mb + ((too_much - *mb) / 2);
+
+		usage.mb = middle * usage.nodes;
+		if (_allowed(test->job, usage))
+			*mb = middle;
+		else
+			too_much = middle;
+	}
+	return *mb;
+}
+
+extern bool acct_limits_stop_only_cons_tres(const job_test_t *test)
+{
+	const job_resources_t *resources = test->job->job_resrcs;
+	usage_t ours = _true_usage(test), theirs = ours;
+
+	theirs.mb = 0;
+	for (uint32_t i = 0; i < resources->nhosts; i++)
+		theirs.mb =
+			avail_add(theirs.mb, resources->memory_allocated[i]);
+	return !_allowed(test->job, theirs) && _allowed(test->job, ours);
+}
+
+extern void acct_limits_correct_guess(const job_test_t *test)
+{
+	job_record_t *job = test->job;
+	usage_t truth, guess;
+	bool allowed;
+
+	if (job->job_resrcs || !acct_limits_enforced(job) ||
+	    (avail_rule(test->request) == AVAIL_RULE_STOCK))
+		return;
+
+	guess = truth = _true_usage(test);
+	guess.mb = job_get_tres_mem(NULL, job->details->pn_min_memory,
+				    _counted_cpus(job), guess.nodes,
+				    job->part_ptr, NULL, true, 1, 0);
+	if (!truth.nodes || (guess.mb == truth.mb))
+		return;
+	allowed = _allowed(job, truth);
+	if (allowed == _allowed(job, guess))
+		return;
+
+	if (job->details->pn_min_memory & MEM_PER_CPU)
+		job->total_cpus = MAX(truth.mb / test->request->mb, 1);
+	else if (allowed)
+		job->details->pn_min_memory = truth.least_mb;
+	else
+		job->details->pn_min_memory = truth.most_mb;
+}

@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Jobs that share their nodes and take memory by the GPU. */
+
+#include "memory/overalloc.h"
+#include "slurm/gpus.h"
+#include "slurm/nodes.h"
+#include "memory/node_request.h"
+#include "memory/mem_per_gpu.h"
+
+/* These bound the time spent under the controller's locks. */
+#define MAX_RESPREADS 32
+#define MAX_RETRIES 8
+
+/* As good as none, and safe in cons_tres's signed arithmetic. */
+#define NO_CPU_LIMIT (INT32_MAX / 2)
+
+/* With one type of GPU, cons_tres judges each node well by itself. */
+static int _ask(const job_test_t *test)
+{
+	job_resources_t *resources;
+	uint32_t position = 0;
+	shape_t shape;
+	int rc;
+
+	if (gpus_count_types(test->job) < 2)
+		return job_test_forward(test);
+
+	shape = shape_least(test, test->nodes);
+	if (!shape.min_nodes)
+		return job_test_refuse(test);
+	if ((rc = shape_ask(test, shape)) ||
+	    !(resources = test->job->job_resrcs))
+		return rc;
+
+	for_each_node(index, resources->node_bitmap)
+		resources->memory_allocated[position++] = avail_mul(
+			test->request->mb, gpus_count_picked(test->job, index));
+	return SLURM_SUCCESS;
+}
+
+static void _withhold_surplus(const job_test_t *test, list_t *withheld)
+{
+	for_each_node(index, test->nodes) {
+		node_record_t *node = node_record_table_ptr[index];
+		uint64_t affordable = node_free_mb(node) / test->request->mb;
+
+		if (gpus_count_picked(test->job, index) > affordable)
+			gpus_withhold(test->job, node, affordable, withheld);
+	}
+}
+
+/* Ask for the same nodes, showing only the GPUs that each can afford. */
+static bool _respread(const job_test_t *test)
+{
+	job_details_t *details = test->job->details;
+	uint32_t max_cpus = details->max_cpus;
+	bitstr_t *chosen = bit_copy(test->nodes);
+	list_t *withheld = gpus_create_withheld();
+	job_test_t pinned = *test;
+	bool fits = false;
+
+	pinned.min_nodes = pinned.req_nodes = bit_set_count(chosen);
+	pinned.candidates = NULL;
+	/* Or the first nodes get all of the CPUs, and so all of the tasks. */
+	if (test->request->gpus_per_task && (max_cpus == NO_VAL))
+		details->max_cpus = NO_CPU_LIMIT;
+
+	for (int round = 0; !fits && (round < MAX_RESPREADS); round++) {
+		_withhold_surplus(test, withheld);
+		job_test_reset(test, chosen);
+		if (_ask(&pinned) || !test->job->job_resrcs)
+			break;
+		fits = !capacity_overdrawn(test->job);
+	}
+
+	details->max_cpus = max_cpus;
+	FREE_NULL_LIST(withheld);
+	FREE_NULL_BITMAP(chosen);
+	return fits;
+}
+
+/* cons_tres picks no GPUs for a trial, and so misses that they cannot fit. */
+static bool _never_affordable(const job_test_t *test)
+{
+	uint64_t most_mb = 0;
+
+	for_each_node(index, test->nodes)
+		most_mb = MAX(most_mb,
+			      node_usable_mb(node_record_table_ptr[index]));
+	return test->request->gpus_per_job >
+	       avail_mul(most_mb / test->request->mb, test->max_nodes);
+}
+
+extern int shared_gpus_test(const job_test_t *test)
+{
+	node_record_t *overdrawn;
+	bitstr_t *offered;
+	int rc;
+
+	if ((test->mode == SELECT_MODE_TEST_ONLY) && _never_affordable(test))
+		return job_test_refuse(test);
+
+	offered = bit_copy(test->nodes);
+	rc = _ask(test);
+
+	for (int retry = 0;
+	     !rc && (overdrawn = capacity_overdrawn(test->job)) &&
+	     !_respread(test);
+	     retry++) {
+		bit_clear(offered, overdrawn->index);
+		job_test_reset(test, offered);
+		rc = (retry < MAX_RETRIES) ? _ask(test) : job_test_refuse(test);
+	}
+	FREE_NULL_BITMAP(offered);
+	return rc;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Jobs that share their nodes and take memory by the GPU.
+ *
+ * cons_tres checks each type of GPU against a node's memory but not their sum,
+ * and having chosen enough nodes it may pick too many GPUs on the first ones.
+ */
+
+#ifndef CONS_AVAIL_SHARED_GPUS_H
+#define CONS_AVAIL_SHARED_GPUS_H
+
+#include "slurm/job_test.h"
+
+/* cons_tres's own answer, unless that would overdraw a node. */
+extern int shared_gpus_test(const job_test_t *test);
+
+#endif

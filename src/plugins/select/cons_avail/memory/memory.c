@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Choosing nodes by the rule that a job's memory falls under. */
+
+#include "slurm/gpus.h"
+#include "memory/memory.h"
+#include "memory/mem_zero.h"
+#include "slurm/nodes.h"
+#include "slurm/request.h"
+#include "memory/mem_per_gpu.h"
+#include "fastpath/shortlist.h"
+#include "memory/whole_node.h"
+
+/* Whether a node lacks the memory for all of its CPUs. */
+static bool _needs_cap(const job_test_t *test, node_record_t *node)
+{
+	struct avail_share share = request_read_node(test->job, node);
+
+	return avail_mul(test->request->mb, share.cpus) > share.usable_mb;
+}
+
+static bool _any_needs_cap(const job_test_t *test)
+{
+	node_record_t *previous = NULL;
+
+	for_each_node(index, test->nodes) {
+		node_record_t *node = node_record_table_ptr[index];
+
+		if (!nodes_alike(node, previous) && _needs_cap(test, node))
+			return true;
+		previous = node;
+	}
+	return false;
+}
+
+static bool _cons_tres_accepts(const job_test_t *test)
+{
+	bitstr_t *nodes = job_test_eligible_nodes(test);
+	bool accepts = job_test_ever_fits(test, nodes);
+
+	FREE_NULL_BITMAP(nodes);
+	return accepts;
+}
+
+/* Whether cons_tres's own product of memory and CPUs is the right answer. */
+static bool _uncapped(const job_test_t *test)
+{
+	if (!_any_needs_cap(test))
+		return true;
+	/* A capped node would give less than a larger one to wait for. */
+	return (test->request->policy == AVAIL_POLICY_CAPPED) &&
+	       _cons_tres_accepts(test);
+}
+
+static int _test_whole_node(const job_test_t *test)
+{
+	enum avail_rule rule = avail_rule(test->request);
+
+	if (rule == AVAIL_RULE_NODE)
+		return node_memory_test(test);
+	if ((rule == AVAIL_RULE_STOCK) ||
+	    ((rule == AVAIL_RULE_ALL_CPUS) && _uncapped(test)))
+		return shortlist_forward(test);
+	return whole_node_test(test);
+}
+
+extern int memory_test(const job_test_t *test)
+{
+	const struct avail_request *request = test->request;
+	bool mem_zero = (avail_rule(request) == AVAIL_RULE_NODE);
+	uint64_t *saved = NULL;
+	int rc;
+
+	if (!request_counts_memory(test->job))
+		return shortlist_forward(test);
+
+	/* Like cons_tres, drop a default that memory by the GPU overrides. */
+	if (mem_zero || ((request->unit == AVAIL_PER_GPU) &&
+			 (test->mode != SELECT_MODE_TEST_ONLY)))
+		test->job->details->pn_min_memory = 0;
+
+	if (!request->whole_node) {
+		if (request->unit == AVAIL_PER_GPU)
+			return shared_gpus_test(test);
+		return mem_zero ? node_memory_test(test) :
+				  job_test_forward(test);
+	}
+
+	/*
+	 * cons_tres wants memory for all GPUs of a whole node, used or not.
+	 * Any figure per GPU would replace a default per CPU or node, though.
+	 */
+	if ((request->unit == AVAIL_PER_GPU) || !request->site_default)
+		saved = gpus_pose_memory(test->job, GPUS_NEGLIGIBLE_MB);
+	rc = _test_whole_node(test);
+	gpus_restore_memory(test->job, saved);
+	return rc;
+}
+
+/* Such as "2000,1000(x3)", in the manner of SLURM_TASKS_PER_NODE. */
+static char *_format_holds(const job_resources_t *resources)
+{
+	const uint64_t *mb = resources->memory_allocated;
+	char *text = NULL;
+
+	for (uint32_t i = 0, run; i < resources->nhosts; i += run) {
+		for (run = 1; (i + run) < resources->nhosts; run++)
+			if (mb[i + run] != mb[i])
+				break;
+		xstrfmtcat(text, "%s%" PRIu64, i ? "," : "", mb[i]);
+		if (run > 1)
+			xstrfmtcat(text, "(x%u)", run);
+	}
+	return text;
+}
+
+extern void memory_log(const job_test_t *test, int rc)
+{
+	const struct avail_request *request = test->request;
+	job_resources_t *resources = test->job->job_resrcs;
+	enum avail_rule rule = avail_rule(request);
+	char *verdict = NULL;
+
+	if (!(slurm_conf.debug_flags & DEBUG_FLAG_SELECT_TYPE) ||
+	    (rule == AVAIL_RULE_STOCK))
+		return;
+
+	if (!rc && resources) {
+		char *holds = _format_holds(resources);
+
+		xstrfmtcat(verdict, "holds %s MB on %s", holds,
+			   resources->nodes);
+		xfree(holds);
+	} else if (rc && (test->mode == SELECT_MODE_TEST_ONLY)) {
+		verdict = xstrdup("can never fit on the nodes offered");
+	} else {
+		return;
+	}
+
+	/* Not log_flag(), which also needs SlurmctldDebug=verbose. */
+	info("%pJ %s: %s %" PRIu64 " MB per %s, %s", test->job, verdict,
+	     request->site_default ? "the default of" : "its own", request->mb,
+	     avail_unit_name(request->unit), avail_rule_text(rule));
+	xfree(verdict);
+}

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Asking cons_tres for nodes by a per-node figure of our own. */
+
+#include "slurm/nodes.h"
+#include "slurm/request.h"
+#include "memory/node_request.h"
+#include "fastpath/shortlist.h"
+
+extern uint32_t shape_most_nodes(const job_test_t *test, bitstr_t *offered)
+{
+	uint32_t count = bit_set_count(offered);
+
+	if (compat_task_total_given(test->job))
+		count = MIN(count, MAX(test->job->details->num_tasks,
+				       test->min_nodes));
+	return MIN(test->max_nodes, count);
+}
+
+/*
+ * Where nothing is capped, a job needs the same of any node that can take it.
+ * If then its fewest nodes would do as copies of the first, no other matters.
+ */
+static bool _first_node_settles(const job_test_t *test, bitstr_t *offered,
+				shape_t *shape)
+{
+	int first = compat_next_bit(offered, 0);
+	struct avail_share node;
+
+	if ((first < 0) || test->request->overcommit ||
+	    (avail_rule(test->request) != AVAIL_RULE_TASKS))
+		return false;
+
+	node = request_read_node(test->job, node_record_table_ptr[first]);
+	shape->min_nodes =
+		avail_nodes_needed(test->request, &node, test->min_nodes,
+				   test->min_nodes, AVAIL_MAY_TRIM, NULL);
+	shape->mb_per_node =
+		avail_least_hold(test->request, &node, test->max_nodes);
+	return shape->min_nodes;
+}
+
+extern shape_t shape_least(const job_test_t *test, bitstr_t *offered)
+{
+	struct avail_share best = { 0 }, worst = { 0 };
+	shape_t shape = { 0 };
+	node_record_t *previous = NULL;
+
+	if (_first_node_settles(test, offered, &shape))
+		return shape;
+
+	for_each_node(index, offered) {
+		node_record_t *record = node_record_table_ptr[index];
+		struct avail_share node;
+
+		if (!test->job->gres_list_req && nodes_alike(record, previous))
+			continue;
+		node = request_read_node(test->job, record);
+		if (!previous)
+			best = worst = node;
+		previous = record;
+		best.usable_mb = MAX(best.usable_mb, node.usable_mb);
+		best.cpus = MAX(best.cpus, node.cpus);
+		best.gpus = MAX(best.gpus, node.gpus);
+		best.max_tasks = MAX(best.max_tasks, node.max_tasks);
+		worst.usable_mb = MIN(worst.usable_mb, node.usable_mb);
+		worst.cpus = MIN(worst.cpus, node.cpus);
+		worst.all_gpus = MIN(worst.all_gpus, node.all_gpus);
+	}
+	best.room_mb = best.usable_mb;
+
+	shape.min_nodes = avail_nodes_needed(
+		test->request, &best, test->min_nodes,
+		shape_most_nodes(test, offered), AVAIL_MAY_TRIM, NULL);
+	shape.mb_per_node =
+		avail_least_hold(test->request, &worst, test->max_nodes);
+	return shape;
+}
+
+extern int shape_ask(const job_test_t *test, shape_t shape)
+{
+	job_record_t *job = test->job;
+	uint64_t own_memory = job->details->pn_min_memory;
+	uint64_t own_flag = job->bit_flags & JOB_MEM_SET;
+	job_test_t shaped = *test;
+	int rc;
+
+	shaped.min_nodes = shape.min_nodes;
+	shaped.req_nodes = MAX(test->req_nodes, shape.min_nodes);
+	/* Zero would mean all of a node's memory. */
+	job->details->pn_min_memory = MAX(shape.mb_per_node, 1);
+	job->bit_flags |= JOB_MEM_SET;
+
+	rc = shortlist_forward(&shaped);
+
+	job->bit_flags = (job->bit_flags & ~JOB_MEM_SET) | own_flag;
+	job->details->pn_min_memory = own_memory;
+	return rc;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What a job's steps inherit.
+ *
+ * Steps ask for the job's per-CPU figure times their own CPUs. That is right
+ * wherever the job holds as much, so the figure normally stays. In a capped job
+ * a plain srun would ask for more than there is. There the figure is cleared,
+ * and each step may use what the job holds on its node.
+ */
+
+#ifndef CONS_AVAIL_STEPS_H
+#define CONS_AVAIL_STEPS_H
+
+#include "slurm/compat.h"
+
+/* For a job that has just started, or been recovered from saved state. */
+extern void steps_job_started(job_record_t *job);
+
+/* Show the user's figure again. */
+extern void steps_job_ended(job_record_t *job);
+
+#endif

@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Promise 1: a job gets the memory that it asked for, even on whole nodes. */
+
+#include "slurm/allocation.h"
+#include "slurm/gpus.h"
+#include "slurm/nodes.h"
+#include "slurm/request.h"
+#include "memory/node_request.h"
+#include "memory/whole_node.h"
+
+/* Each round rules out one size of node. This bounds the time under locks. */
+#define MAX_ROUNDS 8
+
+typedef enum {
+	FITS,
+	TOO_TIGHT, /* cons_tres found nodes, but one of them is too small */
+	REFUSED
+} outcome_t;
+
+typedef struct {
+	job_test_t test;
+	bitstr_t *offered;
+	struct avail_share tightest; /* after TOO_TIGHT */
+	int rc; /* after REFUSED: cons_tres's reason */
+} search_t;
+
+static outcome_t _attempt(search_t *search, bitstr_t *nodes, shape_t shape,
+			  enum avail_trim trim)
+{
+	const job_test_t *test = &search->test;
+	const struct avail_share *tightest;
+	allocation_t allocation;
+	bool fits;
+
+	job_test_reset(test, nodes);
+	if ((search->rc = shape_ask(test, shape)))
+		return REFUSED;
+
+	allocation_recount_cpus(test->job);
+	allocation = allocation_read(test);
+	fits = avail_size(test->request, allocation.shares, allocation.count,
+			  trim);
+	if (fits)
+		allocation_write(&allocation, test);
+	else if ((tightest = allocation_tightest(&allocation)))
+		search->tightest = *tightest;
+	allocation_free(&allocation);
+	return fits ? FITS : TOO_TIGHT;
+}
+
+/* Take enough nodes that even ones like the tightest will do. */
+static bool _spread(search_t *search, const struct avail_share *tightest)
+{
+	shape_t shape = { 0 };
+
+	shape.min_nodes = avail_nodes_needed(
+		search->test.request, tightest, search->test.min_nodes,
+		shape_most_nodes(&search->test, search->offered), AVAIL_NO_TRIM,
+		&shape.mb_per_node);
+	return shape.min_nodes && (_attempt(search, search->offered, shape,
+					    AVAIL_NO_TRIM) == FITS);
+}
+
+/* Follow cons_tres's preferences, such as weights, from small nodes upwards. */
+static bool _climb(search_t *search, shape_t shape)
+{
+	for (int round = 0; round < MAX_ROUNDS; round++) {
+		outcome_t outcome =
+			_attempt(search, search->offered, shape, AVAIL_NO_TRIM);
+		struct avail_share tightest = search->tightest;
+
+		if (outcome != TOO_TIGHT)
+			return outcome == FITS;
+		if (_spread(search, &tightest))
+			return true;
+		shape.mb_per_node =
+			MAX(shape.mb_per_node, tightest.room_mb) + 1;
+	}
+	return false;
+}
+
+/* Narrow the nodes to those that the job could have without --exclusive. */
+static bool _choose_as_shared(const job_test_t *test, bitstr_t *nodes)
+{
+	job_details_t *details = test->job->details;
+	uint8_t whole_node = details->whole_node;
+	uint16_t core_spec = details->core_spec;
+	uint64_t *saved = NULL;
+	bool found;
+
+	if (test->request->unit == AVAIL_PER_GPU)
+		saved = gpus_pose_memory(test->job, test->request->mb);
+	details->whole_node = 0;
+	details->core_spec = NO_VAL16;
+	found = job_test_ever_fits(test, nodes);
+	details->whole_node = whole_node;
+	details->core_spec = core_spec;
+	gpus_restore_memory(test->job, saved);
+	return found;
+}
+
+/* A mix of large and small nodes, each with as many tasks as it can hold. */
+static bool _mix(search_t *search, shape_t shape)
+{
+	bitstr_t *nodes = bit_copy(search->offered);
+	bool fits = false;
+
+	if (_choose_as_shared(&search->test, nodes)) {
+		shape.min_nodes = bit_set_count(nodes);
+		fits = (_attempt(search, nodes, shape, AVAIL_MAY_TRIM) == FITS);
+	}
+	FREE_NULL_BITMAP(nodes);
+	return fits;
+}
+
+static bool _search(search_t *search)
+{
+	shape_t least = shape_least(&search->test, search->offered);
+
+	return least.min_nodes &&
+	       (_climb(search, least) || _mix(search, least));
+}
+
+/* Whether the job could have the node now, with no effect on another job. */
+static bool _is_clear(const job_test_t *test, node_record_t *node)
+{
+	struct avail_share share = request_read_node(test->job, node);
+
+	return bit_test(idle_node_bitmap, node->index) &&
+	       (avail_least_hold(test->request, &share, test->max_nodes) <=
+		node_free_mb(node));
+}
+
+/* Every shape is tried on idle nodes before any is let preempt or wait. */
+static bool _search_clear_nodes(const search_t *whole)
+{
+	job_record_t *job = whole->test.job;
+	uint64_t now_only = job->bit_flags & TEST_NOW_ONLY;
+	search_t search = *whole;
+	bool fits;
+
+	search.test.candidates = NULL;
+	search.offered = bit_copy(whole->offered);
+	for_each_node(index, search.offered)
+		if (!_is_clear(&search.test, node_record_table_ptr[index]))
+			bit_clear(search.offered, index);
+
+	job->bit_flags |= TEST_NOW_ONLY;
+	fits = _search(&search);
+	job->bit_flags = (job->bit_flags & ~TEST_NOW_ONLY) | now_only;
+
+	FREE_NULL_BITMAP(search.offered);
+	return fits;
+}
+
+extern int whole_node_test(const job_test_t *test)
+{
+	search_t search = { .test = *test, .offered = bit_copy(test->nodes) };
+	time_t start_time = test->job->start_time;
+	shape_t least = shape_least(test, search.offered);
+	outcome_t outcome = REFUSED;
+
+	/* On nodes that are alike, this first attempt is the only one. */
+	if (least.min_nodes)
+		outcome =
+			_attempt(&search, search.offered, least, AVAIL_NO_TRIM);
+	if ((outcome == TOO_TIGHT) && (((test->mode != SELECT_MODE_TEST_ONLY) &&
+					_search_clear_nodes(&search)) ||
+				       _search(&search)))
+		outcome = FITS;
+	FREE_NULL_BITMAP(search.offered);
+
+	if (outcome == FITS)
+		return SLURM_SUCCESS;
+	test->job->start_time = start_time;
+	job_test_refuse(test);
+	return search.rc ? search.rc : SLURM_ERROR;
+}

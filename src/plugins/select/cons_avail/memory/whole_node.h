@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Promise 1: a job gets the memory that it asked for, even on whole nodes.
+ *
+ * cons_tres multiplies per-CPU or per-GPU memory by all that a whole node has.
+ * So we show it a per-node figure instead, let it choose nodes, and lay the
+ * job out on them. Where that fits, each node is given exactly its share.
+ * Where it does not, we ask again: for more nodes, then for larger ones, and
+ * last for those that the job would get without --exclusive.
+ */
+
+#ifndef CONS_AVAIL_WHOLE_NODE_H
+#define CONS_AVAIL_WHOLE_NODE_H
+
+#include "slurm/job_test.h"
+
+/* Answer for a job whose rule is about CPUs or GPUs. */
+extern int whole_node_test(const job_test_t *test);
+
+#endif

@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Do the headers that we were built with describe the running controller? */
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include "slurm/abi.h"
+#include "slurm/cons_tres.h"
+
+#define MISMATCH \
+	"%s was built against headers that do not match this slurmctld: its %s differs."
+#define CURE \
+	" Rebuild it with ./configure --with-slurm-source=DIR, where DIR is the very source, with its patches, that this Slurm was built from."
+
+/* A pointer is followed only after the record that holds it has passed. */
+#define WRONG_SIZE(record) ((record) && (xsize(record) != sizeof(*(record))))
+
+static bool started;
+static bool mismatched;
+static bool job_id_checked;
+
+static const char *_check_configuration(void)
+{
+	const ElfW(Sym) *symbol = NULL;
+	Dl_info info;
+
+	if (dladdr1(&slurm_conf, &info, (void **) &symbol, RTLD_DL_SYMENT) &&
+	    symbol && (symbol->st_size != sizeof(slurm_conf)))
+		return "slurm_conf";
+	return NULL;
+}
+
+static const char *_check_resources(void)
+{
+	job_resources_t *resources = create_job_resources();
+	bool wrong = WRONG_SIZE(resources);
+
+	free_job_resources(&resources);
+	return wrong ? "job resources record" : NULL;
+}
+
+static const char *_check_gres(list_t *list, size_t size)
+{
+	gres_state_t *gres = list ? list_peek(list) : NULL;
+
+	if (WRONG_SIZE(gres) ||
+	    (gres && gres->gres_data && (xsize(gres->gres_data) != size)))
+		return "GRES record";
+	return NULL;
+}
+
+static const char *_check_nodes(void)
+{
+	const char *wrong = NULL;
+
+	for (int i = 0; !wrong && (i < node_record_count); i++) {
+		node_record_t *node = node_record_table_ptr[i];
+
+		if (!node)
+			continue;
+		if (WRONG_SIZE(node) || (node->magic != NODE_MAGIC) ||
+		    ((int) node->index != i))
+			return "node record";
+		wrong = _check_gres(node->gres_list, sizeof(gres_node_state_t));
+	}
+	return wrong;
+}
+
+static const char *_check_partitions(void)
+{
+	part_record_t *part = part_list ? list_peek(part_list) : NULL;
+
+	if (WRONG_SIZE(part) || (part && (part->magic != PART_MAGIC)))
+		return "partition record";
+	return NULL;
+}
+
+static const char *_check_books(void)
+{
+	node_use_record_t *usage = *cons_tres.node_usage;
+
+	if (usage && (xsize(usage) != (node_record_count * sizeof(*usage))))
+		return "node usage record";
+	if (WRONG_SIZE(*cons_tres.partitions))
+		return "partition usage record";
+	return NULL;
+}
+
+static const char *_check_job(job_record_t *job)
+{
+	if (!job)
+		return NULL;
+	if (WRONG_SIZE(job) || (job->magic != JOB_MAGIC))
+		return "job record";
+	/* Once is enough, and a job on its way out may have left the table. */
+	if (!job_id_checked && job->job_id && (job->job_id != NO_VAL)) {
+		job_id_checked = true;
+		if (find_job_record(job->job_id) != job)
+			return "job record";
+	}
+	if (WRONG_SIZE(job->details) ||
+	    (job->details && WRONG_SIZE(job->details->mc_ptr)))
+		return "job details record";
+	return _check_gres(job->gres_list_req, sizeof(gres_job_state_t));
+}
+
+static void _report(const char *wrong)
+{
+	if (!wrong)
+		return;
+	if (!started)
+		fatal(MISMATCH CURE
+		      " Until then, use SelectType=select/cons_tres.",
+		      plugin_type, wrong);
+	error(MISMATCH " From now on it only forwards to cons_tres." CURE,
+	      plugin_type, wrong);
+	mismatched = true;
+}
+
+extern bool abi_check_cluster(void)
+{
+	const char *wrong;
+
+	if (!mismatched &&
+	    ((wrong = _check_configuration()) || (wrong = _check_resources()) ||
+	     (wrong = _check_nodes()) || (wrong = _check_partitions()) ||
+	     (wrong = _check_books()) ||
+	     (wrong = _check_job(job_list ? list_peek(job_list) : NULL))))
+		_report(wrong);
+	started = true;
+	return !mismatched;
+}
+
+extern bool abi_matches(void)
+{
+	return !mismatched;
+}
+
+extern bool abi_matches_job(job_record_t *job)
+{
+	if (!mismatched)
+		_report(_check_job(job));
+	return !mismatched;
+}

@@ -1,0 +1,270 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The GPUs that a job asks for and that a node has. */
+
+#include "avail_math.h"
+#include "slurm/gpus.h"
+
+static gres_job_state_t *_as_gpus(gres_state_t *gres)
+{
+	return xstrcmp(gres->gres_name, "gpu") ? NULL : gres->gres_data;
+}
+
+static int _is_default_of_type(void *x, void *type)
+{
+	return ((job_defaults_t *) x)->type == *(uint16_t *) type;
+}
+
+/* DefMemPerGPU or DefCpuPerGPU: the partition's, else the cluster's, else 0. */
+static uint64_t _default(job_record_t *job, uint16_t type)
+{
+	list_t *lists[] = { job->part_ptr->job_defaults_list,
+			    slurm_conf.job_defaults_list };
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+		job_defaults_t *found =
+			lists[i] ? list_find_first(lists[i],
+						   _is_default_of_type, &type) :
+				   NULL;
+
+		if (found)
+			return found->value;
+	}
+	return 0;
+}
+
+/* A request for several types of GPU has an entry for each. */
+static int _add_entry(void *x, void *arg)
+{
+	gres_job_state_t *entry = _as_gpus(x);
+	gres_job_state_t *sum = arg;
+
+	if (!entry)
+		return 0;
+	sum->gres_per_job = avail_add(sum->gres_per_job, entry->gres_per_job);
+	sum->gres_per_node =
+		avail_add(sum->gres_per_node, entry->gres_per_node);
+	sum->gres_per_socket =
+		avail_add(sum->gres_per_socket, entry->gres_per_socket);
+	sum->gres_per_task =
+		avail_add(sum->gres_per_task, entry->gres_per_task);
+	sum->cpus_per_gres = MAX(sum->cpus_per_gres, entry->cpus_per_gres);
+	sum->mem_per_gres = MAX(sum->mem_per_gres, entry->mem_per_gres);
+	return 0;
+}
+
+extern void gpus_read_request(job_record_t *job, struct avail_request *request)
+{
+	multi_core_data_t *cores = job->details->mc_ptr;
+	gres_job_state_t sum = { 0 };
+	uint16_t sockets = 1;
+	uint64_t mb;
+
+	if (job->gres_list_req)
+		list_for_each(job->gres_list_req, _add_entry, &sum);
+	if (!sum.gres_per_job && !sum.gres_per_node && !sum.gres_per_socket &&
+	    !sum.gres_per_task)
+		return;
+
+	if (cores && (cores->sockets_per_node != NO_VAL16))
+		sockets = MAX(cores->sockets_per_node, 1);
+	request->gpus_per_node = avail_max(
+		sum.gres_per_node, avail_mul(sum.gres_per_socket, sockets));
+	request->gpus_per_task = sum.gres_per_task;
+	request->gpus_per_job = sum.gres_per_job;
+
+	request->cpus_per_gpu = sum.cpus_per_gres;
+	if (!sum.cpus_per_gres &&
+	    (job->details->orig_cpus_per_task == NO_VAL16))
+		request->cpus_per_gpu = _default(job, JOB_DEF_CPU_PER_GPU);
+
+	mb = sum.mem_per_gres ? sum.mem_per_gres :
+				_default(job, JOB_DEF_MEM_PER_GPU);
+	if (mb && !(job->bit_flags & JOB_MEM_SET)) {
+		request->mb = mb;
+		request->unit = AVAIL_PER_GPU;
+		request->site_default = !sum.mem_per_gres;
+	}
+}
+
+static int _is_gpu(void *x, void *unused)
+{
+	(void) unused;
+	return !xstrcmp(((gres_state_t *) x)->gres_name, "gpu");
+}
+
+static gres_node_state_t *_node_gpus(node_record_t *node)
+{
+	gres_state_t *gres = node->gres_list ? list_find_first(node->gres_list,
+							       _is_gpu, node) :
+					       NULL;
+
+	return gres ? gres->gres_data : NULL;
+}
+
+typedef struct {
+	gres_node_state_t *node;
+	uint64_t matching;
+} match_t;
+
+static int _add_matching(void *x, void *arg)
+{
+	gres_job_state_t *entry = _as_gpus(x);
+	match_t *match = arg;
+
+	if (entry && !entry->type_name)
+		match->matching = match->node->gres_cnt_avail;
+	for (int i = 0;
+	     entry && entry->type_name && (i < match->node->type_cnt); i++)
+		if (match->node->type_id[i] == entry->type_id)
+			match->matching += match->node->type_cnt_avail[i];
+	return 0;
+}
+
+extern void gpus_read_node(job_record_t *job, node_record_t *node,
+			   struct avail_share *share)
+{
+	match_t match = { 0 };
+
+	if (!job->gres_list_req || !(match.node = _node_gpus(node)))
+		return;
+
+	list_for_each(job->gres_list_req, _add_matching, &match);
+	share->all_gpus = match.node->gres_cnt_avail;
+	share->gpus = MIN(match.matching, share->all_gpus);
+}
+
+static int _count_type(void *x, void *count)
+{
+	*(int *) count += (_as_gpus(x) != NULL);
+	return 0;
+}
+
+extern int gpus_count_types(job_record_t *job)
+{
+	int count = 0;
+
+	list_for_each(job->gres_list_req, _count_type, &count);
+	return count;
+}
+
+typedef struct {
+	int node_index;
+	uint64_t count;
+	bitstr_t *devices; /* gathered only if set */
+} picked_t;
+
+static int _add_picked(void *x, void *arg)
+{
+	gres_job_state_t *entry = _as_gpus(x);
+	picked_t *picked = arg;
+
+	if (!entry || !entry->gres_cnt_node_select)
+		return 0;
+	picked->count += entry->gres_cnt_node_select[picked->node_index];
+	if (picked->devices && entry->gres_bit_select &&
+	    entry->gres_bit_select[picked->node_index])
+		bit_or(picked->devices,
+		       entry->gres_bit_select[picked->node_index]);
+	return 0;
+}
+
+extern uint64_t gpus_count_picked(job_record_t *job, int node_index)
+{
+	picked_t picked = { .node_index = node_index };
+
+	list_for_each(job->gres_list_req, _add_picked, &picked);
+	return picked.count;
+}
+
+/* A node's own records, while stand-ins are in their place. */
+typedef struct {
+	gres_node_state_t *gpus;
+	uint64_t taken_count;
+	bitstr_t *taken;
+} withheld_t;
+
+static void _give_back(void *x)
+{
+	withheld_t *own = x;
+
+	FREE_NULL_BITMAP(own->gpus->gres_bit_alloc);
+	own->gpus->gres_bit_alloc = own->taken;
+	own->gpus->gres_cnt_alloc = own->taken_count;
+	xfree(own);
+}
+
+extern list_t *gpus_create_withheld(void)
+{
+	return list_create(_give_back);
+}
+
+static bitstr_t *_all_but_picked(job_record_t *job, node_record_t *node,
+				 bitoff_t size, uint64_t keep)
+{
+	picked_t picked = { .node_index = (int) node->index,
+			    .devices = bit_alloc(size) };
+
+	list_for_each(job->gres_list_req, _add_picked, &picked);
+	while ((uint64_t) bit_set_count(picked.devices) > keep)
+		bit_clear(picked.devices, bit_fls(picked.devices));
+	bit_not(picked.devices);
+	return picked.devices;
+}
+
+extern void gpus_withhold(job_record_t *job, node_record_t *node, uint64_t keep,
+			  list_t *withheld)
+{
+	gres_node_state_t *gpus = _node_gpus(node);
+	withheld_t *own;
+
+	if (!gpus)
+		return;
+	own = xmalloc(sizeof(*own));
+	*own = (withheld_t){ gpus, gpus->gres_cnt_alloc, gpus->gres_bit_alloc };
+	/* Last in, first given back, as a node may come twice. */
+	list_push(withheld, own);
+
+	gpus->gres_cnt_alloc = avail_sub(gpus->gres_cnt_avail, keep);
+	if (own->taken)
+		gpus->gres_bit_alloc =
+			_all_but_picked(job, node, bit_size(own->taken), keep);
+}
+
+static int _swap_memory(void *x, void *arg)
+{
+	gres_job_state_t *entry = _as_gpus(x);
+	uint64_t **other = arg;
+
+	if (entry) {
+		uint64_t mb = entry->mem_per_gres;
+
+		entry->mem_per_gres = **other;
+		**other = mb;
+	}
+	(*other)++;
+	return 0;
+}
+
+extern uint64_t *gpus_pose_memory(job_record_t *job, uint64_t mb)
+{
+	int count = job->gres_list_req ? list_count(job->gres_list_req) : 0;
+	uint64_t *saved, *cursor;
+
+	if (!count)
+		return NULL;
+	saved = cursor = xcalloc(count, sizeof(*saved));
+	for (int i = 0; i < count; i++)
+		saved[i] = mb;
+	list_for_each(job->gres_list_req, _swap_memory, &cursor);
+	return saved;
+}
+
+extern void gpus_restore_memory(job_record_t *job, uint64_t *saved)
+{
+	uint64_t *cursor = saved;
+
+	if (!saved)
+		return;
+	list_for_each(job->gres_list_req, _swap_memory, &cursor);
+	xfree(saved);
+}

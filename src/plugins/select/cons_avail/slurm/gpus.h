@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The GPUs that a job asks for and that a node has. */
+
+#ifndef CONS_AVAIL_GPUS_H
+#define CONS_AVAIL_GPUS_H
+
+#include "avail_sizing.h"
+#include "slurm/compat.h"
+
+/*
+ * Fill in the request's GPU counts and CPUs per GPU. If the job's memory goes
+ * by its GPUs, fill in that too.
+ */
+extern void gpus_read_request(job_record_t *job, struct avail_request *request);
+
+/* Fill in the share's gpus and all_gpus. */
+extern void gpus_read_node(job_record_t *job, node_record_t *node,
+			   struct avail_share *share);
+
+/* How many types of GPU the job asks for. */
+extern int gpus_count_types(job_record_t *job);
+
+/* How many GPUs the last answer picked for the job on a node. */
+extern uint64_t gpus_count_picked(job_record_t *job, int node_index);
+
+/*
+ * Make all free GPUs of a node look taken, but for "keep" of those picked for
+ * the job. They are given back when the list is destroyed.
+ */
+extern list_t *gpus_create_withheld(void);
+extern void gpus_withhold(job_record_t *job, node_record_t *node, uint64_t keep,
+			  list_t *withheld);
+
+/* Zero would make cons_tres fall back on DefMemPerGPU. */
+#define GPUS_NEGLIGIBLE_MB 1
+
+/* Show cons_tres this --mem-per-gpu, until the result is handed back. */
+extern uint64_t *gpus_pose_memory(job_record_t *job, uint64_t mb);
+extern void gpus_restore_memory(job_record_t *job, uint64_t *saved);
+
+#endif

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One question to the select plugin: where can this job run? */
+
+#include "slurm/cons_tres.h"
+#include "slurm/job_test.h"
+
+extern int job_test_forward(const job_test_t *test)
+{
+	return cons_tres.job_test(test->job, test->nodes, test->min_nodes,
+				  test->max_nodes, test->req_nodes, test->mode,
+				  test->candidates, test->victims,
+				  JOB_TEST_TAIL_ARGS(test->tail.));
+}
+
+static void _drop_answer(const job_test_t *test)
+{
+	free_job_resources(&test->job->job_resrcs);
+	if (test->victims)
+		FREE_NULL_LIST(*test->victims);
+}
+
+extern void job_test_reset(const job_test_t *test, bitstr_t *nodes)
+{
+	_drop_answer(test);
+	bit_copybits(test->nodes, nodes);
+}
+
+extern int job_test_refuse(const job_test_t *test)
+{
+	_drop_answer(test);
+	bit_clear_all(test->nodes);
+	return SLURM_ERROR;
+}
+
+extern bool job_test_starts_now(const job_test_t *test)
+{
+	if (test->mode == SELECT_MODE_WILL_RUN)
+		return test->job->start_time <= time(NULL);
+	return test->mode == SELECT_MODE_RUN_NOW;
+}
+
+extern bitstr_t *job_test_eligible_nodes(const job_test_t *test)
+{
+	job_record_t *job = test->job;
+	bitstr_t *nodes = bit_copy(job->part_ptr->node_bitmap);
+
+	if (job->resv_ptr && job->resv_ptr->node_bitmap)
+		bit_and(nodes, job->resv_ptr->node_bitmap);
+	if (job->details->exc_node_bitmap)
+		bit_and_not(nodes, job->details->exc_node_bitmap);
+	if (job_req_node_filter(job, nodes, true) != SLURM_SUCCESS)
+		bit_clear_all(nodes);
+	return nodes;
+}
+
+extern job_test_t job_test_ever(const job_test_t *test, bitstr_t *nodes)
+{
+	job_test_t ever = *test;
+
+	ever.nodes = nodes;
+	ever.mode = SELECT_MODE_TEST_ONLY;
+	ever.candidates = NULL;
+	ever.victims = NULL;
+	return ever;
+}
+
+extern bool job_test_ever_fits(const job_test_t *test, bitstr_t *nodes)
+{
+	job_test_t ever = job_test_ever(test, nodes);
+
+	return job_test_forward(&ever) == SLURM_SUCCESS;
+}

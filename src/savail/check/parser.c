@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Running Slurm's own parser on a slurm.conf that may be another cluster's. */
+
+#include "check/parser.h"
+
+#include <stdlib.h>
+#include <sys/resource.h>
+
+#include "util/compat.h"
+#include "slurm/conf_guard.h"
+#include "util/status.h"
+
+/* The parser keeps a file open for each level of Include, without a limit. */
+#define MAX_OPEN_FILES 128
+
+/* The parser's table of keys, which libslurm exports but does not declare. */
+extern s_p_options_t slurm_conf_options[];
+
+static char *select_type; /* as the file has it */
+static bool has_select_parameters;
+
+/* What the parser is told in place of a value. */
+static const char *_stand_in(const char *key, const char *value)
+{
+	if (!xstrcasecmp(key, "SelectTypeParameters")) {
+		has_select_parameters = true;
+		return value;
+	}
+	if (!xstrcasecmp(key, "SelectType")) {
+		xfree(select_type);
+		select_type = xstrdup(value);
+		return strstr(value, "cons_avail") ? "select/cons_tres" : value;
+	}
+	/* The daemons' accounts need not exist on this machine. */
+	return "root";
+}
+
+static int _on_value(void **data, slurm_parser_enum_t type, const char *key,
+		     const char *value, const char *line, char **leftover)
+{
+	(void) type;
+	(void) line;
+	(void) leftover;
+	*data = xstrdup(_stand_in(key, value));
+	return 1;
+}
+
+static void _intercept(const char *key)
+{
+	for (s_p_options_t *option = slurm_conf_options; option->key;
+	     option++) {
+		if (!xstrcasecmp(option->key, key))
+			option->handler = _on_value;
+	}
+}
+
+static void _restore_select_type(void)
+{
+	if (!select_type || !xstrcmp(select_type, slurm_conf.select_type))
+		return;
+	xfree(slurm_conf.select_type);
+	slurm_conf.select_type = select_type;
+	/* The default of SelectTypeParameters goes with the name, too. */
+	if (!has_select_parameters)
+		slurm_conf.select_type_param = 0;
+}
+
+/* Make a file that includes itself fail before the stack does. */
+static void _limit_open_files(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit))
+		return;
+	limit.rlim_cur = MIN(limit.rlim_cur, MAX_OPEN_FILES);
+	(void) setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+void parser_read(const char *path)
+{
+	char *rejected = NULL, *with_folder = NULL;
+
+	conf_guard_require(path, "");
+	_intercept("SelectType");
+	_intercept("SelectTypeParameters");
+	_intercept("SlurmUser");
+	_intercept("SlurmdUser");
+	_limit_open_files();
+
+	/* Some releases find an Include only if the path has a slash. */
+	xstrfmtcat(with_folder, "%s%s", strchr(path, '/') ? "" : "./", path);
+	xstrfmtcat(rejected, "Slurm rejects %s", path);
+	conf_guard_begin(rejected, true);
+	if (slurm_conf_init(with_folder))
+		exit(STATUS_FAILED); /* as fatal() does in most releases */
+	conf_guard_end();
+	xfree(rejected);
+	xfree(with_folder);
+
+	_restore_select_type();
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The memory that a job would hold under each regime, over all its nodes. */
+
+#ifndef SAVAIL_FORECAST_H
+#define SAVAIL_FORECAST_H
+
+#include "fit/job_request.h"
+
+#define FORECAST_NO_FIT NO_VAL64
+
+struct forecast {
+	uint64_t now_mb; /* what it holds, or will as things are */
+	uint64_t mb[REGIME_COUNT];
+};
+
+/*
+ * A job that has started is sized on the nodes that it has. A pending one is
+ * sized on those that it names, else on nodes like the first of the lowest
+ * Weight that suits it. Any figure may be FORECAST_NO_FIT.
+ */
+struct forecast forecast_job(const struct survey *survey,
+			     const struct demand *demand);
+
+#endif

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What keeps a pending job off one node. */
+
+#ifndef SAVAIL_VERDICT_H
+#define SAVAIL_VERDICT_H
+
+#include "fit/cause.h"
+#include "slurm/node_jobs.h"
+#include "fit/reservations.h"
+#include "slurm/tres.h"
+
+struct figures {
+	uint64_t needed; /* the least that the job takes on this node */
+	uint64_t usable;
+	uint64_t allocated;
+};
+
+/* How much of the job a resource has room for. */
+struct room {
+	uint64_t idle;
+	uint64_t now;
+};
+
+struct verdict {
+	/* In: */
+	const node_info_t *node;
+	uint32_t index;
+	bool required; /* by --nodelist */
+	uint32_t parts_met; /* as in constraint.h */
+	struct reserved reserved;
+	uint32_t causes; /* added to */
+	/* Out: */
+	const partition_info_t *partition;
+	struct figures memory, cpus, gres;
+	const char *cpus_bound; /* what cpus is about, if not the whole node */
+	struct gres gres_asked; /* the one that gres is about: one that lacks */
+	const char *clash; /* why the node cannot be shared, or NULL */
+	struct room tasks_by_cpus, tasks_by_memory, gpus;
+	struct room tasks_unreserved; /* by the CPUs that reservations leave */
+};
+
+/* The least of a job that a node must take, if it is to take any. */
+struct portion {
+	uint32_t tasks;
+	uint64_t gpus; /* of those asked for the job as a whole */
+};
+
+struct trial {
+	const struct survey *survey;
+	const struct occupancy *occupancy;
+	struct demand demand; /* from demand_under() */
+	struct portion least;
+};
+
+void verdict_judge(const struct trial *trial, struct verdict *verdict);
+
+/* The tasks that the node has room for, were these causes gone. */
+uint64_t verdict_tasks(const struct trial *trial, const struct verdict *verdict,
+		       uint32_t gone);
+
+/* The same for GPUs. */
+uint64_t verdict_gpus(const struct verdict *verdict, uint32_t gone);
+
+#endif

@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Whom a pending job may preempt, and how. */
+
+#include "fit/preemption.h"
+
+#include "util/words.h"
+
+struct contest {
+	const job_info_t *preemptor;
+	const job_info_t *victim;
+	const slurmdb_qos_rec_t *victim_qos;
+	uint16_t cluster_mode;
+};
+
+static bool _is_by_qos(const struct survey *survey)
+{
+	return xstrstr(survey->config->preempt_type, "qos");
+}
+
+void preemption_load(struct survey *survey)
+{
+	assoc_mgr_info_request_msg_t request = {
+		.flags = ASSOC_MGR_INFO_FLAG_QOS
+	};
+
+	if (_is_by_qos(survey) &&
+	    slurm_load_assoc_mgr_info(&request, &survey->accounting))
+		survey->accounting = NULL;
+}
+
+static bool _has_qos_records(const struct survey *survey)
+{
+	return survey->accounting && survey->accounting->qos_list;
+}
+
+bool preemption_is_known(const struct survey *survey)
+{
+	return !_is_by_qos(survey) || _has_qos_records(survey);
+}
+
+static int _is_victim_qos(void *x, void *arg)
+{
+	const slurmdb_qos_rec_t *qos = x;
+	const struct contest *contest = arg;
+
+	return !xstrcmp(qos->name, contest->victim->qos);
+}
+
+/* A pending job may list several QOS. */
+static int _is_winning_qos(void *x, void *arg)
+{
+	const slurmdb_qos_rec_t *qos = x;
+	const struct contest *contest = arg;
+	uint16_t flags = qos->preempt_mode | contest->cluster_mode;
+	bool outranks =
+		contest->preemptor->priority > contest->victim->priority;
+	bitoff_t victim_id = contest->victim_qos->id;
+
+	if (!words_have(contest->preemptor->qos, qos->name))
+		return false;
+	if (qos == contest->victim_qos)
+		return (flags & PREEMPT_MODE_WITHIN) && outranks;
+	if ((flags & PREEMPT_MODE_PRIORITY) && !outranks)
+		return false;
+	return qos->preempt_bitstr &&
+	       (victim_id < slurm_bit_size(qos->preempt_bitstr)) &&
+	       slurm_bit_test(qos->preempt_bitstr, victim_id);
+}
+
+static uint16_t _mode_by_qos(const struct survey *survey,
+			     const job_info_t *preemptor,
+			     const job_info_t *victim)
+{
+	struct contest contest = { .preemptor = preemptor,
+				   .victim = victim,
+				   .cluster_mode =
+					   survey->config->preempt_mode };
+
+	contest.victim_qos = list_find_first(survey->accounting->qos_list,
+					     _is_victim_qos, &contest);
+	if (!contest.victim_qos ||
+	    !list_find_first(survey->accounting->qos_list, _is_winning_qos,
+			     &contest))
+		return PREEMPT_MODE_OFF;
+	return contest.victim_qos->preempt_mode ?
+		       contest.victim_qos->preempt_mode :
+		       contest.cluster_mode;
+}
+
+static uint16_t _own_mode(const partition_info_t *partition, uint16_t otherwise)
+{
+	return (partition->preempt_mode == NO_VAL16) ? otherwise :
+						       partition->preempt_mode;
+}
+
+static uint16_t _mode_by_partition(const struct survey *survey,
+				   const struct demand *demand,
+				   const struct occupant *occupant)
+{
+	uint16_t cluster_mode = survey->config->preempt_mode;
+	uint16_t flags = cluster_mode | _own_mode(demand->partition, 0);
+
+	if (!occupant->partition || (occupant->partition->priority_tier >=
+				     demand->partition->priority_tier))
+		return PREEMPT_MODE_OFF;
+	if ((flags & PREEMPT_MODE_PRIORITY) &&
+	    (demand->job->priority < occupant->job->priority))
+		return PREEMPT_MODE_OFF;
+	return _own_mode(occupant->partition, cluster_mode);
+}
+
+enum avail_preemption preemption_of(const struct survey *survey,
+				    const struct demand *demand,
+				    const struct occupant *occupant)
+{
+	uint16_t mode = PREEMPT_MODE_OFF;
+
+	if (_has_qos_records(survey))
+		mode = _mode_by_qos(survey, demand->job, occupant->job);
+	else if (xstrstr(survey->config->preempt_type, "partition_prio"))
+		mode = _mode_by_partition(survey, demand, occupant);
+
+	if (mode & (PREEMPT_MODE_CANCEL | PREEMPT_MODE_REQUEUE))
+		return AVAIL_PREEMPT_REMOVE;
+	if ((mode & PREEMPT_MODE_SUSPEND) &&
+	    (survey->config->preempt_mode & PREEMPT_MODE_GANG))
+		return AVAIL_PREEMPT_SUSPEND;
+	return AVAIL_PREEMPT_NONE;
+}

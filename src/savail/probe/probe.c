@@ -1,0 +1,177 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* savail probe: measure this machine, and set it against its configuration. */
+
+#include "probe/probe.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "util/command.h"
+#include "slurm/controller.h"
+#include "slurm/node.h"
+#include "slurm/node_extra.h"
+
+#define MAX_PROBES 1000000
+
+static struct {
+	const char *node;
+	const char *meminfo;
+	const char *tolerance;
+	const char *probes;
+	bool publish;
+	bool drain;
+} given = { .meminfo = "/proc/meminfo", .tolerance = "10%", .probes = "3" };
+
+struct tolerance {
+	uint64_t mb;
+	uint64_t percent;
+};
+
+static struct tolerance _parse_tolerance(const char *text)
+{
+	char *unit;
+	uint64_t number = strtoull(text, &unit, 10);
+
+	if (isdigit((unsigned char) *text) && (strlen(unit) <= 1)) {
+		switch (toupper((unsigned char) *unit)) {
+		case 'K':
+			return (struct tolerance){ .mb = number >> 10 };
+		case '\0':
+		case 'M':
+			return (struct tolerance){ .mb = number };
+		case 'G':
+			return (struct tolerance){ .mb = avail_mul(number,
+								   1 << 10) };
+		case 'T':
+			return (struct tolerance){ .mb = avail_mul(number,
+								   1 << 20) };
+		case '%':
+			if (number <= 100)
+				return (struct tolerance){ .percent = number };
+		}
+	}
+	die("--tolerance needs a size such as 2G, or a percentage such as "
+	    "10%%, not \"%s\"",
+	    text);
+}
+
+/* The NodeName of this host, as slurmd would find it. */
+static char *_own_node_name(const char *host)
+{
+	const char *told = getenv("SLURMD_NODENAME");
+	char *name = (told && *told) ? xstrdup(told) : NULL;
+	char *short_host = xstrndup(host, strcspn(host, "."));
+
+	if (!name)
+		name = slurm_conf_get_nodename(short_host);
+	if (!name)
+		name = slurm_conf_get_nodename(host);
+	if (!name) /* a dynamic node is not in slurm.conf */
+		name = xstrdup(short_host);
+	xfree(short_host);
+	return name;
+}
+
+static void _publish(struct probe *probe)
+{
+	const struct reading reading = {
+		.time = (uint64_t) time(NULL),
+		.available_mb = probe->memory.available_mb,
+		.estimated = probe->memory.estimated,
+		.is_short = probe->evidence.is_short,
+	};
+	const char *obstacle;
+	update_node_msg_t update;
+
+	slurm_init_update_node_msg(&update);
+	update.node_names = probe->node->name;
+	update.extra =
+		reading_into_extra(probe->node->extra, &reading, &obstacle);
+	if (!update.extra) {
+		probe_add_finding(
+			probe, "extra-left-alone",
+			xstrdup_printf("The node's Extra %s, so it was left "
+				       "alone and nothing was published.",
+				       obstacle),
+			xstrdup("Change or clear Extra, or probe without "
+				"--publish."));
+		return;
+	}
+	if (slurm_update_node(&update))
+		controller_fail("publish in the node's Extra");
+	xfree(update.extra);
+	probe->published = true;
+}
+
+static enum status _run(const struct invocation *invocation)
+{
+	static char host[HOST_NAME_MAX + 1];
+	static struct probe probe = { .host = host };
+	struct tolerance tolerance = _parse_tolerance(given.tolerance);
+
+	probe.probes_needed =
+		command_number("probes", given.probes, 1, MAX_PROBES);
+	if (gethostname(host, sizeof(host)))
+		die("cannot get this host's name: %s", strerror(errno));
+	probe.memory = meminfo_read(given.meminfo);
+	controller_read_conf();
+	probe.hardware = hardware_read(slurm_conf.slurmd_params);
+
+	/* Last, so that the updates below act on a fresh record. */
+	if (!given.node)
+		given.node = _own_node_name(host);
+	probe.node = controller_node(given.node)->node_array;
+	probe.tolerance_mb =
+		tolerance.mb +
+		(avail_mul(node_usable_mb(probe.node), tolerance.percent) /
+		 100);
+	probe_judge(&probe);
+
+	probe.drain_asked = given.drain;
+	if (given.drain)
+		probe.drain = drain_update(probe.node, &probe.evidence,
+					   probe.probes_needed);
+	if (given.publish)
+		_publish(&probe);
+
+	if (invocation->json)
+		probe_print_json(&probe);
+	else
+		probe_print_text(&probe);
+	return probe.finding_count ? STATUS_FINDINGS : STATUS_FINE;
+}
+
+static const struct command_option options[] = {
+	{ "node", 'n', "NAME", "this machine's NodeName",
+	  .value = &given.node },
+	{ "publish", .help = "merge the reading into the node's Extra",
+	  .flag = &given.publish },
+	{ "drain", .help = "drain the node while its memory is gone",
+	  .flag = &given.drain },
+	{ "tolerance", 0, "SIZE", "how much may be missing, as 2G or 5% (10%)",
+	  .value = &given.tolerance },
+	{ "probes", 0, "COUNT", "short probes in a row before a drain (3)",
+	  .value = &given.probes },
+	{ "meminfo", 0, "FILE", "read FILE in place of /proc/meminfo",
+	  .value = &given.meminfo },
+	{ 0 },
+};
+
+const struct command probe_command = {
+	.name = "probe",
+	.summary = "measure this node against its configuration",
+	.description = "Measure the memory and CPUs of this machine, and set "
+		       "them against the node's\n"
+		       "configuration. Page cache counts as available. "
+		       "--publish and --drain need root.\n",
+	.examples = "  savail probe                    why this node has \"Low "
+		    "RealMemory\"\n"
+		    "  savail probe --publish          show MemAvailable in "
+		    "\"savail nodes\"\n"
+		    "  savail probe --publish --drain  as a health check\n",
+	.options = options,
+	.run = _run,
+};

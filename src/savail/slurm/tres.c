@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Slurm's lists of resources. */
+
+#include "slurm/tres.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "avail_math.h"
+
+/* 1024 to the power of the suffix's place in units. */
+static uint64_t _scale(char suffix, const char *units)
+{
+	const char *unit = suffix ? strchr(units, toupper(suffix)) : NULL;
+
+	return unit ? (UINT64_C(1) << (10 * (unit - units))) : 1;
+}
+
+uint64_t tres_count(const char *list, const char *name)
+{
+	size_t length = strlen(name);
+
+	for (; list; list = strchr(list, ',')) {
+		char *suffix;
+		double value;
+
+		list += (*list == ',');
+		if (strncmp(list, name, length) != 0 || (list[length] != '='))
+			continue;
+		value = strtod(list + length + 1, &suffix);
+		value *= (double) _scale(*suffix, "MGTP");
+		return (value < 0x1p64) ? (uint64_t) value : UINT64_MAX;
+	}
+	return 0;
+}
+
+/* A type may start with a digit too, as "1g.5gb" does. */
+static bool _read_count(const char *word, size_t length, uint64_t *count)
+{
+	size_t digits = strspn(word, "0123456789");
+	uint64_t scale = (digits < length) ? _scale(word[digits], " KMGTP") : 1;
+
+	if (!digits || ((digits + (scale > 1)) != length))
+		return false;
+	*count = avail_mul(strtoull(word, NULL, 10), scale);
+	return true;
+}
+
+static const char *_copy_word(const char *word, char copy[GRES_NAME_SIZE])
+{
+	size_t length = strcspn(word, ":=(,");
+	size_t kept = avail_min(length, GRES_NAME_SIZE - 1);
+
+	memcpy(copy, word, kept);
+	copy[kept] = '\0';
+	return word + length;
+}
+
+/* Read name[:type][:count][(remark)], and return the next item. */
+static const char *_read_item(const char *text, struct gres *gres)
+{
+	gres->type[0] = '\0';
+	gres->count = 1;
+	text = _copy_word(text, gres->name);
+
+	while ((*text == ':') || (*text == '=')) {
+		size_t length = strcspn(++text, ":=(,");
+
+		if (!_read_count(text, length, &gres->count) && !gres->type[0])
+			_copy_word(text, gres->type);
+		text += length;
+		/* As in "gpu:(null):1(IDX:0)". */
+		if (!length && (*text == '('))
+			text += strcspn(text, ":,");
+	}
+	if (*text == '(')
+		text += strcspn(text, ")");
+	text += strcspn(text, ",");
+	return text + (*text == ',');
+}
+
+bool tres_next_gres(const char **list, struct gres *gres)
+{
+	const size_t prefix = strlen("gres/");
+
+	while (*list && **list) {
+		bool generic = !strncmp(*list, "gres/", prefix) ||
+			       !strncmp(*list, "gres:", prefix);
+
+		*list = _read_item(*list + (generic ? prefix : 0), gres);
+		if (generic)
+			return true;
+	}
+	return false;
+}
+
+bool gres_is_gpu(const struct gres *gres)
+{
+	return !strcmp(gres->name, "gpu");
+}
+
+uint64_t tres_gpus(const char *list)
+{
+	uint64_t count = 0;
+	struct gres gres;
+
+	while (tres_next_gres(&list, &gres))
+		if (gres_is_gpu(&gres))
+			count = avail_add(count, gres.count);
+	return count;
+}
+
+uint64_t gres_count(const char *list, const struct gres *wanted)
+{
+	uint64_t count = 0;
+	struct gres gres;
+
+	while (list && *list) {
+		list = _read_item(list, &gres);
+		if (!strcmp(gres.name, wanted->name) &&
+		    (!wanted->type[0] || !strcmp(gres.type, wanted->type)))
+			count = avail_add(count, gres.count);
+	}
+	return count;
+}

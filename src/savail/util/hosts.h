@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Host ranges such as n[1-4,7], through Slurm's host lists. */
+
+#ifndef SAVAIL_HOSTS_H
+#define SAVAIL_HOSTS_H
+
+#include "util/compat.h"
+
+/*
+ * A list of the hosts in ranges, or an empty one for NULL. Dies if Slurm
+ * cannot read it. Add to it with slurm_hostlist_push_host().
+ */
+hostlist_ptr hosts_new(const char *ranges);
+
+/* Sort and fold the list, and destroy it. xfree() the result. */
+char *hosts_fold(hostlist_ptr hosts);
+
+/*
+ * One flag for each record of nodes: whether ranges, which may be NULL, names
+ * it. Names of no node are added to unknown, if that is set. xfree() the flags.
+ */
+bool *hosts_select(const node_info_msg_t *nodes, const char *ranges,
+		   hostlist_ptr unknown);
+
+#endif

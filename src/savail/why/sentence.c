@@ -1,0 +1,360 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One sentence on what a pending job waits for, and what would change that. */
+
+#include "avail_math.h"
+#include "fit/preemption.h"
+#include "why/why.h"
+
+#define SAY(answer, kind, ...)     \
+	((answer)->cause = (kind), \
+	 (answer)->words = xstrdup_printf(__VA_ARGS__))
+
+/* Reasons that need no figures. */
+static const struct {
+	uint32_t reason;
+	enum cause cause;
+	const char *words;
+} plain[] = {
+	{ WAIT_HELD, CAUSE_HELD,
+	  "is held until an administrator runs \"scontrol release\"" },
+	{ WAIT_HELD_USER, CAUSE_HELD,
+	  "is held until its owner runs \"scontrol release\"" },
+	{ WAIT_MAX_REQUEUE, CAUSE_HELD,
+	  "was requeued too often, and is held until \"scontrol release\"" },
+	{ WAIT_RESV_DELETED, CAUSE_RESERVATION,
+	  "lost its reservation, and is held until \"scontrol release\"" },
+	{ WAIT_RESERVATION, CAUSE_RESERVATION,
+	  "waits for its reservation to begin" },
+	{ WAIT_PART_DOWN, CAUSE_PARTITION,
+	  "waits for an administrator to set its partition up" },
+	{ WAIT_PART_INACTIVE, CAUSE_PARTITION,
+	  "waits for an administrator to set its partition up" },
+	{ WAIT_PART_CONFIG, CAUSE_LIMIT,
+	  "asks for more than its partition allows, or has an account or QOS that it bars; change the request or the partition" },
+	{ WAIT_PART_NODE_LIMIT, CAUSE_LIMIT,
+	  "asks for a node count that its partition does not allow; change either" },
+	{ WAIT_PART_TIME_LIMIT, CAUSE_LIMIT,
+	  "asks for more time than its partition's MaxTime; lower its time limit" },
+	{ WAIT_PN_MEM_LIMIT, CAUSE_LIMIT,
+	  "is over MaxMemPerNode or MaxMemPerCPU; ask for less memory" },
+	{ WAIT_ARRAY_TASK_LIMIT, CAUSE_LIMIT,
+	  "is at its array's limit of running tasks, and goes on as they end" },
+	{ WAIT_ACCOUNT, CAUSE_PARTITION,
+	  "has an account that its partition does not allow; change either" },
+	{ FAIL_ACCOUNT, CAUSE_LIMIT,
+	  "has an account that is not valid; give it another" },
+	{ FAIL_QOS, CAUSE_LIMIT,
+	  "has a QOS that is not valid; give it another" },
+	{ WAIT_CLEANING, CAUSE_BEGIN_TIME,
+	  "waits for its last run to be cleaned up" },
+};
+
+static const char *_or(const char *text, const char *otherwise)
+{
+	return text ? text : otherwise;
+}
+
+/* Slurm has some hundred reasons of this kind, which their names describe. */
+static void _say_limit(struct answer *answer, const job_info_t *job,
+		       const char *reason)
+{
+	bool qos = !strncmp(reason, "QOS", 3);
+	bool own_size =
+		xstrstr(reason, "PerJob") || xstrstr(reason, "PerNode") ||
+		xstrstr(reason, "NotSatisfied") ||
+		xstrstr(reason, "NotAllowed") || !strncmp(reason, "QOSMin", 6);
+
+	SAY(answer, CAUSE_LIMIT,
+	    "is held back by the limit %s of %s \"%s\"%s; it asks for %s, and "
+	    "can start %swhen the request or the limit is changed",
+	    reason, qos ? "QOS" : "account",
+	    _or(qos ? job->qos : job->account, ""),
+	    qos ? " or of its partition's QOS" : "",
+	    _or(job->tres_req_str, "nothing"),
+	    own_size ? "only " : "when less is in use under that limit, or ");
+}
+
+static bool _is_about_partition(uint32_t reason)
+{
+	return (reason == WAIT_PART_DOWN) || (reason == WAIT_PART_INACTIVE) ||
+	       (reason == WAIT_PART_NODE_LIMIT) ||
+	       (reason == WAIT_PART_TIME_LIMIT);
+}
+
+/*
+ * Until a scheduler has tried the job, Slurm does not say which limit it is.
+ * With several partitions, its reason is that of whichever it tried last.
+ * "Reservation" also stands for nodes that a reservation keeps from the job.
+ */
+static uint32_t _precise_reason(const struct assessment *assessment)
+{
+	const struct demand *demand = &assessment->trial.demand;
+	uint32_t reason = demand->job->state_reason;
+	uint32_t bar = assessment_bar(assessment->trial.survey, demand);
+
+	if ((reason == WAIT_PART_CONFIG) && (bar != WAIT_NO_REASON))
+		return bar;
+	if ((reason == WAIT_PART_CONFIG) && (assessment->cause == CAUSE_LIMIT))
+		return WAIT_NO_REASON;
+	if ((reason == WAIT_RESERVATION) &&
+	    (!demand->job->resv_name || assessment->booking.begun))
+		return WAIT_NO_REASON;
+	if (strchr(demand->job->partition, ',') &&
+	    (_is_about_partition(reason) || (reason == WAIT_PRIORITY)))
+		return bar;
+	return reason;
+}
+
+/* Returns false if the reason leaves it to the nodes. */
+static bool _say_reason(struct answer *answer, const job_info_t *job)
+{
+	const char *reason = compat_job_reason(job);
+	uint32_t code = _precise_reason(&answer->assessment);
+
+	for (size_t i = 0; i < ARRAY_SIZE(plain); i++) {
+		if (plain[i].reason == code) {
+			SAY(answer, plain[i].cause, "%s", plain[i].words);
+			return true;
+		}
+	}
+
+	if (job->state_reason == WAIT_LICENSES)
+		SAY(answer, CAUSE_LICENSES,
+		    "waits for licenses (%s) that other jobs or reservations have to give up",
+		    _or(job->licenses, "unnamed"));
+	else if (job->state_reason == WAIT_DEP_INVALID)
+		SAY(answer, CAUSE_DEPENDENCY,
+		    "depends on %s, which can never be met; cancel it or change its Dependency",
+		    _or(job->dependency, "another job"));
+	else if ((job->state_reason == WAIT_DEPENDENCY) ||
+		 ((job->state_reason == WAIT_NO_REASON) && job->dependency))
+		SAY(answer, CAUSE_DEPENDENCY,
+		    "can start once its dependency %s is met or removed",
+		    _or(job->dependency, "on another job"));
+	else if ((job->state_reason == WAIT_TIME) ||
+		 (job->eligible_time > time(NULL)))
+		SAY(answer, CAUSE_BEGIN_TIME,
+		    "may not begin before %s, unless its StartTime is changed",
+		    why_moment(MAX(job->eligible_time, job->start_time)).text);
+	else if (!strncmp(reason, "QOS", 3) || !strncmp(reason, "Assoc", 5) ||
+		 (!strncmp(reason, "Max", 3) && xstrstr(reason, "PerAcc")))
+		_say_limit(answer, job, reason);
+	else if (!job->priority && (job->state_reason != FAIL_BAD_CONSTRAINTS))
+		SAY(answer, CAUSE_HELD,
+		    "is held (%s) until \"scontrol release\"", reason);
+	return answer->words;
+}
+
+static const struct figures *_figures(const struct verdict *verdict,
+				      enum cause cause)
+{
+	if ((cause == CAUSE_MEMORY_ALLOCATED) ||
+	    (cause == CAUSE_MEMORY_TOO_SMALL))
+		return &verdict->memory;
+	if ((cause == CAUSE_CPUS_ALLOCATED) || (cause == CAUSE_CPUS_TOO_FEW))
+		return &verdict->cpus;
+	return &verdict->gres;
+}
+
+static uint64_t _left(const struct figures *figures, bool lasting)
+{
+	return avail_sub(figures->usable, lasting ? 0 : figures->allocated);
+}
+
+/* Of the nodes that lack nothing worse, the one that comes nearest. */
+static const struct verdict *_nearest(const struct assessment *assessment,
+				      bool lasting)
+{
+	enum cause cause = assessment->cause;
+	const struct verdict *nearest = NULL;
+
+	for (uint32_t i = 0; i < assessment->count; i++) {
+		const struct verdict *verdict = &assessment->verdicts[i];
+
+		if ((cause_first(verdict->causes) == cause) &&
+		    (!nearest || (_left(_figures(verdict, cause), lasting) >
+				  _left(_figures(nearest, cause), lasting))))
+			nearest = verdict;
+	}
+	return nearest;
+}
+
+static void _say_shortage(struct answer *answer, const char *what,
+			  const char *unit)
+{
+	enum cause cause = answer->assessment.cause;
+	bool lasting = CAUSE_BIT(cause) & CAUSES_LASTING;
+	const struct verdict *nearest = _nearest(&answer->assessment, lasting);
+	const struct figures *figures =
+		nearest ? _figures(nearest, cause) : NULL;
+
+	if (nearest && (figures == &nearest->gres) &&
+	    !gres_is_gpu(&nearest->gres_asked))
+		what = nearest->gres_asked.name;
+	if (lasting)
+		SAY(answer, cause, "cannot get the %s that it asks for", what);
+	else
+		SAY(answer, cause, "waits for %s", what);
+
+	if (figures)
+		xstrfmtcat(answer->words,
+			   ": it needs %" PRIu64 "%s on %s, which has %" PRIu64
+			   "%s %s",
+			   figures->needed, unit, nearest->node->name,
+			   _left(figures, lasting), unit,
+			   lasting ? "at most" : "unallocated");
+	else if (answer->assessment.booking.confined)
+		xstrcat(answer->words, ": its reservation has too little left");
+	else
+		xstrcat(answer->words,
+			": its nodes have too little left between them");
+	if (nearest && (figures == &nearest->cpus) && nearest->cpus_bound)
+		xstrfmtcat(answer->words, " %s", nearest->cpus_bound);
+	xstrcat(answer->words,
+		lasting ?
+			"; ask for less, or choose another partition" :
+			"; it can start when other jobs end, or sooner with a smaller request");
+}
+
+static bool _fits_one_node(const struct assessment *assessment)
+{
+	const struct trial *trial = &assessment->trial;
+
+	for (uint32_t i = 0; i < assessment->count; i++) {
+		const struct verdict *verdict = &assessment->verdicts[i];
+
+		if (!verdict->causes &&
+		    (verdict_tasks(trial, verdict, 0) >= trial->demand.tasks) &&
+		    (verdict_gpus(verdict, 0) >=
+		     trial->demand.request.gpus_per_job))
+			return trial->demand.min_nodes == 1;
+	}
+	return false;
+}
+
+/* What restricts which nodes the job may have together, or NULL. */
+static const char *_placement(const struct assessment *assessment)
+{
+	const struct demand *demand = &assessment->trial.demand;
+
+	if (compat_wants_topology_alone(demand->job, demand->partition))
+		return "its claim to a part of the topology alone";
+	if (_fits_one_node(assessment))
+		return NULL;
+	if (demand->job->contiguous)
+		return "its --contiguous";
+	if (!compat_has_topology(assessment->trial.survey->config,
+				 demand->partition))
+		return NULL;
+	return demand->job->req_switch ? "its --switches" : "the topology";
+}
+
+/* The nodes have room, as far as can be seen from outside the controller. */
+static void _say_room(struct answer *answer, const job_info_t *job)
+{
+	const char *placement = _placement(&answer->assessment);
+
+	if (!answer->assessment.constraint.understood)
+		SAY(answer, CAUSE_UNKNOWN,
+		    "may wait for features: savail cannot tell which nodes meet the constraint \"%s\"",
+		    job->features);
+	else if (placement && (job->state_reason == WAIT_PRIORITY))
+		SAY(answer, CAUSE_PRIORITY,
+		    "waits behind jobs of higher priority, and savail cannot "
+		    "tell whether the nodes with room suit %s",
+		    placement);
+	else if (placement && (job->state_reason != WAIT_NO_REASON))
+		SAY(answer, CAUSE_UNKNOWN,
+		    "has room on nodes, but savail cannot tell whether they "
+		    "suit %s; if not, it can start when other jobs end",
+		    placement);
+	else if (job->state_reason == WAIT_PRIORITY)
+		SAY(answer, CAUSE_PRIORITY,
+		    "has room on nodes, but jobs of higher priority go first; "
+		    "a shorter time limit may let it be backfilled");
+	else if (job->het_job_id)
+		SAY(answer, CAUSE_UNKNOWN,
+		    "has room on nodes, but starts only together with its other "
+		    "components; savail cannot tell whether all fit at once");
+	else if (job->state_reason == WAIT_NO_REASON)
+		SAY(answer, CAUSE_UNKNOWN,
+		    "has room on nodes, and Slurm gives no reason; savail cannot "
+		    "tell more before a scheduler has tried it");
+	else
+		SAY(answer, CAUSE_UNKNOWN,
+		    "seems to have room on nodes, so savail cannot tell why Slurm "
+		    "says %s; it does not weigh topology, sockets or backfill's plans",
+		    compat_job_reason(job));
+}
+
+static const char *_node_words(const struct assessment *assessment)
+{
+	const struct demand *demand = &assessment->trial.demand;
+
+	switch (assessment->cause) {
+	case CAUSE_EXCLUDED:
+		return "has too few nodes left by --exclude or --nodelist; change those";
+	case CAUSE_FEATURES:
+		return "finds too few nodes with the features that it asks for; change its constraint";
+	case CAUSE_DISK_TOO_SMALL:
+		return "finds too few nodes with the temporary disk that it asks for; lower --tmp";
+	case CAUSE_LIMIT:
+		return "needs more CPUs on a node than its partition's MaxCPUsPerNode; ask for fewer";
+	case CAUSE_RESERVATION:
+		if (assessment->booking.confined)
+			return "needs more than its reservation has; ask for less, "
+			       "or run it outside the reservation";
+		return "is kept off its nodes by a reservation; it can start after that, "
+		       "or, if that has yet to begin, with a time limit that ends before it";
+	case CAUSE_NODE_STATE:
+		return "waits for nodes that take no jobs now; it can start when they are back in service";
+	case CAUSE_EXCLUSIVE:
+		if (demand->job->shared == JOB_SHARED_USER)
+			return "waits for nodes with no other user's jobs; it can start when those end";
+		return demand->request.whole_node ?
+			       "waits for nodes to itself; it can start when the jobs on them end" :
+			       "waits for nodes that other jobs have exclusively; it can start when those end";
+	case CAUSE_PREEMPTION:
+		return "waits for jobs that it may preempt; it can start when their "
+		       "GraceTime or PreemptExemptTime is over";
+	default:
+		return "does not seem to fit its partition even when that is idle, "
+		       "and savail cannot tell which part of the request is at fault";
+	}
+}
+
+void why_sentence(struct answer *answer)
+{
+	const struct demand *demand = &answer->assessment.trial.demand;
+	enum cause cause = answer->assessment.cause;
+
+	if (_say_reason(answer, demand->job))
+		return;
+	if (((cause == CAUSE_UNKNOWN) || (CAUSE_BIT(cause) & CAUSES_LASTING)) &&
+	    survey_hidden_nodes(answer->assessment.trial.survey,
+				demand->partition))
+		SAY(answer, CAUSE_UNKNOWN,
+		    "needs nodes that Slurm does not show, so savail cannot "
+		    "tell what it waits for");
+	else if ((cause == CAUSE_MEMORY_ALLOCATED) ||
+		 (cause == CAUSE_MEMORY_TOO_SMALL))
+		_say_shortage(answer, "memory", " MB");
+	else if ((cause == CAUSE_CPUS_ALLOCATED) ||
+		 (cause == CAUSE_CPUS_TOO_FEW))
+		_say_shortage(answer, "CPUs", "");
+	else if ((cause == CAUSE_GPUS_ALLOCATED) ||
+		 (cause == CAUSE_GPUS_TOO_FEW))
+		_say_shortage(answer, "GPUs", "");
+	else if ((cause == CAUSE_GRES_ALLOCATED) ||
+		 (cause == CAUSE_GRES_TOO_FEW))
+		_say_shortage(answer, "generic resources", "");
+	else if (cause == CAUSE_AVAILABLE)
+		_say_room(answer, demand->job);
+	else
+		SAY(answer, cause, "%s", _node_words(&answer->assessment));
+
+	if ((CAUSE_BIT(cause) & CAUSES_BUSY) &&
+	    !preemption_is_known(answer->assessment.trial.survey))
+		xstrcat(answer->words,
+			"; savail cannot tell which jobs its QOS may preempt");
+}

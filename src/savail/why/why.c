@@ -1,0 +1,255 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* savail why: what a job waits for, or how its memory was arrived at. */
+
+#include "why/why.h"
+
+#include "util/command.h"
+#include "slurm/job_id.h"
+#include "fit/preemption.h"
+#include "util/text.h"
+
+struct moment why_moment(time_t when)
+{
+	struct moment moment;
+
+	slurm_make_time_str(&when, moment.text, sizeof(moment.text));
+	return moment;
+}
+
+void why_headline(const job_info_t *job, const char *words)
+{
+	char *id = job_id_format(job);
+
+	text_paint(COLOUR_BOLD, "Job %s %s.", id, words);
+	text_newline();
+	text_newline();
+	text_line("Name:      %s", job->name ? job->name : "");
+	text_line("Partition: %s", job->partition ? job->partition : "");
+	xfree(id);
+}
+
+json_object *why_json(const struct survey *survey, const job_info_t *job,
+		      const char *cause, const char *words)
+{
+	json_object *root = jsonout_new();
+	char *id = job_id_format(job);
+	char *sentence = xstrdup_printf("Job %s %s.", id, words);
+
+	jsonout_string(root, "id", id);
+	jsonout_string(root, "name", job->name);
+	jsonout_string(root, "partition", job->partition);
+	jsonout_string(root, "state",
+		       slurm_job_state_string(job->job_state & JOB_STATE_BASE));
+	jsonout_string(root, "cause", cause);
+	jsonout_string(root, "summary", sentence);
+	jsonout_string(root, "in_force", regime_name(survey->in_force));
+	xfree(sentence);
+	xfree(id);
+	return root;
+}
+
+static const partition_info_t *_first_partition(const struct survey *survey,
+						const job_info_t *job,
+						const char **others)
+{
+	const partition_info_t *partition;
+
+	*others = job->partition;
+	if (!(partition = survey_next_partition(survey, others)))
+		die("no permission to see partition \"%s\", or it is gone",
+		    job->partition ? job->partition : "");
+	return partition;
+}
+
+/* Add the nodes of other that into does not have, and free the rest. */
+static void _merge(struct assessment *into, struct assessment *other)
+{
+	uint32_t node_count = into->trial.survey->nodes->record_count;
+	bool *listed = xcalloc(node_count + 1, sizeof(*listed));
+
+	for (uint32_t i = 0; i < into->count; i++)
+		listed[into->verdicts[i].index] = true;
+	for (uint32_t i = 0; i < other->count; i++)
+		if (!listed[other->verdicts[i].index])
+			into->verdicts[into->count++] = other->verdicts[i];
+	xfree(other->verdicts);
+	xfree(listed);
+}
+
+/* The later its cause, the nearer the job is to starting there. */
+static uint32_t _promise(const struct assessment *assessment)
+{
+	return (assessment->cause == CAUSE_UNKNOWN) ? 0 :
+						      (assessment->cause + 1);
+}
+
+static bool _is_barred(const struct assessment *assessment)
+{
+	return assessment_bar(assessment->trial.survey,
+			      &assessment->trial.demand) != WAIT_NO_REASON;
+}
+
+static struct answer _answer(const struct survey *survey,
+			     const struct occupancy *occupancy,
+			     const reserve_info_msg_t *reservations,
+			     const job_info_t *job)
+{
+	struct answer answer = { 0 };
+	struct assessment *best = &answer.assessment;
+	const char *names;
+
+	for (const partition_info_t *partition =
+		     _first_partition(survey, job, &names);
+	     partition; partition = survey_next_partition(survey, &names)) {
+		struct demand demand = demand_read(survey, job, partition);
+		struct assessment next = assessment_make(survey, occupancy,
+							 reservations, &demand);
+
+		if (!best->verdicts) {
+			*best = next;
+		} else if (_is_barred(&next) && !_is_barred(best)) {
+			xfree(next.verdicts);
+		} else if (_is_barred(best) && !_is_barred(&next)) {
+			xfree(best->verdicts);
+			*best = next;
+		} else if (_promise(&next) > _promise(best)) {
+			_merge(&next, best);
+			*best = next;
+		} else {
+			_merge(best, &next);
+		}
+	}
+	why_sentence(&answer);
+	return answer;
+}
+
+static void _free_answer(struct answer *answer)
+{
+	xfree(answer->assessment.verdicts);
+	xfree(answer->words);
+}
+
+/* A heterogeneous job waits for whichever of its components lacks nodes. */
+static enum status _explain_pending(const struct survey *survey,
+				    const struct job_id *id,
+				    const job_info_t *job, bool json)
+{
+	const reserve_info_msg_t *reservations = reserved_load();
+	struct occupancy occupancy = occupancy_index(survey);
+	struct answer answer = _answer(survey, &occupancy, reservations, job);
+
+	for (uint32_t i = 0; (i < survey->jobs->record_count) &&
+			     (answer.assessment.cause == CAUSE_AVAILABLE);
+	     i++) {
+		const job_info_t *other = &survey->jobs->job_array[i];
+		struct answer next;
+
+		if ((other == job) || !other->het_job_id ||
+		    !IS_JOB_PENDING(other) || !job_id_names(id, other))
+			continue;
+		next = _answer(survey, &occupancy, reservations, other);
+		if (next.assessment.cause == CAUSE_AVAILABLE) {
+			_free_answer(&next);
+		} else {
+			_free_answer(&answer);
+			answer = next;
+		}
+	}
+
+	why_report_pending(&answer, json);
+	_free_answer(&answer);
+	xfree(occupancy.occupants);
+	xfree(occupancy.first);
+	return STATUS_FINDINGS;
+}
+
+static void _report_ended(const struct survey *survey, const job_info_t *job,
+			  bool json)
+{
+	char *words = xstrdup_printf(
+		"waits for nothing: it is %s",
+		slurm_job_state_string(job->job_state & JOB_STATE_BASE));
+
+	if (json) {
+		json_object *root = why_json(survey, job, "ended", words);
+
+		jsonout_array(root, "nodes");
+		jsonout_print(root);
+	} else {
+		why_headline(job, words);
+	}
+	xfree(words);
+}
+
+/* Of several records, one that waits comes first, and then one that runs. */
+static uint64_t _rank(const job_info_t *job)
+{
+	uint64_t state =
+		IS_JOB_PENDING(job) ? 0 : (IS_JOB_FINISHED(job) ? 2 : 1);
+
+	return (state << 32) | job->job_id;
+}
+
+static const job_info_t *_find(const struct survey *survey,
+			       const struct job_id *id)
+{
+	const job_info_t *found = NULL;
+
+	for (uint32_t i = 0; i < survey->jobs->record_count; i++) {
+		const job_info_t *job = &survey->jobs->job_array[i];
+
+		if (job_id_names(id, job) &&
+		    (!found || (_rank(job) < _rank(found))))
+			found = job;
+	}
+	if (!found)
+		die("Slurm has no job %s%s", id->text,
+		    (survey->config->private_data & PRIVATE_DATA_JOBS) ?
+			    ", or you have no permission to see it" :
+			    "; sacct knows jobs that ended a while ago");
+	return found;
+}
+
+static enum status _run(const struct invocation *invocation)
+{
+	struct job_id id = job_id_parse(invocation->operand);
+	static struct survey survey;
+	const job_info_t *job;
+	struct demand demand;
+	const char *others;
+
+	survey = survey_take();
+	job = _find(&survey, &id);
+	if (IS_JOB_PENDING(job)) {
+		preemption_load(&survey);
+		return _explain_pending(&survey, &id, job, invocation->json);
+	}
+	if (IS_JOB_FINISHED(job)) {
+		_report_ended(&survey, job, invocation->json);
+		return STATUS_FINE;
+	}
+
+	if (!demand_has_started(job))
+		die("Slurm does not say what job %s holds", id.text);
+	demand = demand_read(&survey, job,
+			     _first_partition(&survey, job, &others));
+	why_report_started(&survey, &demand, invocation->json);
+	return IS_JOB_SUSPENDED(job) ? STATUS_FINDINGS : STATUS_FINE;
+}
+
+const struct command why_command = {
+	.name = "why",
+	.summary = "what a job waits for, or how its memory was arrived at",
+	.operand = "JOB",
+	.needs_operand = true,
+	.description =
+		"Say what a job waits for and what would change that, and list the nodes\n"
+		"by cause. For a running job, show how each node's memory was arrived at.\n"
+		"Exits with 1 if the job waits, and 0 if it runs or has ended.\n",
+	.examples =
+		"  savail why 1234\n"
+		"  savail why 1234_7    a task of an array\n"
+		"  savail why 1234+1    a component of a heterogeneous job\n"
+		"  savail why --json 1234 | jq -r '.nodes[] | .name + \" \" + .cause'\n",
+	.run = _run,
+};

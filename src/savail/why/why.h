@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The parts of savail why. */
+
+#ifndef SAVAIL_WHY_H
+#define SAVAIL_WHY_H
+
+#include "fit/partition_fit.h"
+#include "util/jsonlazy.h"
+#include "util/status.h"
+
+/* What a pending job waits for. */
+struct answer {
+	enum cause cause;
+	char *words; /* the sentence, less "Job ID " */
+	/* Of its best partition, plus the nodes of others that would run it. */
+	struct assessment assessment;
+};
+
+/* why.c: the start of every report. why_json() returns the root. */
+void why_headline(const job_info_t *job, const char *words);
+json_object *why_json(const struct survey *survey, const job_info_t *job,
+		      const char *cause, const char *words);
+
+/* Such as "2026-01-31T09:30:00", or as SLURM_TIME_FORMAT says. */
+struct moment {
+	char text[64];
+};
+
+struct moment why_moment(time_t when);
+
+/* why_sentence.c: set cause and words, from Slurm's reason and the nodes. */
+void why_sentence(struct answer *answer);
+
+/* why_pending.c */
+void why_report_pending(const struct answer *answer, bool json);
+
+/* why_started.c: demand is from demand_read(). */
+void why_report_started(const struct survey *survey,
+			const struct demand *demand, bool json);
+
+#endif
