@@ -5,8 +5,8 @@
 #include "avail_math.h"
 
 /* Offer each node up to "each" tasks. Returns how many are left. */
-static uint64_t _deal(uint64_t tasks, uint64_t each, struct avail_seats *nodes,
-		      size_t count)
+static uint64_t _deal(uint64_t tasks, uint64_t each,
+		      struct avail_task_slots *nodes, size_t count)
 {
 	for (size_t i = 0; tasks && (i < count); i++) {
 		uint64_t vacant = nodes[i].total - nodes[i].taken;
@@ -18,7 +18,7 @@ static uint64_t _deal(uint64_t tasks, uint64_t each, struct avail_seats *nodes,
 	return tasks;
 }
 
-static size_t _count_vacant(const struct avail_seats *nodes, size_t count)
+static size_t _count_vacant(const struct avail_task_slots *nodes, size_t count)
 {
 	size_t vacant = 0;
 
@@ -27,13 +27,13 @@ static size_t _count_vacant(const struct avail_seats *nodes, size_t count)
 	return vacant;
 }
 
-static void _empty(struct avail_seats *nodes, size_t count)
+static void _empty(struct avail_task_slots *nodes, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 		nodes[i].taken = 0;
 }
 
-uint64_t avail_layout_fill(uint64_t tasks, struct avail_seats *nodes,
+uint64_t avail_layout_fill(uint64_t tasks, struct avail_task_slots *nodes,
 			   size_t count)
 {
 	_empty(nodes, count);
@@ -41,7 +41,7 @@ uint64_t avail_layout_fill(uint64_t tasks, struct avail_seats *nodes,
 }
 
 uint64_t avail_layout(uint64_t tasks, uint32_t stride,
-		      struct avail_seats *nodes, size_t count)
+		      struct avail_task_slots *nodes, size_t count)
 {
 	size_t vacant;
 

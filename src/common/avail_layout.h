@@ -15,21 +15,21 @@
 #define AVAIL_STRIDE_EVEN 1
 #define AVAIL_STRIDE_PACK UINT32_MAX
 
-struct avail_seats {
+struct avail_task_slots {
 	uint32_t total; /* in: the most tasks that the node takes */
 	uint32_t taken; /* out */
 };
 
 /*
  * Deal tasks to nodes as Slurm does. A stride of zero counts as one.
- * Returns the number of tasks that found no seat. The time taken does not
+ * Returns the number of tasks that found no slot. The time taken does not
  * grow with the number of tasks.
  */
 uint64_t avail_layout(uint64_t tasks, uint32_t stride,
-		      struct avail_seats *nodes, size_t count);
+		      struct avail_task_slots *nodes, size_t count);
 
 /* As avail_layout(), but fill each node before the next gets any task. */
-uint64_t avail_layout_fill(uint64_t tasks, struct avail_seats *nodes,
+uint64_t avail_layout_fill(uint64_t tasks, struct avail_task_slots *nodes,
 			   size_t count);
 
 #endif

@@ -14,7 +14,7 @@
 const char avail_valid_tokens[] = MEMORY "requested, " MEMORY "strict, " MEMORY
 					 "capped, " OBSERVE ", " NO_SHORTLIST;
 
-static const char *const policy_tokens[AVAIL_POLICY_COUNT] = {
+static const char *const policy_tokens[AVAIL_POLICY_CONS_TRES] = {
 	[AVAIL_POLICY_REQUESTED] = MEMORY "requested",
 	[AVAIL_POLICY_STRICT] = MEMORY "strict",
 	[AVAIL_POLICY_CAPPED] = MEMORY "capped",
@@ -22,6 +22,8 @@ static const char *const policy_tokens[AVAIL_POLICY_COUNT] = {
 
 const char *avail_policy_name(enum avail_policy policy)
 {
+	if (policy == AVAIL_POLICY_CONS_TRES)
+		return "cons_tres";
 	return policy_tokens[policy] + strlen(MEMORY);
 }
 
@@ -33,7 +35,7 @@ static bool _is(const char *token, size_t length, const char *name)
 static bool _apply(struct avail_options *options, const char *token,
 		   size_t length)
 {
-	for (int policy = 0; policy < AVAIL_POLICY_COUNT; policy++) {
+	for (int policy = 0; policy < AVAIL_POLICY_CONS_TRES; policy++) {
 		if (_is(token, length, policy_tokens[policy])) {
 			options->policy = policy;
 			return true;

@@ -7,11 +7,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The values of cons_avail_memory. */
+/* The values of cons_avail_memory, and then the way of plain cons_tres. */
 enum avail_policy {
 	AVAIL_POLICY_REQUESTED,
 	AVAIL_POLICY_STRICT,
 	AVAIL_POLICY_CAPPED,
+	AVAIL_POLICY_CONS_TRES,
 	AVAIL_POLICY_COUNT
 };
 

@@ -13,23 +13,24 @@ bool avail_is_exclusive(bool whole_node, uint32_t forced_shares)
  * Within a partition the two would take turns, and across partitions of one
  * tier both would run. It does not see heterogeneous jobs at all.
  */
-static bool _gang_suspends(const struct avail_tenant *newcomer,
-			   const struct avail_tenant *occupant)
+static bool _gang_suspends(const struct avail_job_sharing *newcomer,
+			   const struct avail_job_sharing *occupant)
 {
 	return (newcomer->tier > occupant->tier) && !newcomer->heterogeneous &&
 	       !occupant->heterogeneous;
 }
 
-enum avail_fate avail_fate(const struct avail_tenant *newcomer,
-			   const struct avail_tenant *occupant,
-			   enum avail_preemption preemption)
+enum avail_conflict_action
+avail_conflict_action(const struct avail_job_sharing *newcomer,
+		      const struct avail_job_sharing *occupant,
+		      enum avail_preemption preemption)
 {
 	if (!newcomer->exclusive && !occupant->exclusive)
-		return AVAIL_FATE_SHARES;
+		return AVAIL_CONFLICT_NONE;
 	if (preemption == AVAIL_PREEMPT_REMOVE)
-		return AVAIL_FATE_REMOVED;
+		return AVAIL_CONFLICT_REMOVE;
 	if ((preemption == AVAIL_PREEMPT_SUSPEND) &&
 	    _gang_suspends(newcomer, occupant))
-		return AVAIL_FATE_SUSPENDED;
-	return AVAIL_FATE_BLOCKS;
+		return AVAIL_CONFLICT_SUSPEND;
+	return AVAIL_CONFLICT_BLOCK;
 }

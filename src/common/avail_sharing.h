@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct avail_tenant {
+struct avail_job_sharing {
 	bool exclusive;
 	bool heterogeneous;
 	uint32_t tier; /* its partition's PriorityTier */
@@ -20,11 +20,11 @@ enum avail_preemption {
 	AVAIL_PREEMPT_SUSPEND /* SUSPEND, with GANG on */
 };
 
-enum avail_fate {
-	AVAIL_FATE_SHARES, /* not in the way */
-	AVAIL_FATE_REMOVED,
-	AVAIL_FATE_SUSPENDED,
-	AVAIL_FATE_BLOCKS /* the node is closed to the newcomer */
+enum avail_conflict_action {
+	AVAIL_CONFLICT_NONE, /* not in the way */
+	AVAIL_CONFLICT_REMOVE,
+	AVAIL_CONFLICT_SUSPEND,
+	AVAIL_CONFLICT_BLOCK /* the node is closed to the newcomer */
 };
 
 /*
@@ -34,8 +34,9 @@ enum avail_fate {
 bool avail_is_exclusive(bool whole_node, uint32_t forced_shares);
 
 /* What becomes of an occupant if the newcomer is given its node. */
-enum avail_fate avail_fate(const struct avail_tenant *newcomer,
-			   const struct avail_tenant *occupant,
-			   enum avail_preemption preemption);
+enum avail_conflict_action
+avail_conflict_action(const struct avail_job_sharing *newcomer,
+		      const struct avail_job_sharing *occupant,
+		      enum avail_preemption preemption);
 
 #endif

@@ -12,9 +12,9 @@ enum avail_rule avail_rule(const struct avail_request *request)
 	/* DefMemPerCPU=0 gives a job nothing, where --mem=0 gives it all. */
 	if (!request->mb)
 		return (request->unit == AVAIL_PER_NODE) ? AVAIL_RULE_NODE :
-							   AVAIL_RULE_STOCK;
+							   AVAIL_RULE_CONS_TRES;
 	if (!request->whole_node || (request->unit == AVAIL_PER_NODE))
-		return AVAIL_RULE_STOCK;
+		return AVAIL_RULE_CONS_TRES;
 	if (request->unit == AVAIL_PER_GPU)
 		return request->site_default ? AVAIL_RULE_ALL_GPUS :
 					       AVAIL_RULE_GPUS;
@@ -30,7 +30,7 @@ enum avail_rule avail_rule(const struct avail_request *request)
 const char *avail_rule_text(enum avail_rule rule)
 {
 	static const char *const texts[] = {
-		[AVAIL_RULE_STOCK] = "as under cons_tres",
+		[AVAIL_RULE_CONS_TRES] = "as under cons_tres",
 		[AVAIL_RULE_TASKS] = "for the CPUs of its tasks",
 		[AVAIL_RULE_ALL_CPUS] = "for all CPUs, up to the usable memory",
 		[AVAIL_RULE_GPUS] = "for the GPUs that it asked for",
@@ -62,16 +62,16 @@ static uint64_t _cpus_per_task(const struct avail_request *request)
 	return avail_max(request->cpus_per_task, 1);
 }
 
-/* Every node has a seat, so that one too small shows as not fitting. */
-static uint32_t _seats(uint64_t count)
+/* Every node has a slot, so that one too small shows as not fitting. */
+static uint32_t _slots(uint64_t count)
 {
 	return avail_min(avail_max(count, 1), UINT32_MAX);
 }
 
-static uint32_t _announced_seats(const struct avail_request *request,
+static uint32_t _announced_slots(const struct avail_request *request,
 				 const struct avail_share *share)
 {
-	return _seats(share->announced_cpus / _cpus_per_task(request));
+	return _slots(share->announced_cpus / _cpus_per_task(request));
 }
 
 /* How many tasks the node has the memory for. */
@@ -111,14 +111,15 @@ static uint64_t _launchable_tasks(const struct avail_request *request,
 
 /* A packing srun takes only as many nodes as the announced CPUs call for. */
 static void _pack_tasks(const struct avail_request *request,
-			struct avail_share *shares, struct avail_seats *seats,
-			size_t count, uint64_t tasks)
+			struct avail_share *shares,
+			struct avail_task_slots *slots, size_t count,
+			uint64_t tasks)
 {
 	for (size_t i = 0; i < count; i++)
-		seats[i].total = _seats(
+		slots[i].total = _slots(
 			avail_min(_launchable_tasks(request, &shares[i]),
-				  _announced_seats(request, &shares[i])));
-	avail_layout_fill(tasks, seats, count);
+				  _announced_slots(request, &shares[i])));
+	avail_layout_fill(tasks, slots, count);
 }
 
 /*
@@ -129,30 +130,31 @@ static uint64_t _srun_limit(const struct avail_request *request,
 			    const struct avail_share *share)
 {
 	if ((request->unit == AVAIL_PER_GPU) && !request->overcommit)
-		return _announced_seats(request, share);
+		return _announced_slots(request, share);
 	return _affordable_tasks(request, share);
 }
 
 static void _launch_tasks(const struct avail_request *request,
-			  struct avail_share *shares, struct avail_seats *seats,
-			  size_t count, uint64_t tasks)
+			  struct avail_share *shares,
+			  struct avail_task_slots *slots, size_t count,
+			  uint64_t tasks)
 {
 	for (size_t i = 0; i < count; i++)
-		seats[i].total =
-			_seats(avail_min(_launchable_tasks(request, &shares[i]),
+		slots[i].total =
+			_slots(avail_min(_launchable_tasks(request, &shares[i]),
 					 _srun_limit(request, &shares[i])));
-	if (!avail_layout(tasks, request->launched_stride, seats, count))
+	if (!avail_layout(tasks, request->launched_stride, slots, count))
 		return;
 
 	for (size_t i = 0; i < count; i++)
-		seats[i].total = _seats(_launchable_tasks(request, &shares[i]));
-	avail_layout(tasks, request->launched_stride, seats, count);
+		slots[i].total = _slots(_launchable_tasks(request, &shares[i]));
+	avail_layout(tasks, request->launched_stride, slots, count);
 }
 
 /* Size a node for its announced or launched tasks, whichever is more. */
 static void _place_tasks(const struct avail_request *request,
-			 struct avail_share *shares, struct avail_seats *seats,
-			 size_t count)
+			 struct avail_share *shares,
+			 struct avail_task_slots *slots, size_t count)
 {
 	uint64_t tasks = avail_max(request->tasks, count);
 
@@ -164,25 +166,25 @@ static void _place_tasks(const struct avail_request *request,
 	}
 
 	if (request->launched_stride == AVAIL_STRIDE_PACK)
-		_pack_tasks(request, shares, seats, count, tasks);
+		_pack_tasks(request, shares, slots, count, tasks);
 	else
-		_launch_tasks(request, shares, seats, count, tasks);
+		_launch_tasks(request, shares, slots, count, tasks);
 	for (size_t i = 0; i < count; i++) {
-		shares[i].tasks = avail_max(seats[i].taken, 1);
-		seats[i].total = _announced_seats(request, &shares[i]);
+		shares[i].tasks = avail_max(slots[i].taken, 1);
+		slots[i].total = _announced_slots(request, &shares[i]);
 	}
 
 	/* Only srun hands out GPUs, so the announcement has no say in those. */
 	if (!request->tasks_given || (request->unit == AVAIL_PER_GPU))
 		return;
-	avail_layout(tasks, request->announced_stride, seats, count);
+	avail_layout(tasks, request->announced_stride, slots, count);
 	for (size_t i = 0; i < count; i++)
-		shares[i].tasks = avail_max(shares[i].tasks, seats[i].taken);
+		shares[i].tasks = avail_max(shares[i].tasks, slots[i].taken);
 }
 
 static void _place_gpus(const struct avail_request *request,
-			struct avail_share *shares, struct avail_seats *seats,
-			size_t count)
+			struct avail_share *shares,
+			struct avail_task_slots *slots, size_t count)
 {
 	uint64_t gpus = request->gpus_per_job;
 
@@ -196,15 +198,15 @@ static void _place_gpus(const struct avail_request *request,
 	}
 
 	for (size_t i = 0; i < count; i++)
-		seats[i].total = _seats(avail_min(
+		slots[i].total = _slots(avail_min(
 			shares[i].gpus, _affordable_gpus(request, &shares[i])));
-	if (avail_layout(gpus, AVAIL_STRIDE_EVEN, seats, count)) {
+	if (avail_layout(gpus, AVAIL_STRIDE_EVEN, slots, count)) {
 		for (size_t i = 0; i < count; i++)
-			seats[i].total = _seats(shares[i].gpus);
-		avail_layout(gpus, AVAIL_STRIDE_EVEN, seats, count);
+			slots[i].total = _slots(shares[i].gpus);
+		avail_layout(gpus, AVAIL_STRIDE_EVEN, slots, count);
 	}
 	for (size_t i = 0; i < count; i++)
-		shares[i].gpus_used = seats[i].taken;
+		shares[i].gpus_used = slots[i].taken;
 }
 
 /* The memory for the CPUs of so many tasks, and those asked for otherwise. */
@@ -226,8 +228,8 @@ static uint64_t _capped(uint64_t wanted, uint64_t needed,
 	return avail_max(avail_min(wanted, share->usable_mb), needed);
 }
 
-static uint64_t _stock_hold(const struct avail_request *request,
-			    const struct avail_share *share)
+static uint64_t _cons_tres_hold(const struct avail_request *request,
+				const struct avail_share *share)
 {
 	if (request->unit == AVAIL_PER_CPU)
 		return avail_mul(request->mb, share->cpus);
@@ -251,17 +253,19 @@ static uint64_t _hold(const struct avail_request *request,
 		return _capped(_cpu_memory(request, share, share->tasks),
 			       for_tasks, share);
 	case AVAIL_RULE_ALL_CPUS:
-		return _capped(_stock_hold(request, share), for_tasks, share);
+		return _capped(_cons_tres_hold(request, share), for_tasks,
+			       share);
 	case AVAIL_RULE_GPUS:
 		return for_gpus;
 	case AVAIL_RULE_ALL_GPUS:
-		return _capped(_stock_hold(request, share), for_gpus, share);
+		return _capped(_cons_tres_hold(request, share), for_gpus,
+			       share);
 	case AVAIL_RULE_NODE:
 		return _limited(
 			_limited(share->usable_mb, request->max_mb_per_node),
 			avail_mul(request->max_mb_per_cpu, share->cpus));
 	default:
-		return _stock_hold(request, share);
+		return _cons_tres_hold(request, share);
 	}
 }
 
@@ -269,14 +273,14 @@ static uint64_t _hold(const struct avail_request *request,
 static bool _tasks_have_cpus(const struct avail_request *request,
 			     const struct avail_share *shares, size_t count)
 {
-	uint64_t seats = 0;
+	uint64_t slots = 0;
 
 	if (request->overcommit || request->tasks_per_node ||
 	    !request->tasks_given)
 		return true;
 	for (size_t i = 0; i < count; i++)
-		seats += _announced_seats(request, &shares[i]);
-	return seats >= request->tasks;
+		slots += _announced_slots(request, &shares[i]);
+	return slots >= request->tasks;
 }
 
 /* A packing srun goes by the announced CPUs, even against --ntasks-per-node. */
@@ -292,13 +296,13 @@ static uint32_t _cpus_to_announce(const struct avail_request *request,
 }
 
 static bool _size(const struct avail_request *request,
-		  struct avail_share *shares, struct avail_seats *seats,
+		  struct avail_share *shares, struct avail_task_slots *slots,
 		  size_t count)
 {
 	bool fits = _tasks_have_cpus(request, shares, count);
 
-	_place_tasks(request, shares, seats, count);
-	_place_gpus(request, shares, seats, count);
+	_place_tasks(request, shares, slots, count);
+	_place_gpus(request, shares, slots, count);
 	for (size_t i = 0; i < count; i++) {
 		shares[i].hold_mb = _hold(request, &shares[i]);
 		fits &= (shares[i].hold_mb <= shares[i].room_mb);
@@ -309,7 +313,7 @@ static bool _size(const struct avail_request *request,
 static void _trim(const struct avail_request *request,
 		  struct avail_share *share)
 {
-	uint64_t tasks = _seats(_affordable_tasks(request, share));
+	uint64_t tasks = _slots(_affordable_tasks(request, share));
 
 	share->announced_cpus = avail_min(share->announced_cpus,
 					  tasks * _cpus_per_task(request));
@@ -318,25 +322,25 @@ static void _trim(const struct avail_request *request,
 bool avail_size(const struct avail_request *request, struct avail_share *shares,
 		size_t count, enum avail_trim trim)
 {
-	struct avail_seats *seats;
+	struct avail_task_slots *slots;
 	bool fits;
 
 	/* NOLINTNEXTLINE(*.UnixAPI): the analyzer loses track of the test. */
-	if (!count || !(seats = calloc(count, sizeof(*seats))))
+	if (!count || !(slots = calloc(count, sizeof(*slots))))
 		return false;
 
 	for (size_t i = 0; i < count; i++)
 		shares[i].announced_cpus =
 			_cpus_to_announce(request, &shares[i], count);
-	fits = _size(request, shares, seats, count);
+	fits = _size(request, shares, slots, count);
 
 	if (!fits && (trim == AVAIL_MAY_TRIM)) {
 		for (size_t i = 0; i < count; i++)
 			_trim(request, &shares[i]);
-		fits = _size(request, shares, seats, count);
+		fits = _size(request, shares, slots, count);
 	}
 
-	free(seats);
+	free(slots);
 	return fits;
 }
 
@@ -345,14 +349,14 @@ uint64_t avail_least_hold(const struct avail_request *request,
 {
 	struct avail_request part = *request;
 	struct avail_share share = *node;
-	struct avail_seats seats;
+	struct avail_task_slots slots;
 
 	if (max_nodes > 1) {
 		part.tasks = 1;
 		part.gpus_per_job = avail_min(part.gpus_per_job, 1);
 	}
 	share.announced_cpus = share.cpus;
-	_size(&part, &share, &seats, 1);
+	_size(&part, &share, &slots, 1);
 	return share.hold_mb;
 }
 
@@ -414,7 +418,7 @@ bool avail_step_would_exceed(const struct avail_request *request,
 
 	if ((rule != AVAIL_RULE_TASKS) && (rule != AVAIL_RULE_ALL_CPUS))
 		return false;
-	if (share->hold_mb >= _stock_hold(request, share))
+	if (share->hold_mb >= _cons_tres_hold(request, share))
 		return false;
 	/* With no task count, srun starts a task on every CPU. */
 	if ((rule == AVAIL_RULE_ALL_CPUS) || !request->tasks_given)

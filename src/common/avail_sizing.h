@@ -44,7 +44,7 @@ struct avail_request {
 };
 
 enum avail_rule {
-	AVAIL_RULE_STOCK, /* cons_tres decides */
+	AVAIL_RULE_CONS_TRES, /* cons_tres decides */
 	AVAIL_RULE_TASKS, /* mb x the CPUs that the tasks use */
 	AVAIL_RULE_ALL_CPUS, /* mb x the allocated CPUs, capped at usable */
 	AVAIL_RULE_GPUS, /* mb x the GPUs asked for */
@@ -91,7 +91,7 @@ const char *avail_unit_name(enum avail_unit unit);
  * Lay a job out over its nodes, and fill in the outputs of each share.
  * Returns whether the tasks have their CPUs and every hold_mb is within its
  * room_mb: false too if there are no nodes, or no memory to work in.
- * Under AVAIL_RULE_STOCK, hold_mb is what cons_tres would give.
+ * Under AVAIL_RULE_CONS_TRES, hold_mb is what cons_tres would give.
  */
 bool avail_size(const struct avail_request *request, struct avail_share *shares,
 		size_t count, enum avail_trim trim);

@@ -6,7 +6,7 @@
 #include "consec_nodes.h"
 
 struct run {
-	struct avail_run_node *nodes;
+	struct consec_node *nodes;
 	int64_t count; /* zero once it has been taken from */
 	int64_t cpus;
 };
@@ -18,7 +18,7 @@ struct missing {
 	int64_t optional_nodes; /* of those: wanted, but not needed */
 };
 
-static size_t _find_runs(struct avail_run_node *nodes, size_t count,
+static size_t _find_runs(struct consec_node *nodes, size_t count,
 			 struct run *runs)
 {
 	size_t found = 0;
@@ -54,7 +54,7 @@ static bool _displaces(const struct run *run, const struct run *best,
 /* For the last node wanted: the first of the smallest that have the CPUs. */
 static struct run _narrow_to_one(struct run run, int64_t cpus)
 {
-	struct avail_run_node *best = NULL;
+	struct consec_node *best = NULL;
 
 	for (int64_t i = 0; i < run.count; i++)
 		if ((run.nodes[i].cpus >= cpus) &&
@@ -82,8 +82,8 @@ static size_t _take(struct run run, struct missing *missing)
 	return taken;
 }
 
-size_t avail_runs_choose(struct avail_run_node *nodes, size_t count,
-			 struct avail_run_demand demand)
+size_t consec_nodes_choose(struct consec_node *nodes, size_t count,
+			   struct consec_request demand)
 {
 	struct missing missing = {
 		.nodes = demand.wanted_nodes,

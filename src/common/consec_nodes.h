@@ -1,22 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Which whole nodes cons_tres takes from runs of consecutive ones. */
 
-#ifndef AVAIL_RUNS_H
-#define AVAIL_RUNS_H
+#ifndef CONSEC_NODES_H
+#define CONSEC_NODES_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 /* A node that the job could have. */
-struct avail_run_node {
+struct consec_node {
 	uint64_t weight;
 	uint32_t index; /* in the node table */
 	uint16_t cpus;
 	bool chosen; /* out; false on entry */
 };
 
-struct avail_run_demand {
+struct consec_request {
 	uint32_t min_nodes;
 	uint32_t wanted_nodes; /* at least min_nodes */
 	uint32_t cpus;
@@ -30,7 +30,7 @@ struct avail_run_demand {
  * nodes must be in order of index. Returns how many were chosen, or zero if the
  * demand cannot be met in full or there is no memory to work in.
  */
-size_t avail_runs_choose(struct avail_run_node *nodes, size_t count,
-			 struct avail_run_demand demand);
+size_t consec_nodes_choose(struct consec_node *nodes, size_t count,
+			   struct consec_request demand);
 
 #endif

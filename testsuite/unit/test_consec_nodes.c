@@ -14,7 +14,7 @@
  */
 static const struct {
 	const char *nodes;
-	struct avail_run_demand demand;
+	struct consec_request demand;
 	const char *taken;
 } choices[] = {
 	/* The smallest run that suffices, from its start. */
@@ -42,7 +42,7 @@ static const struct {
 
 static const struct {
 	const char *nodes;
-	struct avail_run_demand demand;
+	struct consec_request demand;
 } too_much[] = {
 	{ "", { 1, 1, 1 } },
 	{ "4.4", { 3, 3, 3 } },
@@ -50,7 +50,7 @@ static const struct {
 	{ "4.4", { 1, 1, 9 } },
 };
 
-static size_t _read(const char *picture, struct avail_run_node *nodes)
+static size_t _read(const char *picture, struct consec_node *nodes)
 {
 	size_t count = 0;
 
@@ -58,7 +58,7 @@ static size_t _read(const char *picture, struct avail_run_node *nodes)
 		bool heavy = islower(picture[i]);
 
 		if (picture[i] != '.')
-			nodes[count++] = (struct avail_run_node){
+			nodes[count++] = (struct consec_node){
 				.weight = heavy,
 				.index = i,
 				.cpus = picture[i] - (heavy ? ('a' - 1) : '0'),
@@ -69,11 +69,11 @@ static size_t _read(const char *picture, struct avail_run_node *nodes)
 
 START_TEST(worked_choices)
 {
-	struct avail_run_node nodes[MAX_NODES];
+	struct consec_node nodes[MAX_NODES];
 	char taken[MAX_NODES + 1] = "";
 	size_t count = _read(choices[_i].nodes, nodes);
 
-	ck_assert(avail_runs_choose(nodes, count, choices[_i].demand));
+	ck_assert(consec_nodes_choose(nodes, count, choices[_i].demand));
 	for (size_t i = 0; choices[_i].nodes[i]; i++)
 		taken[i] = '.';
 	for (size_t i = 0; i < count; i++)
@@ -85,17 +85,17 @@ END_TEST
 
 START_TEST(unmet_demands)
 {
-	struct avail_run_node nodes[MAX_NODES];
+	struct consec_node nodes[MAX_NODES];
 	size_t count = _read(too_much[_i].nodes, nodes);
 
-	ck_assert(!avail_runs_choose(nodes, count, too_much[_i].demand));
+	ck_assert(!consec_nodes_choose(nodes, count, too_much[_i].demand));
 }
 END_TEST
 
 static void _try_met_from_the_lightest(void)
 {
-	struct avail_run_node nodes[MAX_NODES];
-	struct avail_run_demand demand = { .min_nodes = draw(1, 20) };
+	struct consec_node nodes[MAX_NODES];
+	struct consec_request demand = { .min_nodes = draw(1, 20) };
 	uint32_t count = draw(1, MAX_NODES), index = 0, all_cpus = 0;
 	uint32_t chosen, marked = 0, cpus = 0;
 
@@ -103,13 +103,13 @@ static void _try_met_from_the_lightest(void)
 	demand.cpus = draw(1, 100);
 	for (uint32_t i = 0; i < count; i++) {
 		index += draw(0, 3) ? 1 : 2;
-		nodes[i] = (struct avail_run_node){ .index = index };
+		nodes[i] = (struct consec_node){ .index = index };
 		nodes[i].weight = !draw(0, 4);
 		nodes[i].cpus = draw(1, 8);
 		all_cpus += nodes[i].cpus;
 	}
 
-	chosen = avail_runs_choose(nodes, count, demand);
+	chosen = consec_nodes_choose(nodes, count, demand);
 	require((chosen > 0) ==
 		((count >= demand.wanted_nodes) && (all_cpus >= demand.cpus)));
 	if (!chosen)

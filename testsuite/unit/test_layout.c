@@ -32,10 +32,11 @@ static const struct {
 
 START_TEST(worked_layouts)
 {
-	struct avail_seats nodes[3];
+	struct avail_task_slots nodes[3];
 
 	for (size_t i = 0; i < COUNT(nodes); i++)
-		nodes[i] = (struct avail_seats){ layouts[_i].total[i], 99 };
+		nodes[i] =
+			(struct avail_task_slots){ layouts[_i].total[i], 99 };
 	ck_assert_uint_eq(avail_layout(layouts[_i].tasks, layouts[_i].stride,
 				       nodes, COUNT(nodes)),
 			  layouts[_i].left);
@@ -46,9 +47,9 @@ END_TEST
 
 /* One turn: each node in order takes tasks until it has "level" of them. */
 static uint64_t _raise_to(uint64_t level, uint64_t tasks,
-			  struct avail_seats *nodes, size_t count)
+			  struct avail_task_slots *nodes, size_t count)
 {
-	for (struct avail_seats *n = nodes; n < (nodes + count); n++)
+	for (struct avail_task_slots *n = nodes; n < (nodes + count); n++)
 		for (; tasks && (n->taken < level) && (n->taken < n->total);
 		     tasks--)
 			n->taken++;
@@ -58,7 +59,8 @@ static uint64_t _raise_to(uint64_t level, uint64_t tasks,
 static void _try_against_task_by_task(void)
 {
 	const uint32_t most_seats = 20;
-	struct avail_seats nodes[MAX_NODES] = { 0 }, naive[MAX_NODES] = { 0 };
+	struct avail_task_slots nodes[MAX_NODES] = { 0 },
+				naive[MAX_NODES] = { 0 };
 	uint32_t count = draw(0, MAX_NODES);
 	uint32_t stride = draw(0, 4) ? draw(1, 5) : PACK;
 	uint64_t tasks = draw(0, 80), left;

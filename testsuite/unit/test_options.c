@@ -34,6 +34,7 @@ static const char *const bad[] = {
 	"cons_avail_memory",
 	"cons_avail_memory=",
 	"cons_avail_memory=cap",
+	"cons_avail_memory=cons_tres",
 	"cons_avail_memory=cappedx",
 	"cons_avail_memory=%s%n",
 	"cons_avail_observe=no",
@@ -107,7 +108,7 @@ static void _try_last_valid_token_wins(void)
 		if (draw(0, 1)) {
 			end = stpcpy(end, bad[draw(0, COUNT(bad) - 1)]);
 		} else {
-			policy = draw(0, AVAIL_POLICY_COUNT - 1);
+			policy = draw(0, AVAIL_POLICY_CAPPED);
 			end = stpcpy(end, "cons_avail_memory=");
 			end = stpcpy(end, avail_policy_name(policy));
 		}

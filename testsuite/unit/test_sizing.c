@@ -63,15 +63,15 @@ static const struct {
 	{ { PER_GPU(800), .gpus_per_node = 4, DEFAULT }, 3200, AVAIL_RULE_ALL_GPUS },
 
 	{ { .mb = 0 }, 2800, AVAIL_RULE_NODE },
-	{ { PER_CPU(0), TASKS(1) }, 0, AVAIL_RULE_STOCK },
+	{ { PER_CPU(0), TASKS(1) }, 0, AVAIL_RULE_CONS_TRES },
 	{ { .max_mb_per_node = 1500 }, 1500, AVAIL_RULE_NODE },
 	{ { .max_mb_per_node = 9000 }, 2800, AVAIL_RULE_NODE },
 	{ { .max_mb_per_cpu = 100 }, 1600, AVAIL_RULE_NODE },
 	{ { .max_mb_per_cpu = HUGE }, 2800, AVAIL_RULE_NODE },
 
-	{ { .whole_node = true, .mb = 500 }, 500, AVAIL_RULE_STOCK },
-	{ { .unit = AVAIL_PER_CPU, .mb = 100 }, 1600, AVAIL_RULE_STOCK },
-	{ { .unit = AVAIL_PER_GPU, .mb = 400, .gpus_per_node = 2 }, 800, AVAIL_RULE_STOCK },
+	{ { .whole_node = true, .mb = 500 }, 500, AVAIL_RULE_CONS_TRES },
+	{ { .unit = AVAIL_PER_CPU, .mb = 100 }, 1600, AVAIL_RULE_CONS_TRES },
+	{ { .unit = AVAIL_PER_GPU, .mb = 400, .gpus_per_node = 2 }, 800, AVAIL_RULE_CONS_TRES },
 
 	/* Each of these products would wrap to zero. */
 	{ { PER_CPU(HUGE), TASKS(4) }, UINT64_MAX, AVAIL_RULE_TASKS },

@@ -86,17 +86,17 @@ static void _try_never_exceeds_room(void)
 {
 	struct job job = _draw_any_job();
 	bool fits, within = true;
-	uint64_t seats = 0;
+	uint64_t slots = 0;
 
 	job.nodes[0].room_mb = draw(0, job.nodes[0].usable_mb);
 	fits = _size(&job, draw(0, 1));
 	for (size_t i = 0; i < job.count; i++) {
 		within &= (job.nodes[i].hold_mb <= job.nodes[i].room_mb);
-		seats +=
+		slots +=
 			job.nodes[i].announced_cpus / job.request.cpus_per_task;
 	}
 	if (job.request.tasks_given && !job.request.overcommit)
-		within &= (seats >= job.request.tasks);
+		within &= (slots >= job.request.tasks);
 	require(fits == within);
 }
 
@@ -105,18 +105,18 @@ static void _try_announced_tasks_have_memory(void)
 	struct job job = _draw_job();
 	const struct avail_request *request = &job.request;
 	uint64_t task_mb = request->mb * request->cpus_per_task;
-	struct avail_seats seats[MAX_NODES] = { 0 };
+	struct avail_task_slots slots[MAX_NODES] = { 0 };
 
 	require(_size(&job, AVAIL_MAY_TRIM));
 	for (size_t i = 0; i < job.count; i++) {
 		require(job.nodes[i].announced_cpus <= job.nodes[i].cpus);
-		seats[i].total =
+		slots[i].total =
 			job.nodes[i].announced_cpus / request->cpus_per_task;
 	}
-	require(!avail_layout(request->tasks, request->announced_stride, seats,
+	require(!avail_layout(request->tasks, request->announced_stride, slots,
 			      job.count));
 	for (size_t i = 0; i < job.count; i++)
-		require(job.nodes[i].hold_mb >= (seats[i].taken * task_mb));
+		require(job.nodes[i].hold_mb >= (slots[i].taken * task_mb));
 }
 
 static void _try_even_job_holds_just_its_request(void)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The memory that a job would hold under each regime, over all its nodes. */
+/* The memory that a job would hold under each policy, over all its nodes. */
 
 #ifndef SAVAIL_FORECAST_H
 #define SAVAIL_FORECAST_H
@@ -10,7 +10,7 @@
 
 struct forecast {
 	uint64_t now_mb; /* what it holds, or will as things are */
-	uint64_t mb[REGIME_COUNT];
+	uint64_t mb[AVAIL_POLICY_COUNT];
 };
 
 /*
@@ -18,7 +18,7 @@ struct forecast {
  * sized on those that it names, else on nodes like the first of the lowest
  * Weight that suits it. Any figure may be FORECAST_NO_FIT.
  */
-struct forecast forecast_job(const struct survey *survey,
-			     const struct demand *demand);
+struct forecast forecast_job(const struct cluster_state *cluster,
+			     const struct job_request *request);
 
 #endif

@@ -6,75 +6,78 @@
 #include "avail_math.h"
 
 /* Returns false if the replies do not agree on the job's nodes. */
-static bool _read_nodes(const struct survey *survey,
-			const struct demand *demand, struct holding *holding)
+static bool _read_nodes(const struct cluster_state *cluster,
+			const struct job_request *request,
+			struct job_memory *sized)
 {
-	const job_resources_t *resources = demand->job->job_resrcs;
+	const job_resources_t *resources = request->job->job_resrcs;
 
-	for_each_index(index, demand->job->node_inx) {
-		const node_info_t *node = survey_node(survey, index);
-		uint32_t position = holding->count;
+	for_each_index(index, request->job->node_inx) {
+		const node_info_t *node = cluster_node(cluster, index);
+		uint32_t position = sized->count;
 		uint32_t cpus;
 
 		if (!node || (position == resources->nhosts))
 			return false;
 		cpus = resources->cpus[position];
-		holding->nodes[position] = node;
-		holding->shares[position] = demand_share(demand, node);
-		holding->shares[position].cpus =
-			demand->whole_cores ?
-				demand_usable_cpus(demand, node, cpus) :
+		sized->nodes[position] = node;
+		sized->shares[position] = job_request_share(request, node);
+		sized->shares[position].cpus =
+			request->whole_cores ?
+				job_request_usable_cpus(request, node, cpus) :
 				cpus;
-		holding->count++;
+		sized->count++;
 	}
-	return holding->count == resources->nhosts;
+	return sized->count == resources->nhosts;
 }
 
-struct holding holding_size(const struct survey *survey,
-			    const struct demand *demand, enum regime regime)
+struct job_memory job_memory_size(const struct cluster_state *cluster,
+				  const struct job_request *request,
+				  enum avail_policy policy)
 {
-	const job_resources_t *resources = demand->job->job_resrcs;
-	struct demand under = demand_under(demand, regime);
-	struct holding holding = {
+	const job_resources_t *resources = request->job->job_resrcs;
+	struct job_request under = job_request_under(request, policy);
+	struct job_memory sized = {
 		.nodes = xcalloc(resources->nhosts + 1, sizeof(node_info_t *)),
-		.shares =
-			xcalloc(resources->nhosts + 1, sizeof(*holding.shares)),
+		.shares = xcalloc(resources->nhosts + 1, sizeof(*sized.shares)),
 		.held_mb = resources->memory_allocated,
-		.rule = avail_rule(&under.request),
+		.rule = avail_rule(&under.sizing),
 	};
 
-	if (!_read_nodes(survey, &under, &holding))
-		holding.count = 0;
-	holding.fits = avail_size(&under.request, holding.shares, holding.count,
-				  AVAIL_MAY_TRIM);
-	holding.matches = holding.count;
-	for (uint32_t i = 0; i < holding.count; i++) {
-		uint64_t mb = holding.shares[i].hold_mb;
+	if (!_read_nodes(cluster, &under, &sized))
+		sized.count = 0;
+	sized.fits = avail_size(&under.sizing, sized.shares, sized.count,
+				AVAIL_MAY_TRIM);
+	sized.matches = sized.count;
+	for (uint32_t i = 0; i < sized.count; i++) {
+		uint64_t mb = sized.shares[i].hold_mb;
 
-		holding.matches &= (mb == holding.held_mb[i]);
-		holding.total_mb = avail_add(holding.total_mb, mb);
+		sized.matches &= (mb == sized.held_mb[i]);
+		sized.total_mb = avail_add(sized.total_mb, mb);
 	}
-	return holding;
+	return sized;
 }
 
-enum regime holding_origin(const struct survey *survey,
-			   const struct demand *demand)
+enum avail_policy job_memory_origin(const struct cluster_state *cluster,
+				    const struct job_request *request)
 {
-	const enum regime order[] = { survey->in_force, REGIME_CONS_TRES,
-				      REGIME_REQUESTED, REGIME_STRICT,
-				      REGIME_CAPPED };
+	const enum avail_policy order[] = {
+		cluster->in_force, AVAIL_POLICY_CONS_TRES,
+		AVAIL_POLICY_REQUESTED, AVAIL_POLICY_STRICT, AVAIL_POLICY_CAPPED
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(order); i++) {
-		struct holding holding = holding_size(survey, demand, order[i]);
+		struct job_memory sized =
+			job_memory_size(cluster, request, order[i]);
 
-		holding_free(&holding);
-		if (holding.matches)
+		job_memory_free(&sized);
+		if (sized.matches)
 			return order[i];
 	}
-	return REGIME_COUNT;
+	return AVAIL_POLICY_COUNT;
 }
 
-uint64_t holding_total_mb(const job_info_t *job)
+uint64_t job_memory_total_mb(const job_info_t *job)
 {
 	uint64_t mb = 0;
 
@@ -83,8 +86,8 @@ uint64_t holding_total_mb(const job_info_t *job)
 	return mb;
 }
 
-void holding_free(struct holding *holding)
+void job_memory_free(struct job_memory *sized)
 {
-	xfree(holding->nodes);
-	xfree(holding->shares);
+	xfree(sized->nodes);
+	xfree(sized->shares);
 }

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a job that has started holds, and what each regime would give it. */
+/* What a job that has started holds, and what each policy would give it. */
 
-#ifndef SAVAIL_HOLDING_H
-#define SAVAIL_HOLDING_H
+#ifndef SAVAIL_JOB_MEMORY_H
+#define SAVAIL_JOB_MEMORY_H
 
 #include "fit/job_request.h"
 
-/* The job's nodes in order, sized under one regime. */
-struct holding {
+/* The job's nodes in order, sized under one policy. */
+struct job_memory {
 	uint32_t count; /* zero if some node is unknown */
 	const node_info_t **nodes;
 	struct avail_share *shares;
@@ -18,19 +18,20 @@ struct holding {
 	uint64_t total_mb; /* the sum of hold_mb */
 };
 
-/* demand is from demand_read(). */
-struct holding holding_size(const struct survey *survey,
-			    const struct demand *demand, enum regime regime);
+/* request is from job_request_read(). */
+struct job_memory job_memory_size(const struct cluster_state *cluster,
+				  const struct job_request *request,
+				  enum avail_policy policy);
 
 /*
- * A regime that accounts for what the job holds, the one in force if that
- * does, or else REGIME_COUNT.
+ * A policy that accounts for what the job holds, the one in force if that
+ * does, or else AVAIL_POLICY_COUNT.
  */
-enum regime holding_origin(const struct survey *survey,
-			   const struct demand *demand);
+enum avail_policy job_memory_origin(const struct cluster_state *cluster,
+				    const struct job_request *request);
 
-uint64_t holding_total_mb(const job_info_t *job);
+uint64_t job_memory_total_mb(const job_info_t *job);
 
-void holding_free(struct holding *holding);
+void job_memory_free(struct job_memory *sized);
 
 #endif

@@ -13,7 +13,7 @@ static uint32_t _given(uint16_t value)
 	return (value >= NO_VAL16) ? 0 : value;
 }
 
-bool demand_has_started(const job_info_t *job)
+bool job_has_started(const job_info_t *job)
 {
 	const job_resources_t *resources = job->job_resrcs;
 
@@ -26,17 +26,17 @@ static bool _whole_node(const job_info_t *job,
 {
 	if (compat_job_asks_whole_nodes(job) || (job->core_spec != NO_VAL16))
 		return true;
-	if (demand_has_started(job))
+	if (job_has_started(job))
 		return compat_given_whole_nodes(job->job_resrcs);
 	return partition && !partition->max_share;
 }
 
-struct avail_tenant demand_tenant(const job_info_t *job,
-				  const partition_info_t *partition)
+struct avail_job_sharing job_request_sharing(const job_info_t *job,
+					     const partition_info_t *partition)
 {
 	uint16_t shares = partition ? partition->max_share : 1;
 
-	return (struct avail_tenant){
+	return (struct avail_job_sharing){
 		.exclusive = avail_is_exclusive(
 			_whole_node(job, partition),
 			(shares & SHARED_FORCE) ? (shares & ~SHARED_FORCE) : 0),
@@ -45,11 +45,12 @@ struct avail_tenant demand_tenant(const job_info_t *job,
 	};
 }
 
-static uint64_t _first_node_mb(const struct survey *survey,
+static uint64_t _first_node_mb(const struct cluster_state *cluster,
 			       const partition_info_t *partition)
 {
 	const int32_t *ranges = partition->node_inx;
-	const node_info_t *node = ranges ? survey_node(survey, *ranges) : NULL;
+	const node_info_t *node =
+		ranges ? cluster_node(cluster, *ranges) : NULL;
 
 	return node ? node_usable_mb(node) : 0;
 }
@@ -59,63 +60,64 @@ static uint64_t _first_node_mb(const struct survey *survey,
  * that runs, and may leave one in a --mem=0 job that waits on a limit. ReqTRES
  * is from before that; for --mem=0 it counts the partition's first node.
  */
-static uint64_t _own_memory(const struct survey *survey,
-			    const struct demand *demand)
+static uint64_t _own_memory(const struct cluster_state *cluster,
+			    const struct job_request *request)
 {
-	const job_info_t *job = demand->job;
+	const job_info_t *job = request->job;
 	uint64_t mb = tres_count(job->tres_req_str, "mem");
 	uint64_t cpus = tres_count(job->tres_req_str, "cpu");
 	uint64_t nodes = tres_count(job->tres_req_str, "node");
 	uint64_t shown = job->pn_min_memory;
 	bool like_all =
-		(mb == nodes * _first_node_mb(survey, demand->partition));
+		(mb == nodes * _first_node_mb(cluster, request->partition));
 
 	if (!mb || !cpus || (shown & MEM_PER_CPU))
 		return shown;
 	if (shown)
 		return (like_all && (mb != shown * nodes)) ? 0 : shown;
-	if (like_all || (mb % cpus) || !demand->request.whole_node ||
-	    !demand_has_started(job))
+	if (like_all || (mb % cpus) || !request->sizing.whole_node ||
+	    !job_has_started(job))
 		return 0;
 	return (mb / cpus) | MEM_PER_CPU;
 }
 
-static uint64_t _default_memory(const struct survey *survey,
-				const struct demand *demand)
+static uint64_t _default_memory(const struct cluster_state *cluster,
+				const struct job_request *request)
 {
-	uint64_t own = demand->partition->def_mem_per_cpu;
+	uint64_t own = request->partition->def_mem_per_cpu;
 
 	/* The default may have changed since the job started. */
-	if (demand_has_started(demand->job) && demand->job->pn_min_memory)
-		return demand->job->pn_min_memory;
-	return (own & ~MEM_PER_CPU) ? own : survey->config->def_mem_per_cpu;
+	if (job_has_started(request->job) && request->job->pn_min_memory)
+		return request->job->pn_min_memory;
+	return (own & ~MEM_PER_CPU) ? own : cluster->config->def_mem_per_cpu;
 }
 
-static void _read_memory(const struct survey *survey, struct demand *demand)
+static void _read_memory(const struct cluster_state *cluster,
+			 struct job_request *request)
 {
-	struct avail_request *request = &demand->request;
-	uint64_t limit = demand->partition->max_mem_per_cpu ?
-				 demand->partition->max_mem_per_cpu :
-				 survey->config->max_mem_per_cpu;
+	struct avail_request *sizing = &request->sizing;
+	uint64_t limit = request->partition->max_mem_per_cpu ?
+				 request->partition->max_mem_per_cpu :
+				 cluster->config->max_mem_per_cpu;
 	uint64_t memory;
 
-	request->site_default = !(demand->job->bitflags & JOB_MEM_SET);
-	memory = request->site_default ? _default_memory(survey, demand) :
-					 _own_memory(survey, demand);
-	request->mb = memory & ~MEM_PER_CPU;
-	request->unit = (memory & MEM_PER_CPU) ? AVAIL_PER_CPU : AVAIL_PER_NODE;
+	sizing->site_default = !(request->job->bitflags & JOB_MEM_SET);
+	memory = sizing->site_default ? _default_memory(cluster, request) :
+					_own_memory(cluster, request);
+	sizing->mb = memory & ~MEM_PER_CPU;
+	sizing->unit = (memory & MEM_PER_CPU) ? AVAIL_PER_CPU : AVAIL_PER_NODE;
 
 	if (limit & MEM_PER_CPU)
-		request->max_mb_per_cpu = limit & ~MEM_PER_CPU;
+		sizing->max_mb_per_cpu = limit & ~MEM_PER_CPU;
 	else
-		request->max_mb_per_node = limit;
+		sizing->max_mb_per_node = limit;
 }
 
 /* NumCPUs, NumNodes and NumTasks are not always what was asked for. */
-static void _read_tasks(struct demand *demand)
+static void _read_tasks(struct job_request *request)
 {
-	const job_info_t *job = demand->job;
-	struct avail_request *request = &demand->request;
+	const job_info_t *job = request->job;
+	struct avail_request *sizing = &request->sizing;
 	uint32_t per_node = _given(job->ntasks_per_node);
 	uint32_t per_task = MAX(_given(job->cpus_per_task), 1);
 	uint32_t cpus = tres_count(job->tres_req_str, "cpu");
@@ -125,23 +127,24 @@ static void _read_tasks(struct demand *demand)
 	     _given(job->ntasks_per_tres)) &&
 	    (job->num_tasks != NO_VAL))
 		total = job->num_tasks;
-	demand->min_nodes = MAX(tres_count(job->tres_req_str, "node"), 1);
+	request->min_nodes = MAX(tres_count(job->tres_req_str, "node"), 1);
 
-	request->cpus_per_task = per_task;
-	request->tasks_given = total || per_node;
-	request->tasks = total ? total : MAX(cpus / per_task, 1);
-	request->overcommit = cpus && (cpus < total);
-	demand->tasks = request->overcommit ? 1 : request->tasks;
+	sizing->cpus_per_task = per_task;
+	sizing->tasks_given = total || per_node;
+	sizing->tasks = total ? total : MAX(cpus / per_task, 1);
+	sizing->overcommit = cpus && (cpus < total);
+	request->tasks = sizing->overcommit ? 1 : sizing->tasks;
 
 	/* Beside a total that cannot fill each node, this is only a maximum. */
-	if (per_node && (!total || (!(total % per_node) &&
-				    ((total / per_node) >= demand->min_nodes))))
-		request->tasks_per_node = per_node;
+	if (per_node &&
+	    (!total || (!(total % per_node) &&
+			((total / per_node) >= request->min_nodes))))
+		sizing->tasks_per_node = per_node;
 	if (BATCH_ANNOUNCES_MOST_PER_NODE && job->batch_flag)
-		request->tasks_per_node = per_node;
+		sizing->tasks_per_node = per_node;
 
 	if (_given(job->pn_min_cpus) > (MAX(per_node, 1) * per_task))
-		request->min_cpus_per_node = job->pn_min_cpus;
+		sizing->min_cpus_per_node = job->pn_min_cpus;
 }
 
 static int _is_default_of_type(void *x, void *type)
@@ -150,11 +153,11 @@ static int _is_default_of_type(void *x, void *type)
 }
 
 /* DefMemPerGPU or DefCpuPerGPU: the partition's, else the cluster's, else 0. */
-static uint64_t _gpu_default(const struct survey *survey,
-			     const struct demand *demand, uint16_t type)
+static uint64_t _gpu_default(const struct cluster_state *cluster,
+			     const struct job_request *request, uint16_t type)
 {
-	__auto_type own = demand->partition->job_defaults_list;
-	__auto_type all = survey->config->job_defaults_list;
+	__auto_type own = request->partition->job_defaults_list;
+	__auto_type all = cluster->config->job_defaults_list;
 	const job_defaults_t *found =
 		own ? list_find_first(own, _is_default_of_type, &type) : NULL;
 
@@ -163,101 +166,104 @@ static uint64_t _gpu_default(const struct survey *survey,
 	return found ? found->value : 0;
 }
 
-static void _read_gpus(const struct survey *survey, struct demand *demand)
+static void _read_gpus(const struct cluster_state *cluster,
+		       struct job_request *request)
 {
-	const job_info_t *job = demand->job;
-	struct avail_request *request = &demand->request;
+	const job_info_t *job = request->job;
+	struct avail_request *sizing = &request->sizing;
 	uint64_t own_mb = tres_gpus(job->mem_per_tres), mb;
 
-	request->gpus_per_node =
+	sizing->gpus_per_node =
 		avail_max(tres_gpus(job->tres_per_node),
 			  avail_mul(tres_gpus(job->tres_per_socket),
 				    MAX(_given(job->sockets_per_node), 1)));
-	request->gpus_per_task = tres_gpus(job->tres_per_task);
-	request->gpus_per_job = tres_gpus(job->tres_per_job);
-	if (!request->gpus_per_node && !request->gpus_per_task &&
-	    !request->gpus_per_job)
+	sizing->gpus_per_task = tres_gpus(job->tres_per_task);
+	sizing->gpus_per_job = tres_gpus(job->tres_per_job);
+	if (!sizing->gpus_per_node && !sizing->gpus_per_task &&
+	    !sizing->gpus_per_job)
 		return;
 
-	request->cpus_per_gpu = tres_gpus(job->cpus_per_tres);
-	if (!request->cpus_per_gpu && !(job->bitflags & JOB_CPUS_SET))
-		request->cpus_per_gpu =
-			_gpu_default(survey, demand, JOB_DEF_CPU_PER_GPU);
+	sizing->cpus_per_gpu = tres_gpus(job->cpus_per_tres);
+	if (!sizing->cpus_per_gpu && !(job->bitflags & JOB_CPUS_SET))
+		sizing->cpus_per_gpu =
+			_gpu_default(cluster, request, JOB_DEF_CPU_PER_GPU);
 
 	mb = own_mb ? own_mb :
-		      _gpu_default(survey, demand, JOB_DEF_MEM_PER_GPU);
-	if (mb && request->site_default) {
-		request->mb = mb;
-		request->unit = AVAIL_PER_GPU;
-		request->site_default = !own_mb;
+		      _gpu_default(cluster, request, JOB_DEF_MEM_PER_GPU);
+	if (mb && sizing->site_default) {
+		sizing->mb = mb;
+		sizing->unit = AVAIL_PER_GPU;
+		sizing->site_default = !own_mb;
 	}
 }
 
-static void _read_node_range(struct demand *demand)
+static void _read_node_range(struct job_request *request)
 {
-	const struct avail_request *request = &demand->request;
-	uint32_t shown = demand->job->max_nodes;
-	uint64_t useful = demand->tasks;
+	const struct avail_request *sizing = &request->sizing;
+	uint32_t shown = request->job->max_nodes;
+	uint64_t useful = request->tasks;
 
-	if (request->tasks_per_node) {
-		useful = (useful - 1) / request->tasks_per_node + 1;
-		demand->min_nodes = MAX(demand->min_nodes, useful);
-	} else if (!request->tasks_given) {
-		useful = avail_max(useful, request->gpus_per_job);
+	if (sizing->tasks_per_node) {
+		useful = (useful - 1) / sizing->tasks_per_node + 1;
+		request->min_nodes = MAX(request->min_nodes, useful);
+	} else if (!sizing->tasks_given) {
+		useful = avail_max(useful, sizing->gpus_per_job);
 	}
-	useful = avail_min(useful, demand->partition->max_nodes);
-	useful = avail_max(useful, demand->min_nodes);
+	useful = avail_min(useful, request->partition->max_nodes);
+	useful = avail_max(useful, request->min_nodes);
 
-	demand->max_nodes = shown ? avail_min(shown, useful) : useful;
-	demand->max_nodes_at_most = demand->max_nodes;
-	if (REPORTS_ESTIMATE_AS_MAX_NODES && (shown == demand->job->num_nodes))
-		demand->max_nodes_at_most = useful;
+	request->max_nodes = shown ? avail_min(shown, useful) : useful;
+	request->max_nodes_at_most = request->max_nodes;
+	if (REPORTS_ESTIMATE_AS_MAX_NODES && (shown == request->job->num_nodes))
+		request->max_nodes_at_most = useful;
 }
 
-struct demand demand_read(const struct survey *survey, const job_info_t *job,
-			  const partition_info_t *partition)
+struct job_request job_request_read(const struct cluster_state *cluster,
+				    const job_info_t *job,
+				    const partition_info_t *partition)
 {
-	uint16_t cluster = survey->config->select_type_param;
+	uint16_t all = cluster->config->select_type_param;
 	uint16_t consumed =
-		(partition->cr_type && (cluster & (CR_SOCKET | CR_CORE))) ?
+		(partition->cr_type && (all & (CR_SOCKET | CR_CORE))) ?
 			partition->cr_type :
-			cluster;
-	uint32_t stride = (cluster & CR_PACK_NODES) ? AVAIL_STRIDE_PACK :
-						      AVAIL_STRIDE_EVEN;
-	struct demand demand = {
+			all;
+	uint32_t stride =
+		(all & CR_PACK_NODES) ? AVAIL_STRIDE_PACK : AVAIL_STRIDE_EVEN;
+	struct job_request request = {
 		.job = job,
 		.partition = partition,
 		.counts_memory = consumed & CR_MEMORY,
 		.whole_cores = consumed & (CR_SOCKET | CR_CORE),
-		.request = { .whole_node = _whole_node(job, partition),
-			     .announced_stride = stride,
-			     .launched_stride = stride },
+		.sizing = { .whole_node = _whole_node(job, partition),
+			    .announced_stride = stride,
+			    .launched_stride = stride },
 	};
 
-	_read_memory(survey, &demand);
-	_read_tasks(&demand);
-	_read_gpus(survey, &demand);
-	_read_node_range(&demand);
-	return demand;
+	_read_memory(cluster, &request);
+	_read_tasks(&request);
+	_read_gpus(cluster, &request);
+	_read_node_range(&request);
+	return request;
 }
 
 /*
  * cons_tres multiplies by all CPUs or GPUs, as the plugin does for a default.
  * But it has no cap, and holds --mem=0 to no limit.
  */
-struct demand demand_under(const struct demand *demand, enum regime regime)
+struct job_request job_request_under(const struct job_request *request,
+				     enum avail_policy policy)
 {
-	struct demand under = *demand;
+	struct job_request under = *request;
 
-	if (regime != REGIME_CONS_TRES) {
-		under.request.policy = (enum avail_policy) regime;
+	if (policy != AVAIL_POLICY_CONS_TRES) {
+		under.sizing.policy = policy;
 		return under;
 	}
-	under.uncapped = under.request.mb;
-	under.request.policy = AVAIL_POLICY_CAPPED;
-	under.request.site_default = true;
-	under.request.max_mb_per_node = 0;
-	under.request.max_mb_per_cpu = 0;
+	under.uncapped = under.sizing.mb;
+	under.sizing.policy = AVAIL_POLICY_CAPPED;
+	under.sizing.site_default = true;
+	under.sizing.max_mb_per_node = 0;
+	under.sizing.max_mb_per_cpu = 0;
 	return under;
 }
 
@@ -272,10 +278,10 @@ static uint32_t _cpus_per_core(const node_info_t *node)
 	return MAX(node->cpus / _cores(node), 1);
 }
 
-uint32_t demand_usable_cpus(const struct demand *demand,
-			    const node_info_t *node, uint32_t cpus)
+uint32_t job_request_usable_cpus(const struct job_request *request,
+				 const node_info_t *node, uint32_t cpus)
 {
-	uint32_t threads = _given(demand->job->threads_per_core);
+	uint32_t threads = _given(request->job->threads_per_core);
 
 	if (threads && (threads < _cpus_per_core(node)))
 		return cpus / _cpus_per_core(node) * threads;
@@ -297,17 +303,17 @@ static uint64_t _matching_gpus(const job_info_t *job, const node_info_t *node)
 	return count;
 }
 
-struct avail_share demand_share(const struct demand *demand,
-				const node_info_t *node)
+struct avail_share job_request_share(const struct job_request *request,
+				     const node_info_t *node)
 {
 	static const struct gres any_gpu = { .name = "gpu" };
-	const job_info_t *job = demand->job;
+	const job_info_t *job = request->job;
 	uint32_t per_node = _given(job->ntasks_per_node);
 	uint32_t by_cores = _given(job->ntasks_per_core) * _cores(node);
 	uint32_t cpus = node->cpus_efctv, spec = job->core_spec;
 	struct avail_share share = {
 		.usable_mb =
-			demand->uncapped ? UINT64_MAX : node_usable_mb(node),
+			request->uncapped ? UINT64_MAX : node_usable_mb(node),
 		.room_mb = node_usable_mb(node),
 		.all_gpus = gres_count(node->gres, &any_gpu),
 		.max_tasks = (per_node && by_cores) ? MIN(per_node, by_cores) :
@@ -319,45 +325,47 @@ struct avail_share demand_share(const struct demand *demand,
 				 (spec & CORE_SPEC_THREAD) ?
 					 (spec & ~CORE_SPEC_THREAD) :
 					 (spec * _cpus_per_core(node)));
-	share.cpus = demand_usable_cpus(demand, node, cpus);
+	share.cpus = job_request_usable_cpus(request, node, cpus);
 	share.gpus = avail_min(_matching_gpus(job, node), share.all_gpus);
 	return share;
 }
 
-uint64_t demand_cpus(const struct demand *demand, const node_info_t *node,
-		     uint32_t tasks, uint64_t gpus)
+uint64_t job_request_cpus(const struct job_request *request,
+			  const node_info_t *node, uint32_t tasks,
+			  uint64_t gpus)
 {
-	const struct avail_request *request = &demand->request;
-	uint64_t cpus = avail_mul(tasks, request->cpus_per_task);
-	uint32_t core = demand_usable_cpus(demand, node, _cpus_per_core(node));
+	const struct avail_request *sizing = &request->sizing;
+	uint64_t cpus = avail_mul(tasks, sizing->cpus_per_task);
+	uint32_t core =
+		job_request_usable_cpus(request, node, _cpus_per_core(node));
 
-	cpus = avail_max(cpus, request->min_cpus_per_node);
-	cpus = avail_max(cpus, avail_mul(gpus, request->cpus_per_gpu));
-	if (demand->whole_cores && (cpus % core))
+	cpus = avail_max(cpus, sizing->min_cpus_per_node);
+	cpus = avail_max(cpus, avail_mul(gpus, sizing->cpus_per_gpu));
+	if (request->whole_cores && (cpus % core))
 		cpus = avail_add(cpus, core - (cpus % core));
 	return cpus;
 }
 
-uint32_t demand_seats(const struct demand *demand,
-		      const struct avail_share *share)
+uint32_t job_request_task_slots(const struct job_request *request,
+				const struct avail_share *share)
 {
 	uint64_t tasks = avail_min(
-		share->cpus / demand->request.cpus_per_task,
-		avail_div(share->gpus, demand->request.gpus_per_task));
+		share->cpus / request->sizing.cpus_per_task,
+		avail_div(share->gpus, request->sizing.gpus_per_task));
 
 	return share->max_tasks ? avail_min(tasks, share->max_tasks) : tasks;
 }
 
-char *demand_describe(const struct demand *demand)
+char *job_request_describe(const struct job_request *request)
 {
-	const struct avail_request *request = &demand->request;
+	const struct avail_request *sizing = &request->sizing;
 
-	if (!request->mb)
+	if (!sizing->mb)
 		return xstrdup(
-			request->site_default ?
+			sizing->site_default ?
 				"all of a node's memory (no default is set)" :
 				"all of a node's memory (--mem=0)");
-	return xstrdup_printf("%" PRIu64 " MB per %s%s", request->mb,
-			      avail_unit_name(request->unit),
-			      request->site_default ? " (the default)" : "");
+	return xstrdup_printf("%" PRIu64 " MB per %s%s", sizing->mb,
+			      avail_unit_name(sizing->unit),
+			      sizing->site_default ? " (the default)" : "");
 }

@@ -4,19 +4,19 @@
  * Slurm does not report --distribution, so the cluster's default is assumed.
  */
 
-#ifndef SAVAIL_DEMAND_H
-#define SAVAIL_DEMAND_H
+#ifndef SAVAIL_JOB_REQUEST_H
+#define SAVAIL_JOB_REQUEST_H
 
 #include "avail_sharing.h"
 #include "avail_sizing.h"
 #include "slurm/cluster_state.h"
 
 /* What a job asks of one partition. */
-struct demand {
+struct job_request {
 	const job_info_t *job;
 	const partition_info_t *partition;
-	struct avail_request request;
-	bool uncapped; /* cons_tres sizes it: see demand_under() */
+	struct avail_request sizing;
+	bool uncapped; /* cons_tres sizes it: see job_request_under() */
 	bool counts_memory; /* memory is consumable in the partition */
 	bool whole_cores;
 	uint32_t tasks; /* that need CPUs of their own */
@@ -27,36 +27,39 @@ struct demand {
 };
 
 /* The request as the user made it, whatever the plugin left in the record. */
-struct demand demand_read(const struct survey *survey, const job_info_t *job,
-			  const partition_info_t *partition);
+struct job_request job_request_read(const struct cluster_state *cluster,
+				    const job_info_t *job,
+				    const partition_info_t *partition);
 
-/* Make a demand to size with, from what demand_read() returned. */
-struct demand demand_under(const struct demand *demand, enum regime regime);
+/* Make a request to size with, from what job_request_read() returned. */
+struct job_request job_request_under(const struct job_request *request,
+				     enum avail_policy policy);
 
 /* The node, empty and with all the CPUs that the job could use there. */
-struct avail_share demand_share(const struct demand *demand,
-				const node_info_t *node);
+struct avail_share job_request_share(const struct job_request *request,
+				     const node_info_t *node);
 
 /* So many of a node's CPUs, less the threads that the job leaves unused. */
-uint32_t demand_usable_cpus(const struct demand *demand,
-			    const node_info_t *node, uint32_t cpus);
+uint32_t job_request_usable_cpus(const struct job_request *request,
+				 const node_info_t *node, uint32_t cpus);
 
 /* The CPUs that so many tasks and GPUs take on the node. */
-uint64_t demand_cpus(const struct demand *demand, const node_info_t *node,
-		     uint32_t tasks, uint64_t gpus);
+uint64_t job_request_cpus(const struct job_request *request,
+			  const node_info_t *node, uint32_t tasks,
+			  uint64_t gpus);
 
 /* The tasks that the share has the CPUs and GPUs for. */
-uint32_t demand_seats(const struct demand *demand,
-		      const struct avail_share *share);
+uint32_t job_request_task_slots(const struct job_request *request,
+				const struct avail_share *share);
 
 /* Whether the job is running or suspended, and its allocation is known. */
-bool demand_has_started(const job_info_t *job);
+bool job_has_started(const job_info_t *job);
 
 /* partition may be NULL for a job that has started. */
-struct avail_tenant demand_tenant(const job_info_t *job,
-				  const partition_info_t *partition);
+struct avail_job_sharing job_request_sharing(const job_info_t *job,
+					     const partition_info_t *partition);
 
 /* Such as "1200 MB per CPU (the default)". xfree() the result. */
-char *demand_describe(const struct demand *demand);
+char *job_request_describe(const struct job_request *request);
 
 #endif

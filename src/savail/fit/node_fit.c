@@ -21,45 +21,46 @@ static bool _takes_jobs(const node_info_t *node)
 	       IS_NODE_POWERING_UP(node);
 }
 
-static uint64_t _gpus_for(const struct trial *trial, uint32_t tasks)
+static uint64_t _gpus_for(const struct fit_test *test, uint32_t tasks)
 {
-	const struct avail_request *request = &trial->demand.request;
+	const struct avail_request *sizing = &test->request.sizing;
 
-	return avail_max(avail_max(request->gpus_per_node, trial->least.gpus),
-			 avail_mul(request->gpus_per_task, tasks));
+	return avail_max(avail_max(sizing->gpus_per_node, test->least.gpus),
+			 avail_mul(sizing->gpus_per_task, tasks));
 }
 
 /* What the job holds on the node if so many of its tasks are there. */
-static uint64_t _hold(const struct trial *trial, const node_info_t *node,
+static uint64_t _hold(const struct fit_test *test, const node_info_t *node,
 		      struct avail_share share, uint32_t tasks)
 {
-	struct avail_request part = trial->demand.request;
+	struct avail_request part = test->request.sizing;
 
-	if (!trial->demand.counts_memory)
+	if (!test->request.counts_memory)
 		return (part.unit == AVAIL_PER_NODE) ? part.mb : 0;
 	part.tasks = tasks;
 	part.tasks_per_node = 0;
-	part.gpus_per_job = trial->least.gpus;
+	part.gpus_per_job = test->least.gpus;
 	share.max_tasks = 0;
-	share.gpus = avail_max(share.gpus, _gpus_for(trial, tasks));
+	share.gpus = avail_max(share.gpus, _gpus_for(test, tasks));
 	if (!part.whole_node)
-		share.cpus = demand_cpus(&trial->demand, node, tasks,
-					 _gpus_for(trial, tasks));
+		share.cpus = job_request_cpus(&test->request, node, tasks,
+					      _gpus_for(test, tasks));
 	return avail_least_hold(&part, &share, 1);
 }
 
-static uint32_t _tasks_within(const struct trial *trial,
+static uint32_t _tasks_within(const struct fit_test *test,
 			      const node_info_t *node,
 			      const struct avail_share *share, uint64_t mb)
 {
-	uint32_t enough = 0, too_many = demand_seats(&trial->demand, share);
+	uint32_t enough = 0,
+		 too_many = job_request_task_slots(&test->request, share);
 
-	if (_hold(trial, node, *share, too_many) <= mb)
+	if (_hold(test, node, *share, too_many) <= mb)
 		return too_many;
 	while ((too_many - enough) > 1) {
 		uint32_t middle = (enough + too_many) / 2;
 
-		if (_hold(trial, node, *share, middle) <= mb)
+		if (_hold(test, node, *share, middle) <= mb)
 			enough = middle;
 		else
 			too_many = middle;
@@ -77,35 +78,36 @@ static uint32_t _shortage(const struct figures *figures, enum cause lasting,
 	return 0;
 }
 
-static void _judge_memory(const struct trial *trial, struct verdict *verdict,
+static void _judge_memory(const struct fit_test *test, struct node_fit *fit,
 			  const struct avail_share *share, uint64_t taken)
 {
-	const node_info_t *node = verdict->node;
+	const node_info_t *node = fit->node;
 
-	verdict->memory = (struct figures){
-		.needed = _hold(trial, node, *share, trial->least.tasks),
+	fit->memory = (struct figures){
+		.needed = _hold(test, node, *share, test->least.tasks),
 		.usable = share->room_mb,
-		.allocated = trial->demand.counts_memory ? taken : 0,
+		.allocated = test->request.counts_memory ? taken : 0,
 	};
-	verdict->causes |= _shortage(&verdict->memory, CAUSE_MEMORY_TOO_SMALL,
-				     CAUSE_MEMORY_ALLOCATED);
-	verdict->tasks_by_memory = (struct room){
-		.idle = _tasks_within(trial, node, share, share->room_mb),
+	fit->causes |= _shortage(&fit->memory, CAUSE_MEMORY_TOO_SMALL,
+				 CAUSE_MEMORY_ALLOCATED);
+	fit->tasks_by_memory = (struct room){
+		.idle = _tasks_within(test, node, share, share->room_mb),
 		.now = _tasks_within(
-			trial, node, share,
-			avail_sub(share->room_mb, verdict->memory.allocated)),
+			test, node, share,
+			avail_sub(share->room_mb, fit->memory.allocated)),
 	};
 }
 
-static struct room _seats(const struct demand *demand, struct avail_share share,
-			  uint64_t idle_cpus, uint64_t spare_cpus)
+static struct room _slots(const struct job_request *request,
+			  struct avail_share share, uint64_t idle_cpus,
+			  uint64_t spare_cpus)
 {
 	struct room room;
 
 	share.cpus = idle_cpus;
-	room.idle = demand_seats(demand, &share);
+	room.idle = job_request_task_slots(request, &share);
 	share.cpus = spare_cpus;
-	room.now = demand_seats(demand, &share);
+	room.now = job_request_task_slots(request, &share);
 	return room;
 }
 
@@ -117,127 +119,127 @@ static uint64_t _cpus_of_cores(const node_info_t *node,
 }
 
 /* Narrow what _judge_cpus() found to the cores of the job's own reservation. */
-static void _judge_booked_cores(const struct demand *demand,
-				struct verdict *verdict,
-				struct avail_share share,
-				const struct load *load)
+static void _judge_own_cores(const struct job_request *request,
+			     struct node_fit *fit, struct avail_share share,
+			     const struct node_usage *usage)
 {
-	uint64_t booked = _cpus_of_cores(verdict->node, &share,
-					 verdict->reserved.booked_cores);
-	uint64_t taken = avail_sub(
-		demand_usable_cpus(demand, verdict->node, load->booked_cpus),
-		avail_mul(booked, load_shares(demand) - 1));
+	uint64_t own_cpus =
+		_cpus_of_cores(fit->node, &share, fit->reserved.own_cores);
+	uint64_t taken =
+		avail_sub(job_request_usable_cpus(request, fit->node,
+						  usage->own_reservation_cpus),
+			  avail_mul(own_cpus, node_usage_shares(request) - 1));
 	struct room room =
-		_seats(demand, share, booked, avail_sub(booked, taken));
-	struct figures figures = { demand->request.whole_node ?
+		_slots(request, share, own_cpus, avail_sub(own_cpus, taken));
+	struct figures figures = { request->sizing.whole_node ?
 					   share.cpus :
-					   verdict->cpus.needed,
-				   booked, taken };
+					   fit->cpus.needed,
+				   own_cpus, taken };
 	uint32_t shortage =
 		_shortage(&figures, CAUSE_RESERVATION, CAUSE_CPUS_ALLOCATED);
 
-	verdict->causes |= shortage;
-	if (!(verdict->causes & CAUSES_LASTING) &&
-	    (shortage || !verdict->causes)) {
-		verdict->cpus = figures;
-		verdict->cpus_bound = "in its reservation";
+	fit->causes |= shortage;
+	if (!(fit->causes & CAUSES_LASTING) && (shortage || !fit->causes)) {
+		fit->cpus = figures;
+		fit->cpus_bound = "in its reservation";
 	}
-	verdict->tasks_unreserved.idle =
-		avail_min(verdict->tasks_unreserved.idle, room.idle);
-	verdict->tasks_unreserved.now =
-		avail_min(verdict->tasks_unreserved.now, room.now);
+	fit->tasks_unreserved.idle =
+		avail_min(fit->tasks_unreserved.idle, room.idle);
+	fit->tasks_unreserved.now =
+		avail_min(fit->tasks_unreserved.now, room.now);
 }
 
-static void _judge_cpus(const struct trial *trial, struct verdict *verdict,
-			struct avail_share share, const struct load *load)
+static void _judge_cpus(const struct fit_test *test, struct node_fit *fit,
+			struct avail_share share,
+			const struct node_usage *usage)
 {
-	const struct demand *demand = &trial->demand;
-	const node_info_t *node = verdict->node;
-	uint64_t limit = demand->partition->max_cpus_per_node;
-	uint64_t taken =
-		avail_sub(demand_usable_cpus(demand, node, load->cpus),
-			  avail_mul(share.cpus, load_shares(demand) - 1));
+	const struct job_request *request = &test->request;
+	const node_info_t *node = fit->node;
+	uint64_t limit = request->partition->max_cpus_per_node;
+	uint64_t taken = avail_sub(
+		job_request_usable_cpus(request, node, usage->cpus),
+		avail_mul(share.cpus, node_usage_shares(request) - 1));
 	/* MaxCPUsPerNode counts only the partition's own jobs. */
-	uint64_t inside = avail_sub(
-		taken, demand_usable_cpus(demand, node, load->outside_cpus));
+	uint64_t inside =
+		avail_sub(taken, job_request_usable_cpus(request, node,
+							 usage->outside_cpus));
 	uint64_t spare = avail_min(avail_sub(share.cpus, taken),
 				   avail_sub(limit, inside));
 	uint64_t reserved, unreserved_spare;
 
-	verdict->cpus = (struct figures){
-		.needed = demand_cpus(demand, node, trial->least.tasks,
-				      _gpus_for(trial, trial->least.tasks)),
+	fit->cpus = (struct figures){
+		.needed = job_request_cpus(request, node, test->least.tasks,
+					   _gpus_for(test, test->least.tasks)),
 		.usable = share.cpus,
 		.allocated = taken,
 	};
-	verdict->causes |= _shortage(&verdict->cpus, CAUSE_CPUS_TOO_FEW,
-				     CAUSE_CPUS_ALLOCATED);
-	if (verdict->cpus.needed > limit) {
-		verdict->causes |= CAUSE_BIT(CAUSE_LIMIT);
-	} else if ((verdict->cpus.needed > spare) &&
-		   (verdict->cpus.needed <= avail_sub(share.cpus, taken))) {
-		verdict->causes |= CAUSE_BIT(CAUSE_CPUS_ALLOCATED);
-		verdict->cpus.usable = limit;
-		verdict->cpus.allocated = inside;
-		verdict->cpus_bound = "under its partition's MaxCPUsPerNode";
+	fit->causes |=
+		_shortage(&fit->cpus, CAUSE_CPUS_TOO_FEW, CAUSE_CPUS_ALLOCATED);
+	if (fit->cpus.needed > limit) {
+		fit->causes |= CAUSE_BIT(CAUSE_LIMIT);
+	} else if ((fit->cpus.needed > spare) &&
+		   (fit->cpus.needed <= avail_sub(share.cpus, taken))) {
+		fit->causes |= CAUSE_BIT(CAUSE_CPUS_ALLOCATED);
+		fit->cpus.usable = limit;
+		fit->cpus.allocated = inside;
+		fit->cpus_bound = "under its partition's MaxCPUsPerNode";
 	}
 
-	reserved = _cpus_of_cores(node, &share, verdict->reserved.cores);
+	reserved = _cpus_of_cores(node, &share, fit->reserved.cores);
 	/* What jobs have taken within a reservation is not to count twice. */
 	unreserved_spare = avail_sub(
-		spare,
-		avail_sub(reserved, demand_usable_cpus(demand, node,
-						       load->reserved_cpus)));
-	if (reserved && (demand->request.whole_node ||
-			 ((verdict->cpus.needed <= spare) &&
-			  (verdict->cpus.needed > unreserved_spare))))
-		verdict->causes |= CAUSE_BIT(CAUSE_RESERVATION);
+		spare, avail_sub(reserved,
+				 job_request_usable_cpus(
+					 request, node, usage->reserved_cpus)));
+	if (reserved && (request->sizing.whole_node ||
+			 ((fit->cpus.needed <= spare) &&
+			  (fit->cpus.needed > unreserved_spare))))
+		fit->causes |= CAUSE_BIT(CAUSE_RESERVATION);
 
-	verdict->tasks_by_cpus =
-		_seats(demand, share, avail_min(share.cpus, limit), spare);
-	verdict->tasks_unreserved =
-		_seats(demand, share,
+	fit->tasks_by_cpus =
+		_slots(request, share, avail_min(share.cpus, limit), spare);
+	fit->tasks_unreserved =
+		_slots(request, share,
 		       avail_min(avail_sub(share.cpus, reserved), limit),
 		       unreserved_spare);
 }
 
 /* How many times its count in a job's list a node must have. */
-static uint64_t _multiple(const struct trial *trial, const char *list)
+static uint64_t _multiple(const struct fit_test *test, const char *list)
 {
-	const job_info_t *job = trial->demand.job;
+	const job_info_t *job = test->request.job;
 
 	if (list == job->tres_per_task)
-		return trial->least.tasks;
+		return test->least.tasks;
 	if ((list == job->tres_per_socket) &&
 	    (job->sockets_per_node < NO_VAL16))
 		return MAX(job->sockets_per_node, 1);
 	return 1;
 }
 
-static void _judge_one_gres(struct verdict *verdict, const struct gres *gres,
+static void _judge_one_gres(struct node_fit *fit, const struct gres *gres,
 			    uint64_t taken)
 {
 	struct figures figures = { gres->count,
-				   gres_count(verdict->node->gres, gres),
-				   taken };
+				   gres_count(fit->node->gres, gres), taken };
 	uint32_t shortage = gres_is_gpu(gres) ?
 				    _shortage(&figures, CAUSE_GPUS_TOO_FEW,
 					      CAUSE_GPUS_ALLOCATED) :
 				    _shortage(&figures, CAUSE_GRES_TOO_FEW,
 					      CAUSE_GRES_ALLOCATED);
 
-	if (!verdict->gres_asked.name[0] ||
-	    (cause_first(shortage) < cause_first(verdict->causes))) {
-		verdict->gres = figures;
-		verdict->gres_asked = *gres;
+	if (!fit->gres_asked.name[0] ||
+	    (cause_first(shortage) < cause_first(fit->causes))) {
+		fit->gres = figures;
+		fit->gres_asked = *gres;
 	}
-	verdict->causes |= shortage;
+	fit->causes |= shortage;
 }
 
-static void _judge_gres(const struct trial *trial, struct verdict *verdict,
+static void _judge_gres(const struct fit_test *test, struct node_fit *fit,
 			const struct avail_share *share, bool preempt)
 {
-	const job_info_t *job = trial->demand.job;
+	const job_info_t *job = test->request.job;
 	const char *const lists[] = { job->tres_per_node, job->tres_per_socket,
 				      job->tres_per_task, job->tres_per_job };
 	uint64_t gpus_taken = 0;
@@ -248,96 +250,96 @@ static void _judge_gres(const struct trial *trial, struct verdict *verdict,
 
 		for (const char *next = lists[i];
 		     tres_next_gres(&next, &gres);) {
-			uint64_t taken = load_gres(trial, verdict->index,
-						   preempt, &gres);
+			uint64_t taken = node_usage_gres(test, fit->index,
+							 preempt, &gres);
 
 			gres.count = avail_mul(gres.count,
-					       _multiple(trial, lists[i]));
+					       _multiple(test, lists[i]));
 			if ((lists[i] == job->tres_per_job) &&
-			    (trial->demand.max_nodes > 1))
+			    (test->request.max_nodes > 1))
 				gres.count = avail_min(
-					gres.count, MAX(trial->least.gpus, 1));
-			_judge_one_gres(verdict, &gres, taken);
+					gres.count, MAX(test->least.gpus, 1));
+			_judge_one_gres(fit, &gres, taken);
 			in_list += gres_is_gpu(&gres) ? taken : 0;
 		}
 		gpus_taken = avail_max(gpus_taken, in_list);
 	}
-	verdict->gpus = (struct room){ share->gpus,
-				       avail_sub(share->gpus, gpus_taken) };
+	fit->gpus = (struct room){ share->gpus,
+				   avail_sub(share->gpus, gpus_taken) };
 }
 
-static void _judge(const struct trial *trial, struct verdict *verdict,
+static void _judge(const struct fit_test *test, struct node_fit *fit,
 		   bool preempt)
 {
-	const node_info_t *node = verdict->node;
-	struct avail_share share = demand_share(&trial->demand, node);
-	struct load load = load_read(trial, verdict->index, preempt);
+	const node_info_t *node = fit->node;
+	struct avail_share share = job_request_share(&test->request, node);
+	struct node_usage usage = node_usage_read(test, fit->index, preempt);
 
-	_judge_gres(trial, verdict, &share, preempt);
-	_judge_cpus(trial, verdict, share, &load);
-	if (verdict->reserved.booked_cores)
-		_judge_booked_cores(&trial->demand, verdict, share, &load);
-	_judge_memory(trial, verdict, &share, load.mb);
+	_judge_gres(test, fit, &share, preempt);
+	_judge_cpus(test, fit, share, &usage);
+	if (fit->reserved.own_cores)
+		_judge_own_cores(&test->request, fit, share, &usage);
+	_judge_memory(test, fit, &share, usage.mb);
 
 	/* What the jobs there hold is beside the point: they must go. */
-	if ((verdict->clash = load.clash)) {
-		verdict->causes &= ~CAUSES_BUSY;
-		verdict->causes |= CAUSE_BIT(CAUSE_EXCLUSIVE);
+	if ((fit->clash = usage.clash)) {
+		fit->causes &= ~CAUSES_BUSY;
+		fit->causes |= CAUSE_BIT(CAUSE_EXCLUSIVE);
 	}
 }
 
-void verdict_judge(const struct trial *trial, struct verdict *verdict)
+void node_fit_judge(const struct fit_test *test, struct node_fit *fit)
 {
-	struct verdict preempting;
+	struct node_fit preempting;
 
-	verdict->partition = trial->demand.partition;
-	if (verdict->node->tmp_disk < trial->demand.job->pn_min_tmp_disk)
-		verdict->causes |= CAUSE_BIT(CAUSE_DISK_TOO_SMALL);
-	if (verdict->reserved.closed)
-		verdict->causes |= CAUSE_BIT(CAUSE_RESERVATION);
-	if (!_takes_jobs(verdict->node))
-		verdict->causes |= CAUSE_BIT(CAUSE_NODE_STATE);
+	fit->partition = test->request.partition;
+	if (fit->node->tmp_disk < test->request.job->pn_min_tmp_disk)
+		fit->causes |= CAUSE_BIT(CAUSE_DISK_TOO_SMALL);
+	if (fit->reserved.closed)
+		fit->causes |= CAUSE_BIT(CAUSE_RESERVATION);
+	if (!_takes_jobs(fit->node))
+		fit->causes |= CAUSE_BIT(CAUSE_NODE_STATE);
 
-	preempting = *verdict;
-	_judge(trial, verdict, false);
-	if (!(verdict->causes & CAUSES_BUSY))
+	preempting = *fit;
+	_judge(test, fit, false);
+	if (!(fit->causes & CAUSES_BUSY))
 		return;
 
-	_judge(trial, &preempting, true);
+	_judge(test, &preempting, true);
 	if (!(preempting.causes & CAUSES_BUSY)) {
 		preempting.causes |= CAUSE_BIT(CAUSE_PREEMPTION);
-		preempting.memory = verdict->memory;
-		preempting.cpus = verdict->cpus;
-		preempting.cpus_bound = verdict->cpus_bound;
-		preempting.gres = verdict->gres;
-		*verdict = preempting;
+		preempting.memory = fit->memory;
+		preempting.cpus = fit->cpus;
+		preempting.cpus_bound = fit->cpus_bound;
+		preempting.gres = fit->gres;
+		*fit = preempting;
 	}
 }
 
-static uint64_t _room(const struct verdict *verdict, const struct room *room,
+static uint64_t _room(const struct node_fit *fit, const struct room *room,
 		      enum cause cause, uint32_t gone)
 {
-	return ((gone & CAUSE_BIT(cause)) || verdict->clash) ? room->idle :
-							       room->now;
+	return ((gone & CAUSE_BIT(cause)) || fit->clash) ? room->idle :
+							   room->now;
 }
 
-uint64_t verdict_gpus(const struct verdict *verdict, uint32_t gone)
+uint64_t node_fit_gpus(const struct node_fit *fit, uint32_t gone)
 {
-	return _room(verdict, &verdict->gpus, CAUSE_GPUS_ALLOCATED, gone);
+	return _room(fit, &fit->gpus, CAUSE_GPUS_ALLOCATED, gone);
 }
 
-uint64_t verdict_tasks(const struct trial *trial, const struct verdict *verdict,
-		       uint32_t gone)
+uint64_t node_fit_tasks(const struct fit_test *test, const struct node_fit *fit,
+			uint32_t gone)
 {
-	uint64_t by_gpus = avail_div(verdict_gpus(verdict, gone),
-				     trial->demand.request.gpus_per_task);
-	uint64_t by_cpus = _room(verdict,
+	uint64_t by_gpus = avail_div(node_fit_gpus(fit, gone),
+				     test->request.sizing.gpus_per_task);
+	uint64_t by_cpus = _room(fit,
 				 (gone & CAUSE_BIT(CAUSE_RESERVATION)) ?
-					 &verdict->tasks_by_cpus :
-					 &verdict->tasks_unreserved,
+					 &fit->tasks_by_cpus :
+					 &fit->tasks_unreserved,
 				 CAUSE_CPUS_ALLOCATED, gone);
-	uint64_t by_memory = _room(verdict, &verdict->tasks_by_memory,
-				   CAUSE_MEMORY_ALLOCATED, gone);
+	uint64_t by_memory =
+		_room(fit, &fit->tasks_by_memory, CAUSE_MEMORY_ALLOCATED, gone);
 
 	return avail_min(by_gpus, avail_min(by_cpus, by_memory));
 }

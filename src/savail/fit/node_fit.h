@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What keeps a pending job off one node. */
 
-#ifndef SAVAIL_VERDICT_H
-#define SAVAIL_VERDICT_H
+#ifndef SAVAIL_NODE_FIT_H
+#define SAVAIL_NODE_FIT_H
 
 #include "fit/cause.h"
 #include "slurm/node_jobs.h"
@@ -21,7 +21,7 @@ struct room {
 	uint64_t now;
 };
 
-struct verdict {
+struct node_fit {
 	/* In: */
 	const node_info_t *node;
 	uint32_t index;
@@ -45,20 +45,20 @@ struct portion {
 	uint64_t gpus; /* of those asked for the job as a whole */
 };
 
-struct trial {
-	const struct survey *survey;
-	const struct occupancy *occupancy;
-	struct demand demand; /* from demand_under() */
+struct fit_test {
+	const struct cluster_state *cluster;
+	const struct node_jobs *node_jobs;
+	struct job_request request; /* from job_request_under() */
 	struct portion least;
 };
 
-void verdict_judge(const struct trial *trial, struct verdict *verdict);
+void node_fit_judge(const struct fit_test *test, struct node_fit *fit);
 
 /* The tasks that the node has room for, were these causes gone. */
-uint64_t verdict_tasks(const struct trial *trial, const struct verdict *verdict,
-		       uint32_t gone);
+uint64_t node_fit_tasks(const struct fit_test *test, const struct node_fit *fit,
+			uint32_t gone);
 
 /* The same for GPUs. */
-uint64_t verdict_gpus(const struct verdict *verdict, uint32_t gone);
+uint64_t node_fit_gpus(const struct node_fit *fit, uint32_t gone);
 
 #endif

@@ -22,7 +22,7 @@ struct model {
 	uint32_t count;
 };
 
-struct catalogue {
+struct node_types {
 	const partition_info_t *partition;
 	const char *constraint;
 	uint32_t node_count;
@@ -92,73 +92,74 @@ static struct model _make_model(struct size *nodes, uint32_t count)
 	return model;
 }
 
-static void _fill(const struct survey *survey, struct catalogue *catalogue)
+static void _fill(const struct cluster_state *cluster,
+		  struct node_types *node_types)
 {
 	struct size *nodes =
-		xcalloc(survey->nodes->record_count + 1, sizeof(*nodes));
+		xcalloc(cluster->nodes->record_count + 1, sizeof(*nodes));
 	uint32_t count = 0;
 
-	for_each_index(index, catalogue->partition->node_inx) {
-		const node_info_t *node = survey_node(survey, index);
+	for_each_index(index, node_types->partition->node_inx) {
+		const node_info_t *node = cluster_node(cluster, index);
 
 		if (node &&
-		    constraint_test(catalogue->constraint, node->features)
+		    constraint_test(node_types->constraint, node->features)
 			    .allowed)
 			nodes[count++] = (struct size){ node, node };
 	}
 	qsort(nodes, count, sizeof(*nodes), _by_model_and_size);
-	catalogue->node_count = count;
+	node_types->node_count = count;
 
 	for (uint32_t first = 0, end = 0; first < count; first = end) {
 		while ((end < count) &&
 		       !_compare_models(nodes[first].node, nodes[end].node))
 			end++;
-		xrecalloc(catalogue->models, catalogue->model_count + 1,
+		xrecalloc(node_types->models, node_types->model_count + 1,
 			  sizeof(struct model));
-		catalogue->models[catalogue->model_count++] =
+		node_types->models[node_types->model_count++] =
 			_make_model(&nodes[first], end - first);
 	}
 	if (count)
-		qsort(catalogue->models, catalogue->model_count,
+		qsort(node_types->models, node_types->model_count,
 		      sizeof(struct model), _by_favour);
 	xfree(nodes);
 }
 
 static int _by_key(const void *x, const void *y)
 {
-	const struct catalogue *a = x, *b = y;
+	const struct node_types *a = x, *b = y;
 
 	if (a->partition != b->partition)
 		return (a->partition > b->partition) ? 1 : -1;
 	return xstrcmp(a->constraint, b->constraint);
 }
 
-const struct catalogue *catalogue_get(const struct survey *survey,
-				      const partition_info_t *partition,
-				      const char *constraint)
+const struct node_types *node_types_get(const struct cluster_state *cluster,
+					const partition_info_t *partition,
+					const char *constraint)
 {
 	static void *known;
-	struct catalogue key = { .partition = partition,
-				 .constraint = constraint };
-	struct catalogue **found = tfind(&key, &known, _by_key), *made;
+	struct node_types key = { .partition = partition,
+				  .constraint = constraint };
+	struct node_types **found = tfind(&key, &known, _by_key), *made;
 
 	if (found)
 		return *found;
 	made = xmalloc(sizeof(*made));
 	*made = key;
-	_fill(survey, made);
+	_fill(cluster, made);
 	if (!tsearch(made, &known, _by_key))
 		die("out of memory");
 	return made;
 }
 
-uint32_t catalogue_node_count(const struct catalogue *catalogue)
+uint32_t node_types_node_count(const struct node_types *node_types)
 {
-	return catalogue->node_count;
+	return node_types->node_count;
 }
 
 static const node_info_t *_choose_size(const struct model *model,
-				       catalogue_fits_f fits, void *arg)
+				       node_types_fits_f fits, void *arg)
 {
 	uint32_t too_small = 0, enough = model->count - 1;
 
@@ -177,13 +178,13 @@ static const node_info_t *_choose_size(const struct model *model,
 	return model->sizes[enough].favourite;
 }
 
-const node_info_t *catalogue_choose(const struct catalogue *catalogue,
-				    catalogue_fits_f fits, void *arg)
+const node_info_t *node_types_choose(const struct node_types *node_types,
+				     node_types_fits_f fits, void *arg)
 {
 	const node_info_t *best = NULL;
 
-	for (uint32_t i = 0; i < catalogue->model_count; i++) {
-		const struct model *model = &catalogue->models[i];
+	for (uint32_t i = 0; i < node_types->model_count; i++) {
+		const struct model *model = &node_types->models[i];
 		const node_info_t *node;
 
 		if (best &&

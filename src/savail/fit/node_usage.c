@@ -8,10 +8,10 @@
 #include "util/words.h"
 
 /* --exclusive=user and =mcs, which concern only some of the other jobs. */
-static const char *_owner_clash(const struct trial *trial,
+static const char *_owner_clash(const struct fit_test *test,
 				const node_info_t *node, bool others)
 {
-	const job_info_t *job = trial->demand.job;
+	const job_info_t *job = test->request.job;
 
 	if ((node->owner != NO_VAL) && (node->owner != job->user_id))
 		return "another user has it alone";
@@ -25,67 +25,69 @@ static const char *_owner_clash(const struct trial *trial,
 	return NULL;
 }
 
-struct load load_read(const struct trial *trial, uint32_t index, bool preempt)
+struct node_usage node_usage_read(const struct fit_test *test, uint32_t index,
+				  bool preempt)
 {
-	const struct demand *demand = &trial->demand;
-	const node_info_t *node = survey_node(trial->survey, index);
-	struct avail_tenant newcomer =
-		demand_tenant(demand->job, demand->partition);
-	struct load load = { .mb = compat_node_alloc_mb(node) };
+	const struct job_request *request = &test->request;
+	const node_info_t *node = cluster_node(test->cluster, index);
+	struct avail_job_sharing newcomer =
+		job_request_sharing(request->job, request->partition);
+	struct node_usage usage = { .mb = compat_node_alloc_mb(node) };
 	uint64_t seen_cpus = 0, hidden_cpus;
 	bool blocked = false, others = false;
 
-	for_each_occupant(occupant, trial->occupancy, index) {
+	for_each_occupant(occupant, test->node_jobs, index) {
 		const job_info_t *job = occupant->job;
-		struct avail_tenant tenant =
-			demand_tenant(job, occupant->partition);
+		struct avail_job_sharing sharing =
+			job_request_sharing(job, occupant->partition);
 		enum avail_preemption preemption =
-			preempt ?
-				preemption_of(trial->survey, demand, occupant) :
-				AVAIL_PREEMPT_NONE;
+			preempt ? preemption_of(test->cluster, request,
+						occupant) :
+				  AVAIL_PREEMPT_NONE;
 
 		seen_cpus += occupant_cpus(occupant);
 		if (preemption == AVAIL_PREEMPT_REMOVE)
-			load.mb = avail_sub(load.mb, occupant_mb(occupant));
+			usage.mb = avail_sub(usage.mb, occupant_mb(occupant));
 		if (preemption == AVAIL_PREEMPT_NONE) {
-			load.cpus += occupant_cpus(occupant);
-			if (occupant->partition != demand->partition)
-				load.outside_cpus += occupant_cpus(occupant);
+			usage.cpus += occupant_cpus(occupant);
+			if (occupant->partition != request->partition)
+				usage.outside_cpus += occupant_cpus(occupant);
 			if (job->resv_name)
-				load.reserved_cpus += occupant_cpus(occupant);
-			if (words_have(demand->job->resv_name, job->resv_name))
-				load.booked_cpus += occupant_cpus(occupant);
-			others |= (job->user_id != demand->job->user_id);
+				usage.reserved_cpus += occupant_cpus(occupant);
+			if (words_have(request->job->resv_name, job->resv_name))
+				usage.own_reservation_cpus +=
+					occupant_cpus(occupant);
+			others |= (job->user_id != request->job->user_id);
 		}
 		/* One that an administrator suspended has no priority. */
 		if (!IS_JOB_SUSPENDED(job) || job->priority)
-			blocked |=
-				(avail_fate(&newcomer, &tenant, preemption) ==
-				 AVAIL_FATE_BLOCKS);
+			blocked |= (avail_conflict_action(&newcomer, &sharing,
+							  preemption) ==
+				    AVAIL_CONFLICT_BLOCK);
 	}
 
 	hidden_cpus = avail_sub(compat_node_alloc_cpus(node), seen_cpus);
-	load.cpus += hidden_cpus;
+	usage.cpus += hidden_cpus;
 	if (newcomer.exclusive && (blocked || hidden_cpus))
-		load.clash = "it needs the node to itself";
+		usage.clash = "it needs the node to itself";
 	else if (blocked)
-		load.clash = "an exclusive job has the node";
+		usage.clash = "an exclusive job has the node";
 	else if (node->node_state & NODE_STATE_BLOCKED)
-		load.clash = "a job has its part of the topology alone";
+		usage.clash = "a job has its part of the topology alone";
 	else
-		load.clash = _owner_clash(trial, node, others || hidden_cpus);
-	return load;
+		usage.clash = _owner_clash(test, node, others || hidden_cpus);
+	return usage;
 }
 
-uint64_t load_gres(const struct trial *trial, uint32_t index, bool preempt,
-		   const struct gres *gres)
+uint64_t node_usage_gres(const struct fit_test *test, uint32_t index,
+			 bool preempt, const struct gres *gres)
 {
 	uint64_t count =
-		gres_count(survey_node(trial->survey, index)->gres_used, gres);
+		gres_count(cluster_node(test->cluster, index)->gres_used, gres);
 
-	for_each_occupant(occupant, trial->occupancy, index)
+	for_each_occupant(occupant, test->node_jobs, index)
 		if (preempt &&
-		    (preemption_of(trial->survey, &trial->demand, occupant) ==
+		    (preemption_of(test->cluster, &test->request, occupant) ==
 		     AVAIL_PREEMPT_REMOVE))
 			count = avail_sub(
 				count,
@@ -93,11 +95,11 @@ uint64_t load_gres(const struct trial *trial, uint32_t index, bool preempt,
 	return count;
 }
 
-uint32_t load_shares(const struct demand *demand)
+uint32_t node_usage_shares(const struct job_request *request)
 {
-	uint16_t shares = demand->partition->max_share;
+	uint16_t shares = request->partition->max_share;
 
-	if (!(shares & SHARED_FORCE) && (demand->job->shared != JOB_SHARED_OK))
+	if (!(shares & SHARED_FORCE) && (request->job->shared != JOB_SHARED_OK))
 		return 1;
 	return MAX(shares & ~SHARED_FORCE, 1);
 }

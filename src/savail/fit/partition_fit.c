@@ -30,67 +30,65 @@ static uint64_t _sum_of_largest(uint64_t *values, uint32_t count, uint32_t most)
 }
 
 /* Using only the nodes that meet one of these parts of the constraint. */
-static bool _fits_within(const struct assessment *assessment, uint32_t gone,
+static bool _fits_within(const struct partition_fit *part_fit, uint32_t gone,
 			 uint32_t parts)
 {
-	const struct demand *demand = &assessment->trial.demand;
-	const struct constraint *constraint = &assessment->constraint;
-	uint64_t *tasks = xcalloc(assessment->count + 1, sizeof(*tasks));
-	uint64_t *gpus = xcalloc(assessment->count + 1, sizeof(*gpus));
+	const struct job_request *request = &part_fit->test.request;
+	const struct constraint *constraint = &part_fit->constraint;
+	uint64_t *tasks = xcalloc(part_fit->count + 1, sizeof(*tasks));
+	uint64_t *gpus = xcalloc(part_fit->count + 1, sizeof(*gpus));
 	uint32_t open = 0, meeting[CONSTRAINT_MAX_PARTS] = { 0 };
 	bool fits = true;
 
-	for (uint32_t i = 0; i < assessment->count; i++) {
-		const struct verdict *verdict = &assessment->verdicts[i];
+	for (uint32_t i = 0; i < part_fit->count; i++) {
+		const struct node_fit *fit = &part_fit->nodes[i];
 
-		if ((verdict->causes & ~gone) ||
-		    ((parts != ANY_PART) && !(verdict->parts_met & parts))) {
-			fits &= !verdict->required;
+		if ((fit->causes & ~gone) ||
+		    ((parts != ANY_PART) && !(fit->parts_met & parts))) {
+			fits &= !fit->required;
 			continue;
 		}
-		tasks[open] = verdict_tasks(&assessment->trial, verdict, gone);
-		gpus[open++] = verdict_gpus(verdict, gone);
+		tasks[open] = node_fit_tasks(&part_fit->test, fit, gone);
+		gpus[open++] = node_fit_gpus(fit, gone);
 		for (uint32_t part = 0; part < constraint->part_count; part++)
-			meeting[part] += (verdict->parts_met >> part) & 1;
+			meeting[part] += (fit->parts_met >> part) & 1;
 	}
 
 	for (uint32_t part = 0; part < constraint->part_count; part++)
 		fits &= (meeting[part] >= constraint->nodes_for[part]);
-	fits = fits && (open >= demand->min_nodes) &&
-	       (_sum_of_largest(tasks, open, demand->max_nodes) >=
-		demand->tasks) &&
-	       (_sum_of_largest(gpus, open, demand->max_nodes) >=
-		demand->request.gpus_per_job);
+	fits = fits && (open >= request->min_nodes) &&
+	       (_sum_of_largest(tasks, open, request->max_nodes) >=
+		request->tasks) &&
+	       (_sum_of_largest(gpus, open, request->max_nodes) >=
+		request->sizing.gpus_per_job);
 	xfree(tasks);
 	xfree(gpus);
 	return fits;
 }
 
 /* Whether the job would have its nodes, were these causes gone. */
-static bool _fits(const struct assessment *assessment, uint32_t gone)
+static bool _fits(const struct partition_fit *part_fit, uint32_t gone)
 {
-	uint32_t alternatives = assessment->constraint.alternatives;
+	uint32_t alternatives = part_fit->constraint.alternatives;
 
 	if (!alternatives)
-		return _fits_within(assessment, gone, ANY_PART);
+		return _fits_within(part_fit, gone, ANY_PART);
 	for (uint32_t part = 1; part; part <<= 1)
-		if ((alternatives & part) &&
-		    _fits_within(assessment, gone, part))
+		if ((alternatives & part) && _fits_within(part_fit, gone, part))
 			return true;
 	return false;
 }
 
 /* Which of these is the first cause on the most nodes that could serve. */
-static enum cause _commonest(const struct assessment *assessment,
+static enum cause _commonest(const struct partition_fit *part_fit,
 			     uint32_t among, uint32_t unless, enum cause none)
 {
 	uint32_t nodes[CAUSE_AVAILABLE + 1] = { 0 }, most = 0;
 	enum cause commonest = none;
 
-	for (uint32_t i = 0; i < assessment->count; i++)
-		if (!(assessment->verdicts[i].causes & unless))
-			nodes[cause_first(assessment->verdicts[i].causes &
-					  among)]++;
+	for (uint32_t i = 0; i < part_fit->count; i++)
+		if (!(part_fit->nodes[i].causes & unless))
+			nodes[cause_first(part_fit->nodes[i].causes & among)]++;
 	for (enum cause cause = 0; cause < CAUSE_AVAILABLE; cause++) {
 		if (nodes[cause] > most) {
 			most = nodes[cause];
@@ -101,183 +99,187 @@ static enum cause _commonest(const struct assessment *assessment,
 }
 
 /* Other jobs end by themselves, so blame them if that would be enough. */
-static enum cause _find_cause(const struct assessment *assessment)
+static enum cause _find_cause(const struct partition_fit *part_fit)
 {
-	if (_fits(assessment, 0))
+	if (_fits(part_fit, 0))
 		return CAUSE_AVAILABLE;
 	for (enum cause cause = CAUSE_PREEMPTION; cause >= CAUSE_EXCLUSIVE;
 	     cause--)
-		if (_fits(assessment, CAUSE_BIT(cause)))
+		if (_fits(part_fit, CAUSE_BIT(cause)))
 			return cause;
-	if (_fits(assessment, CAUSES_BUSY))
-		return _commonest(assessment, CAUSES_BUSY, ~CAUSES_BUSY,
+	if (_fits(part_fit, CAUSES_BUSY))
+		return _commonest(part_fit, CAUSES_BUSY, ~CAUSES_BUSY,
 				  CAUSE_CPUS_ALLOCATED);
 	/* The nodes outside its own reservation will never open to it. */
-	if (assessment->booking.confined &&
-	    _fits(assessment, CAUSES_BUSY | CAUSE_BIT(CAUSE_NODE_STATE)))
+	if (part_fit->own.confined &&
+	    _fits(part_fit, CAUSES_BUSY | CAUSE_BIT(CAUSE_NODE_STATE)))
 		return CAUSE_NODE_STATE;
-	if (_fits(assessment, CAUSES_BUSY | CAUSE_BIT(CAUSE_RESERVATION)))
+	if (_fits(part_fit, CAUSES_BUSY | CAUSE_BIT(CAUSE_RESERVATION)))
 		return CAUSE_RESERVATION;
-	if (_fits(assessment, CAUSES_PASSING))
+	if (_fits(part_fit, CAUSES_PASSING))
 		return CAUSE_NODE_STATE;
 	return _commonest(
-		assessment, CAUSES_LASTING, CAUSES_UNWANTED,
-		_commonest(assessment, CAUSES_UNWANTED, 0, CAUSE_UNKNOWN));
+		part_fit, CAUSES_LASTING, CAUSES_UNWANTED,
+		_commonest(part_fit, CAUSES_UNWANTED, 0, CAUSE_UNKNOWN));
 }
 
 /* List the partition's nodes, and mark those that the job does not want. */
-static void _list_nodes(struct assessment *assessment,
+static void _list_nodes(struct partition_fit *part_fit,
 			const struct reserved *reserved)
 {
-	const struct survey *survey = assessment->trial.survey;
-	const struct demand *demand = &assessment->trial.demand;
-	uint32_t node_count = survey->nodes->record_count, required = 0;
-	struct verdict *verdicts = assessment->verdicts;
+	const struct cluster_state *cluster = part_fit->test.cluster;
+	const struct job_request *request = &part_fit->test.request;
+	uint32_t node_count = cluster->nodes->record_count, required = 0;
+	struct node_fit *nodes = part_fit->nodes;
 
-	memset(verdicts, 0, node_count * sizeof(*verdicts));
-	for_each_index(index, demand->job->exc_node_inx)
+	memset(nodes, 0, node_count * sizeof(*nodes));
+	for_each_index(index, request->job->exc_node_inx)
 		if (index < node_count)
-			verdicts[index].causes = CAUSE_BIT(CAUSE_EXCLUDED);
-	for_each_index(index, demand->job->req_node_inx) {
+			nodes[index].causes = CAUSE_BIT(CAUSE_EXCLUDED);
+	for_each_index(index, request->job->req_node_inx) {
 		if (index < node_count)
-			verdicts[index].required = true;
+			nodes[index].required = true;
 		required++;
 	}
 
-	assessment->count = 0;
-	for_each_index(index, demand->partition->node_inx) {
+	part_fit->count = 0;
+	for_each_index(index, request->partition->node_inx) {
 		struct constraint constraint;
-		struct verdict verdict;
+		struct node_fit fit;
 
-		if (!survey_node(survey, index))
+		if (!cluster_node(cluster, index))
 			continue;
-		verdict = verdicts[index];
-		verdict.node = survey_node(survey, index);
-		verdict.index = index;
-		verdict.reserved = reserved[index];
+		fit = nodes[index];
+		fit.node = cluster_node(cluster, index);
+		fit.index = index;
+		fit.reserved = reserved[index];
 
-		constraint = constraint_test(demand->job->features,
-					     verdict.node->features);
-		verdict.parts_met = constraint.parts_met;
+		constraint = constraint_test(request->job->features,
+					     fit.node->features);
+		fit.parts_met = constraint.parts_met;
 		if (!constraint.allowed)
-			verdict.causes |= CAUSE_BIT(CAUSE_FEATURES);
+			fit.causes |= CAUSE_BIT(CAUSE_FEATURES);
 		/* Later releases choose among more names than nodes. */
-		if (!verdict.required && (required >= demand->max_nodes))
-			verdict.causes |= CAUSE_BIT(CAUSE_EXCLUDED);
-		verdict.required &= (required <= demand->max_nodes);
-		verdicts[assessment->count++] = verdict;
+		if (!fit.required && (required >= request->max_nodes))
+			fit.causes |= CAUSE_BIT(CAUSE_EXCLUDED);
+		fit.required &= (required <= request->max_nodes);
+		nodes[part_fit->count++] = fit;
 	}
 }
 
 /* What is left for one node if each of the others takes all that it could. */
-static struct portion _least_portion(const struct assessment *assessment)
+static struct portion _least_portion(const struct partition_fit *part_fit)
 {
-	const struct demand *demand = &assessment->trial.demand;
-	uint64_t seats = 0, gpus = 0, wanted = 0, others;
+	const struct job_request *request = &part_fit->test.request;
+	uint64_t slots = 0, gpus = 0, wanted = 0, others;
 	struct portion least;
 
-	for (uint32_t i = 0; i < assessment->count; i++) {
+	for (uint32_t i = 0; i < part_fit->count; i++) {
 		struct avail_share share;
 
-		if (assessment->verdicts[i].causes)
+		if (part_fit->nodes[i].causes)
 			continue;
-		share = demand_share(demand, assessment->verdicts[i].node);
-		seats = avail_max(seats, demand_seats(demand, &share));
+		share = job_request_share(request, part_fit->nodes[i].node);
+		slots = avail_max(slots,
+				  job_request_task_slots(request, &share));
 		gpus = avail_max(gpus, share.gpus);
 		wanted++;
 	}
 
-	others = avail_sub(avail_min(demand->max_nodes, wanted), 1);
+	others = avail_sub(avail_min(request->max_nodes, wanted), 1);
 	least.tasks = avail_max(
-		avail_sub(demand->tasks, avail_mul(others, seats)), 1);
-	if (!demand->request.overcommit)
-		least.tasks = MAX(least.tasks, demand->request.tasks_per_node);
-	least.gpus = avail_max(avail_sub(demand->request.gpus_per_job,
+		avail_sub(request->tasks, avail_mul(others, slots)), 1);
+	if (!request->sizing.overcommit)
+		least.tasks = MAX(least.tasks, request->sizing.tasks_per_node);
+	least.gpus = avail_max(avail_sub(request->sizing.gpus_per_job,
 					 avail_mul(others, gpus)),
-			       avail_min(demand->request.gpus_per_job, 1));
+			       avail_min(request->sizing.gpus_per_job, 1));
 	return least;
 }
 
 /* Returns whether the job could ever run here. */
-static bool _try(struct assessment *assessment, struct demand demand,
+static bool _try(struct partition_fit *part_fit, struct job_request request,
 		 const struct reserved *reserved)
 {
-	assessment->trial.demand = demand;
-	_list_nodes(assessment, reserved);
-	assessment->trial.least = _least_portion(assessment);
-	for (uint32_t i = 0; i < assessment->count; i++)
-		verdict_judge(&assessment->trial, &assessment->verdicts[i]);
-	return _fits(assessment, CAUSES_PASSING);
+	part_fit->test.request = request;
+	_list_nodes(part_fit, reserved);
+	part_fit->test.least = _least_portion(part_fit);
+	for (uint32_t i = 0; i < part_fit->count; i++)
+		node_fit_judge(&part_fit->test, &part_fit->nodes[i]);
+	return _fits(part_fit, CAUSES_PASSING);
 }
 
-static bool _try_regime(struct assessment *assessment,
-			const struct demand *asked, enum regime regime,
+static bool _try_policy(struct partition_fit *part_fit,
+			const struct job_request *asked,
+			enum avail_policy policy,
 			const struct reserved *reserved)
 {
-	struct demand demand = demand_under(asked, regime), wider = demand;
+	struct job_request request = job_request_under(asked, policy),
+			   wider = request;
 
-	if (_try(assessment, demand, reserved))
+	if (_try(part_fit, request, reserved))
 		return true;
 	/* Slurm accepted the job, so its maximum may have been a guess. */
-	wider.max_nodes = demand.max_nodes_at_most;
-	if (wider.max_nodes == demand.max_nodes)
+	wider.max_nodes = request.max_nodes_at_most;
+	if (wider.max_nodes == request.max_nodes)
 		return false;
-	return _try(assessment, wider, reserved) ||
-	       _try(assessment, demand, reserved);
+	return _try(part_fit, wider, reserved) ||
+	       _try(part_fit, request, reserved);
 }
 
 /* A job with no time limit shows the MaxTime of any one of its partitions. */
-static bool _is_over_max_time(const struct survey *survey,
-			      const struct demand *demand)
+static bool _is_over_max_time(const struct cluster_state *cluster,
+			      const struct job_request *request)
 {
-	const job_info_t *job = demand->job;
+	const job_info_t *job = request->job;
 	uint32_t minutes = job->time_min ? job->time_min : job->time_limit;
 	const char *names = job->partition;
 	const partition_info_t *partition;
 
-	while ((partition = survey_next_partition(survey, &names)))
+	while ((partition = cluster_next_partition(cluster, &names)))
 		if (minutes == partition->max_time)
 			return false;
-	return (minutes != NO_VAL) && (minutes > demand->partition->max_time);
+	return (minutes != NO_VAL) && (minutes > request->partition->max_time);
 }
 
-uint32_t assessment_bar(const struct survey *survey,
-			const struct demand *demand)
+uint32_t partition_fit_bar(const struct cluster_state *cluster,
+			   const struct job_request *request)
 {
-	const partition_info_t *partition = demand->partition;
+	const partition_info_t *partition = request->partition;
 
-	if ((demand->min_nodes < partition->min_nodes) ||
-	    (demand->min_nodes > partition->max_nodes) ||
-	    (demand->min_nodes > partition->total_nodes))
+	if ((request->min_nodes < partition->min_nodes) ||
+	    (request->min_nodes > partition->max_nodes) ||
+	    (request->min_nodes > partition->total_nodes))
 		return WAIT_PART_NODE_LIMIT;
-	if (_is_over_max_time(survey, demand))
+	if (_is_over_max_time(cluster, request))
 		return WAIT_PART_TIME_LIMIT;
 	return (partition->state_up & PARTITION_SCHED) ? WAIT_NO_REASON :
 							 WAIT_PART_DOWN;
 }
 
-struct assessment assessment_make(const struct survey *survey,
-				  const struct occupancy *occupancy,
-				  const reserve_info_msg_t *reservations,
-				  const struct demand *demand)
+struct partition_fit partition_fit_make(const struct cluster_state *cluster,
+					const struct node_jobs *node_jobs,
+					const reserve_info_msg_t *reservations,
+					const struct job_request *request)
 {
 	struct reserved *reserved =
-		reserved_nodes(survey, reservations, demand);
-	struct demand in_force = demand_under(demand, survey->in_force);
-	struct assessment assessment = {
-		.trial = { .survey = survey, .occupancy = occupancy },
-		.constraint = constraint_test(demand->job->features, NULL),
-		.booking = reserved_booking(reservations, demand->job),
-		.verdicts = xcalloc(survey->nodes->record_count + 1,
-				    sizeof(struct verdict)),
+		reservations_by_node(cluster, reservations, request);
+	struct job_request in_force =
+		job_request_under(request, cluster->in_force);
+	struct partition_fit part_fit = {
+		.test = { .cluster = cluster, .node_jobs = node_jobs },
+		.constraint = constraint_test(request->job->features, NULL),
+		.own = reservations_own(reservations, request->job),
+		.nodes = xcalloc(cluster->nodes->record_count + 1,
+				 sizeof(struct node_fit)),
 	};
 
 	/* The capped policy caps only a job that cons_tres would refuse. */
-	if ((survey->in_force != REGIME_CAPPED) ||
-	    (avail_rule(&in_force.request) != AVAIL_RULE_ALL_CPUS) ||
-	    !_try_regime(&assessment, demand, REGIME_CONS_TRES, reserved))
-		_try_regime(&assessment, demand, survey->in_force, reserved);
-	assessment.cause = _find_cause(&assessment);
+	if ((cluster->in_force != AVAIL_POLICY_CAPPED) ||
+	    (avail_rule(&in_force.sizing) != AVAIL_RULE_ALL_CPUS) ||
+	    !_try_policy(&part_fit, request, AVAIL_POLICY_CONS_TRES, reserved))
+		_try_policy(&part_fit, request, cluster->in_force, reserved);
+	part_fit.cause = _find_cause(&part_fit);
 	xfree(reserved);
-	return assessment;
+	return part_fit;
 }

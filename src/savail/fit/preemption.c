@@ -12,30 +12,30 @@ struct contest {
 	uint16_t cluster_mode;
 };
 
-static bool _is_by_qos(const struct survey *survey)
+static bool _is_by_qos(const struct cluster_state *cluster)
 {
-	return xstrstr(survey->config->preempt_type, "qos");
+	return xstrstr(cluster->config->preempt_type, "qos");
 }
 
-void preemption_load(struct survey *survey)
+void preemption_load(struct cluster_state *cluster)
 {
 	assoc_mgr_info_request_msg_t request = {
 		.flags = ASSOC_MGR_INFO_FLAG_QOS
 	};
 
-	if (_is_by_qos(survey) &&
-	    slurm_load_assoc_mgr_info(&request, &survey->accounting))
-		survey->accounting = NULL;
+	if (_is_by_qos(cluster) &&
+	    slurm_load_assoc_mgr_info(&request, &cluster->accounting))
+		cluster->accounting = NULL;
 }
 
-static bool _has_qos_records(const struct survey *survey)
+static bool _has_qos_records(const struct cluster_state *cluster)
 {
-	return survey->accounting && survey->accounting->qos_list;
+	return cluster->accounting && cluster->accounting->qos_list;
 }
 
-bool preemption_is_known(const struct survey *survey)
+bool preemption_is_known(const struct cluster_state *cluster)
 {
-	return !_is_by_qos(survey) || _has_qos_records(survey);
+	return !_is_by_qos(cluster) || _has_qos_records(cluster);
 }
 
 static int _is_victim_qos(void *x, void *arg)
@@ -67,19 +67,19 @@ static int _is_winning_qos(void *x, void *arg)
 	       slurm_bit_test(qos->preempt_bitstr, victim_id);
 }
 
-static uint16_t _mode_by_qos(const struct survey *survey,
+static uint16_t _mode_by_qos(const struct cluster_state *cluster,
 			     const job_info_t *preemptor,
 			     const job_info_t *victim)
 {
 	struct contest contest = { .preemptor = preemptor,
 				   .victim = victim,
 				   .cluster_mode =
-					   survey->config->preempt_mode };
+					   cluster->config->preempt_mode };
 
-	contest.victim_qos = list_find_first(survey->accounting->qos_list,
+	contest.victim_qos = list_find_first(cluster->accounting->qos_list,
 					     _is_victim_qos, &contest);
 	if (!contest.victim_qos ||
-	    !list_find_first(survey->accounting->qos_list, _is_winning_qos,
+	    !list_find_first(cluster->accounting->qos_list, _is_winning_qos,
 			     &contest))
 		return PREEMPT_MODE_OFF;
 	return contest.victim_qos->preempt_mode ?
@@ -93,37 +93,37 @@ static uint16_t _own_mode(const partition_info_t *partition, uint16_t otherwise)
 						       partition->preempt_mode;
 }
 
-static uint16_t _mode_by_partition(const struct survey *survey,
-				   const struct demand *demand,
+static uint16_t _mode_by_partition(const struct cluster_state *cluster,
+				   const struct job_request *request,
 				   const struct occupant *occupant)
 {
-	uint16_t cluster_mode = survey->config->preempt_mode;
-	uint16_t flags = cluster_mode | _own_mode(demand->partition, 0);
+	uint16_t cluster_mode = cluster->config->preempt_mode;
+	uint16_t flags = cluster_mode | _own_mode(request->partition, 0);
 
 	if (!occupant->partition || (occupant->partition->priority_tier >=
-				     demand->partition->priority_tier))
+				     request->partition->priority_tier))
 		return PREEMPT_MODE_OFF;
 	if ((flags & PREEMPT_MODE_PRIORITY) &&
-	    (demand->job->priority < occupant->job->priority))
+	    (request->job->priority < occupant->job->priority))
 		return PREEMPT_MODE_OFF;
 	return _own_mode(occupant->partition, cluster_mode);
 }
 
-enum avail_preemption preemption_of(const struct survey *survey,
-				    const struct demand *demand,
+enum avail_preemption preemption_of(const struct cluster_state *cluster,
+				    const struct job_request *request,
 				    const struct occupant *occupant)
 {
 	uint16_t mode = PREEMPT_MODE_OFF;
 
-	if (_has_qos_records(survey))
-		mode = _mode_by_qos(survey, demand->job, occupant->job);
-	else if (xstrstr(survey->config->preempt_type, "partition_prio"))
-		mode = _mode_by_partition(survey, demand, occupant);
+	if (_has_qos_records(cluster))
+		mode = _mode_by_qos(cluster, request->job, occupant->job);
+	else if (xstrstr(cluster->config->preempt_type, "partition_prio"))
+		mode = _mode_by_partition(cluster, request, occupant);
 
 	if (mode & (PREEMPT_MODE_CANCEL | PREEMPT_MODE_REQUEUE))
 		return AVAIL_PREEMPT_REMOVE;
 	if ((mode & PREEMPT_MODE_SUSPEND) &&
-	    (survey->config->preempt_mode & PREEMPT_MODE_GANG))
+	    (cluster->config->preempt_mode & PREEMPT_MODE_GANG))
 		return AVAIL_PREEMPT_SUSPEND;
 	return AVAIL_PREEMPT_NONE;
 }

@@ -7,15 +7,15 @@
 #include "fit/job_request.h"
 #include "slurm/node_jobs.h"
 
-/* Under preempt/qos, add the QOS records to the survey in one request. */
-void preemption_load(struct survey *survey);
+/* Under preempt/qos, add the QOS records to the cluster in one request. */
+void preemption_load(struct cluster_state *cluster);
 
 /* False if that was refused, as it may be under PrivateData. */
-bool preemption_is_known(const struct survey *survey);
+bool preemption_is_known(const struct cluster_state *cluster);
 
 /* GraceTime and PreemptExemptTime only delay it, and are left aside. */
-enum avail_preemption preemption_of(const struct survey *survey,
-				    const struct demand *demand,
+enum avail_preemption preemption_of(const struct cluster_state *cluster,
+				    const struct job_request *request,
 				    const struct occupant *occupant);
 
 #endif

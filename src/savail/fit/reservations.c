@@ -11,7 +11,7 @@
 
 #define SECONDS_PER_MINUTE 60
 
-const reserve_info_msg_t *reserved_load(void)
+const reserve_info_msg_t *reservations_load(void)
 {
 	reserve_info_msg_t *reservations = NULL;
 
@@ -26,32 +26,32 @@ static bool _is_own(const job_info_t *job, const reserve_info_t *reservation)
 	return words_have(job->resv_name, reservation->name);
 }
 
-struct booking reserved_booking(const reserve_info_msg_t *reservations,
-				const job_info_t *job)
+struct own_reservations reservations_own(const reserve_info_msg_t *reservations,
+					 const job_info_t *job)
 {
-	struct booking booking = { 0 };
+	struct own_reservations own = { 0 };
 
 	for (uint32_t i = 0; i < reservations->record_count; i++) {
 		const reserve_info_t *one = &reservations->reservation_array[i];
 
 		if (!_is_own(job, one))
 			continue;
-		booking.confined |= !(one->flags & (RESERVE_FLAG_FLEX |
-						    RESERVE_FLAG_ANY_NODES));
-		booking.begun |= (one->start_time <= time(NULL));
+		own.confined |= !(one->flags &
+				  (RESERVE_FLAG_FLEX | RESERVE_FLAG_ANY_NODES));
+		own.begun |= (one->start_time <= time(NULL));
 	}
-	return booking;
+	return own;
 }
 
-static bool _overlaps(const struct demand *demand,
+static bool _overlaps(const struct job_request *request,
 		      const reserve_info_t *reservation)
 {
-	const job_info_t *job = demand->job;
+	const job_info_t *job = request->job;
 	time_t minutes = job->time_min ? job->time_min : job->time_limit;
 	time_t now = time(NULL);
 
 	if (minutes == NO_VAL)
-		minutes = demand->partition->max_time;
+		minutes = request->partition->max_time;
 	return (reservation->end_time > now) &&
 	       (reservation->start_time <= now + minutes * SECONDS_PER_MINUTE);
 }
@@ -86,13 +86,13 @@ static uint32_t _next_cores(const reserve_info_t *reservation,
 	return _count_cores(reservation->core_spec[(*next)++].core_id);
 }
 
-static void _close(const struct survey *survey,
+static void _close(const struct cluster_state *cluster,
 		   const reserve_info_t *reservation, struct reserved *nodes)
 {
 	uint32_t next = 0;
 
 	for_each_index(index, reservation->node_inx) {
-		const node_info_t *node = survey_node(survey, index);
+		const node_info_t *node = cluster_node(cluster, index);
 		uint32_t cores = _next_cores(reservation, node, &next);
 
 		if (!node || nodes[index].closed)
@@ -104,45 +104,44 @@ static void _close(const struct survey *survey,
 }
 
 /* A job runs in one of its reservations, so the largest share counts. */
-static void _open(const struct survey *survey,
+static void _open(const struct cluster_state *cluster,
 		  const reserve_info_t *reservation, bool confined,
 		  struct reserved *nodes)
 {
 	uint32_t next = 0;
 
 	for_each_index(index, reservation->node_inx) {
-		const node_info_t *node = survey_node(survey, index);
+		const node_info_t *node = cluster_node(cluster, index);
 		uint32_t cores = _next_cores(reservation, node, &next);
 
 		if (!node)
 			continue;
 		if (!confined || !cores)
 			nodes[index] = (struct reserved){ 0 };
-		else if (nodes[index].closed || nodes[index].booked_cores)
+		else if (nodes[index].closed || nodes[index].own_cores)
 			nodes[index] = (struct reserved){
-				.booked_cores =
-					MAX(cores, nodes[index].booked_cores)
+				.own_cores = MAX(cores, nodes[index].own_cores)
 			};
 	}
 }
 
-struct reserved *reserved_nodes(const struct survey *survey,
-				const reserve_info_msg_t *reservations,
-				const struct demand *demand)
+struct reserved *reservations_by_node(const struct cluster_state *cluster,
+				      const reserve_info_msg_t *reservations,
+				      const struct job_request *request)
 {
-	uint32_t count = survey->nodes->record_count;
+	uint32_t count = cluster->nodes->record_count;
 	struct reserved *nodes = xcalloc(count + 1, sizeof(*nodes));
 	const reserve_info_t *first = reservations->reservation_array;
 	const reserve_info_t *end = first + reservations->record_count;
-	bool confined = reserved_booking(reservations, demand->job).confined;
+	bool confined = reservations_own(reservations, request->job).confined;
 
 	for (const reserve_info_t *one = first; one < end; one++) {
-		if (!_is_own(demand->job, one) && _overlaps(demand, one))
-			_close(survey, one, nodes);
+		if (!_is_own(request->job, one) && _overlaps(request, one))
+			_close(cluster, one, nodes);
 	}
 
 	for (uint32_t i = 0; i < count; i++) {
-		const node_info_t *node = survey_node(survey, i);
+		const node_info_t *node = cluster_node(cluster, i);
 
 		if (confined)
 			nodes[i] = (struct reserved){ .closed = true };
@@ -152,8 +151,8 @@ struct reserved *reserved_nodes(const struct survey *survey,
 	}
 
 	for (const reserve_info_t *one = first; one < end; one++) {
-		if (_is_own(demand->job, one))
-			_open(survey, one, confined, nodes);
+		if (_is_own(request->job, one))
+			_open(cluster, one, confined, nodes);
 	}
 	return nodes;
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The reservations that keep a pending job off nodes. */
 
-#ifndef SAVAIL_RESERVED_H
-#define SAVAIL_RESERVED_H
+#ifndef SAVAIL_RESERVATIONS_H
+#define SAVAIL_RESERVATIONS_H
 
 #include "fit/job_request.h"
 
@@ -11,24 +11,24 @@ struct reserved {
 	/* NULL if the node is outside the job's own, or that one is private. */
 	const reserve_info_t *by;
 	uint32_t cores; /* if only so many of the node's are reserved */
-	uint32_t booked_cores; /* if the job is confined to so many of them */
+	uint32_t own_cores; /* if the job is confined to so many of them */
 };
 
 /* The job's own reservations. */
-struct booking {
+struct own_reservations {
 	bool confined; /* to their nodes and cores */
 	bool begun;
 };
 
 /* Makes one request, or dies. The reply is left to the exit. */
-const reserve_info_msg_t *reserved_load(void);
+const reserve_info_msg_t *reservations_load(void);
 
-struct booking reserved_booking(const reserve_info_msg_t *reservations,
-				const job_info_t *job);
+struct own_reservations reservations_own(const reserve_info_msg_t *reservations,
+					 const job_info_t *job);
 
 /* One for each node index, were the job to start now. xfree() the result. */
-struct reserved *reserved_nodes(const struct survey *survey,
-				const reserve_info_msg_t *reservations,
-				const struct demand *demand);
+struct reserved *reservations_by_node(const struct cluster_state *cluster,
+				      const reserve_info_msg_t *reservations,
+				      const struct job_request *request);
 
 #endif

@@ -94,8 +94,8 @@ static bool _is_in_service(const node_info_t *node)
 
 static struct node_row _row(const node_info_t *node, time_t now)
 {
-	struct reading reading;
-	bool published = reading_from_extra(node->extra, &reading);
+	struct node_extra reading;
+	bool published = node_extra_read(node->extra, &reading);
 	struct node_row row = {
 		.node = node,
 		.state = _state(node),

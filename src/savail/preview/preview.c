@@ -19,15 +19,17 @@ struct row {
 };
 
 struct preview {
-	struct survey survey;
+	struct cluster_state cluster;
 	struct row *rows;
 	uint32_t count;
 	uint32_t unknown; /* jobs in no partition that the user may see */
-	struct tallies tallies;
+	struct totals totals;
 };
 
-static const enum regime columns[] = { REGIME_CONS_TRES, REGIME_REQUESTED,
-				       REGIME_STRICT, REGIME_CAPPED };
+static const enum avail_policy columns[] = { AVAIL_POLICY_CONS_TRES,
+					     AVAIL_POLICY_REQUESTED,
+					     AVAIL_POLICY_STRICT,
+					     AVAIL_POLICY_CAPPED };
 
 static const struct {
 	const char *key;
@@ -45,24 +47,26 @@ static bool list_all;
 
 static bool _differs(const struct forecast *forecast)
 {
-	for (enum regime regime = 0; regime < REGIME_COUNT; regime++)
-		if (tally_change(forecast, regime) != CHANGE_SAME)
+	for (enum avail_policy policy = 0; policy < AVAIL_POLICY_COUNT;
+	     policy++)
+		if (totals_change(forecast, policy) != CHANGE_SAME)
 			return true;
 	return false;
 }
 
 /* In the first of the job's partitions that it fits. */
-static bool _forecast(const struct survey *survey, struct row *row)
+static bool _forecast(const struct cluster_state *cluster, struct row *row)
 {
 	const char *names = row->job->partition;
 	const partition_info_t *partition;
 	bool known = false;
 
-	while ((partition = survey_next_partition(survey, &names))) {
-		struct demand demand = demand_read(survey, row->job, partition);
+	while ((partition = cluster_next_partition(cluster, &names))) {
+		struct job_request request =
+			job_request_read(cluster, row->job, partition);
 
 		known = true;
-		row->forecast = forecast_job(survey, &demand);
+		row->forecast = forecast_job(cluster, &request);
 		if (row->forecast.now_mb != FORECAST_NO_FIT)
 			break;
 	}
@@ -79,32 +83,31 @@ static int _by_id(const void *x, const void *y)
 
 static void _gather(struct preview *preview)
 {
-	const job_info_msg_t *jobs = preview->survey.jobs;
+	const job_info_msg_t *jobs = preview->cluster.jobs;
 
 	preview->rows = xcalloc(jobs->record_count + 1, sizeof(struct row));
 	for (uint32_t i = 0; i < jobs->record_count; i++) {
 		struct row row = { .job = &jobs->job_array[i] };
 
-		if (!IS_JOB_PENDING(row.job) && !demand_has_started(row.job))
+		if (!IS_JOB_PENDING(row.job) && !job_has_started(row.job))
 			continue;
-		if (!_forecast(&preview->survey, &row)) {
+		if (!_forecast(&preview->cluster, &row)) {
 			preview->unknown += job_id_count(row.job);
 			continue;
 		}
-		row.user =
-			tallies_add(&preview->tallies, row.job, &row.forecast)
-				->user;
+		row.user = totals_add(&preview->totals, row.job, &row.forecast)
+				   ->user;
 		if (list_all || _differs(&row.forecast))
 			preview->rows[preview->count++] = row;
 	}
 	qsort(preview->rows, preview->count, sizeof(struct row), _by_id);
 }
 
-static bool _hides_nodes(const struct survey *survey)
+static bool _hides_nodes(const struct cluster_state *cluster)
 {
-	for (uint32_t i = 0; i < survey->partitions->record_count; i++)
-		if (survey_hidden_nodes(
-			    survey, &survey->partitions->partition_array[i]))
+	for (uint32_t i = 0; i < cluster->partitions->record_count; i++)
+		if (cluster_hidden_nodes(
+			    cluster, &cluster->partitions->partition_array[i]))
 			return true;
 	return false;
 }
@@ -121,7 +124,7 @@ static void _add_figures(json_object *item, const struct forecast *forecast)
 	jsonout_number(item, "now_mb", forecast->now_mb);
 	under = jsonout_object(item, "mb");
 	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		jsonout_number(under, regime_name(columns[i]),
+		jsonout_number(under, avail_policy_name(columns[i]),
 			       forecast->mb[columns[i]]);
 }
 
@@ -139,41 +142,41 @@ static void _fill_job(json_object *item, size_t index, const void *arg)
 	xfree(id);
 }
 
-static void _add_tally(json_object *item, const struct tally *tally)
+static void _add_total(json_object *item, const struct total *total)
 {
-	jsonout_number(item, "jobs", tally->jobs);
-	_add_figures(item, &tally->sum);
+	jsonout_number(item, "jobs", total->jobs);
+	_add_figures(item, &total->sum);
 	for (enum change change = 0; change < CHANGE_COUNT; change++) {
 		json_object *jobs = jsonout_object(item, changes[change].key);
 
 		for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-			jsonout_number(jobs, regime_name(columns[i]),
-				       tally->changes[columns[i]][change]);
+			jsonout_number(jobs, avail_policy_name(columns[i]),
+				       total->changes[columns[i]][change]);
 	}
 }
 
 static void _fill_user(json_object *item, size_t index, const void *arg)
 {
-	const struct tally *tally =
-		((const struct tallies *) arg)->users[index];
+	const struct total *total = ((const struct totals *) arg)->users[index];
 
-	jsonout_string(item, "user", tally->user);
-	_add_tally(item, tally);
+	jsonout_string(item, "user", total->user);
+	_add_total(item, total);
 }
 
 static void _print_json(const struct preview *preview)
 {
-	const struct tallies *tallies = &preview->tallies;
+	const struct totals *totals = &preview->totals;
 	struct jsonlazy jobs = { preview->count, _fill_job, preview->rows };
-	struct jsonlazy users = { tallies->count, _fill_user, tallies };
+	struct jsonlazy users = { totals->count, _fill_user, totals };
 	json_object *root = jsonout_new();
 
-	jsonout_string(root, "in_force", regime_name(preview->survey.in_force));
+	jsonout_string(root, "in_force",
+		       avail_policy_name(preview->cluster.in_force));
 	jsonlazy_array(root, "jobs", &jobs);
 	jsonlazy_array(root, "users", &users);
-	_add_tally(jsonout_object(root, "total"), &tallies->all);
+	_add_total(jsonout_object(root, "total"), &totals->all);
 	jsonout_number(root, "unknown_jobs", preview->unknown);
-	jsonout_bool(root, "hidden_nodes", _hides_nodes(&preview->survey));
+	jsonout_bool(root, "hidden_nodes", _hides_nodes(&preview->cluster));
 	jsonout_print(root);
 }
 
@@ -182,7 +185,8 @@ static void _print_heading(const char *start, int width)
 	text_newline();
 	text_paint(COLOUR_BOLD, "%s %*s", start, width, "now");
 	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		text_paint(COLOUR_BOLD, " %*s", width, regime_name(columns[i]));
+		text_paint(COLOUR_BOLD, " %*s", width,
+			   avail_policy_name(columns[i]));
 	text_newline();
 }
 
@@ -198,7 +202,7 @@ static void _print_figures(const struct forecast *forecast, int width)
 {
 	_print_mb(COLOUR_NONE, forecast->now_mb, width);
 	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		_print_mb(changes[tally_change(forecast, columns[i])].colour,
+		_print_mb(changes[totals_change(forecast, columns[i])].colour,
 			  forecast->mb[columns[i]], width);
 	text_newline();
 }
@@ -220,65 +224,66 @@ static void _print_jobs(const struct preview *preview)
 	}
 }
 
-static void _print_tally(const char *name, const struct tally *tally)
+static void _print_total(const char *name, const struct total *total)
 {
-	text_print("%-13s %6" PRIu64, name, tally->jobs);
-	_print_figures(&tally->sum, TOTAL_WIDTH);
+	text_print("%-13s %6" PRIu64, name, total->jobs);
+	_print_figures(&total->sum, TOTAL_WIDTH);
 }
 
-static void _print_totals(const struct tallies *tallies)
+static void _print_totals(const struct totals *totals)
 {
 	_print_heading("USER            JOBS", TOTAL_WIDTH);
-	for (uint32_t i = 0; i < tallies->count; i++)
-		_print_tally(tallies->users[i]->user, tallies->users[i]);
-	_print_tally("(all)", &tallies->all);
+	for (uint32_t i = 0; i < totals->count; i++)
+		_print_total(totals->users[i]->user, totals->users[i]);
+	_print_total("(all)", &totals->all);
 
 	text_newline();
 	for (enum change change = 0; change < CHANGE_COUNT; change++) {
 		text_print("%-32s", changes[change].label);
 		for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
 			text_print(" %*" PRIu64, TOTAL_WIDTH,
-				   tallies->all.changes[columns[i]][change]);
+				   totals->all.changes[columns[i]][change]);
 		text_newline();
 	}
 }
 
 static void _print_text(const struct preview *preview)
 {
-	char *rules = survey_describe_rules(&preview->survey);
+	char *rules = cluster_describe_rules(&preview->cluster);
 
 	text_line("In force: %s.", rules);
 	xfree(rules);
-	if (_hides_nodes(&preview->survey))
+	if (_hides_nodes(&preview->cluster))
 		text_line(
 			"Left out: the CLOUD or FUTURE nodes that Slurm hides.");
 	if (preview->unknown)
 		text_line(
 			"Left out: %u jobs in partitions that you cannot see.",
 			preview->unknown);
-	if (!preview->tallies.count) {
+	if (!preview->totals.count) {
 		text_line("No job is queued or running.");
 		return;
 	}
 	text_line("MB over all of a job's nodes; estimates for pending jobs.");
 	_print_jobs(preview);
-	_print_totals(&preview->tallies);
+	_print_totals(&preview->totals);
 }
 
 static enum status _run(const struct invocation *invocation)
 {
 	static struct preview preview;
-	const struct tally *all = &preview.tallies.all;
+	const struct total *all = &preview.totals.all;
 
-	preview.survey = survey_take();
+	preview.cluster = cluster_load();
 	_gather(&preview);
 	if (invocation->json)
 		_print_json(&preview);
 	else
 		_print_text(&preview);
 
-	for (enum regime regime = 0; regime < REGIME_CONS_TRES; regime++)
-		if (all->changes[regime][CHANGE_NO_FIT])
+	for (enum avail_policy policy = 0; policy < AVAIL_POLICY_CONS_TRES;
+	     policy++)
+		if (all->changes[policy][CHANGE_NO_FIT])
 			return STATUS_FINDINGS;
 	return STATUS_FINE;
 }

@@ -13,9 +13,10 @@ static uint64_t _held(uint64_t mb)
 	return (mb == FORECAST_NO_FIT) ? 0 : mb;
 }
 
-enum change tally_change(const struct forecast *forecast, enum regime regime)
+enum change totals_change(const struct forecast *forecast,
+			  enum avail_policy policy)
 {
-	uint64_t mb = forecast->mb[regime];
+	uint64_t mb = forecast->mb[policy];
 
 	if (mb == forecast->now_mb)
 		return CHANGE_SAME;
@@ -24,61 +25,62 @@ enum change tally_change(const struct forecast *forecast, enum regime regime)
 	return (mb > _held(forecast->now_mb)) ? CHANGE_MORE : CHANGE_LESS;
 }
 
-static void _add(struct tally *tally, const struct forecast *forecast,
+static void _add(struct total *total, const struct forecast *forecast,
 		 uint32_t jobs)
 {
-	struct forecast *sum = &tally->sum;
+	struct forecast *sum = &total->sum;
 
-	tally->jobs += jobs;
+	total->jobs += jobs;
 	sum->now_mb = avail_add(sum->now_mb,
 				avail_mul(_held(forecast->now_mb), jobs));
-	for (enum regime regime = 0; regime < REGIME_COUNT; regime++) {
-		sum->mb[regime] =
-			avail_add(sum->mb[regime],
-				  avail_mul(_held(forecast->mb[regime]), jobs));
-		tally->changes[regime][tally_change(forecast, regime)] += jobs;
+	for (enum avail_policy policy = 0; policy < AVAIL_POLICY_COUNT;
+	     policy++) {
+		sum->mb[policy] =
+			avail_add(sum->mb[policy],
+				  avail_mul(_held(forecast->mb[policy]), jobs));
+		total->changes[policy][totals_change(forecast, policy)] += jobs;
 	}
 }
 
-static struct tally *_new_user(uint32_t uid)
+static struct total *_new_user(uint32_t uid)
 {
 	const struct passwd *account = getpwuid(uid);
-	struct tally *tally = xmalloc(sizeof(*tally));
+	struct total *total = xmalloc(sizeof(*total));
 
-	tally->uid = uid;
-	tally->user =
+	total->uid = uid;
+	total->user =
 		account ? xstrdup(account->pw_name) : xstrdup_printf("%u", uid);
-	return tally;
+	return total;
 }
 
-static struct tally *_user(struct tallies *tallies, uint32_t uid)
+static struct total *_user(struct totals *totals, uint32_t uid)
 {
-	uint32_t low = 0, high = tallies->count;
+	uint32_t low = 0, high = totals->count;
 
 	while (low < high) {
 		uint32_t middle = (low + high) / 2;
 
-		if (tallies->users[middle]->uid == uid)
-			return tallies->users[middle];
-		if (tallies->users[middle]->uid < uid)
+		if (totals->users[middle]->uid == uid)
+			return totals->users[middle];
+		if (totals->users[middle]->uid < uid)
 			low = middle + 1;
 		else
 			high = middle;
 	}
 
-	xrecalloc(tallies->users, tallies->count + 1, sizeof(struct tally *));
-	memmove(&tallies->users[low + 1], &tallies->users[low],
-		(tallies->count++ - low) * sizeof(struct tally *));
-	return tallies->users[low] = _new_user(uid);
+	xrecalloc(totals->users, totals->count + 1, sizeof(struct total *));
+	memmove(&totals->users[low + 1], &totals->users[low],
+		(totals->count++ - low) * sizeof(struct total *));
+	return totals->users[low] = _new_user(uid);
 }
 
-const struct tally *tallies_add(struct tallies *tallies, const job_info_t *job,
-				const struct forecast *forecast)
+const struct total *totals_add(struct totals *totals, const job_info_t *job,
+			       const struct forecast *forecast)
 {
-	struct tally *user = _user(tallies, job->user_id);
+	struct total *user = _user(totals, job->user_id);
 	uint32_t jobs = job_id_count(job);
 
 	_add(user, forecast, jobs);
-	_add(&tallies->all, forecast, jobs);
+	_add(&totals->all, forecast, jobs);
 	return user;
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Forecasts added up, for each user and for all. */
 
-#ifndef SAVAIL_TALLY_H
-#define SAVAIL_TALLY_H
+#ifndef SAVAIL_TOTALS_H
+#define SAVAIL_TOTALS_H
 
 #include "fit/forecast.h"
 
@@ -15,24 +15,25 @@ enum change {
 };
 
 /* A job that does not fit adds no memory. */
-struct tally {
+struct total {
 	uint32_t uid;
 	char *user; /* the uid, if that has no name */
 	uint64_t jobs;
 	struct forecast sum;
-	uint64_t changes[REGIME_COUNT][CHANGE_COUNT];
+	uint64_t changes[AVAIL_POLICY_COUNT][CHANGE_COUNT];
 };
 
-struct tallies {
-	struct tally all;
-	struct tally **users; /* sorted by uid */
+struct totals {
+	struct total all;
+	struct total **users; /* sorted by uid */
 	uint32_t count;
 };
 
-enum change tally_change(const struct forecast *forecast, enum regime regime);
+enum change totals_change(const struct forecast *forecast,
+			  enum avail_policy policy);
 
-/* Count each task of an array. Returns the user's tally. */
-const struct tally *tallies_add(struct tallies *tallies, const job_info_t *job,
-				const struct forecast *forecast);
+/* Count each task of an array. Returns the user's total. */
+const struct total *totals_add(struct totals *totals, const job_info_t *job,
+			       const struct forecast *forecast);
 
 #endif

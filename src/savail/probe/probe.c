@@ -77,7 +77,7 @@ static char *_own_node_name(const char *host)
 
 static void _publish(struct probe *probe)
 {
-	const struct reading reading = {
+	const struct node_extra reading = {
 		.time = (uint64_t) time(NULL),
 		.available_mb = probe->memory.available_mb,
 		.estimated = probe->memory.estimated,
@@ -89,7 +89,7 @@ static void _publish(struct probe *probe)
 	slurm_init_update_node_msg(&update);
 	update.node_names = probe->node->name;
 	update.extra =
-		reading_into_extra(probe->node->extra, &reading, &obstacle);
+		node_extra_merge(probe->node->extra, &reading, &obstacle);
 	if (!update.extra) {
 		probe_add_finding(
 			probe, "extra-left-alone",

@@ -83,7 +83,7 @@ static bool _is_our_format(json_object *object)
 	       (version == FORMAT_VERSION);
 }
 
-bool reading_from_extra(const char *extra, struct reading *reading)
+bool node_extra_read(const char *extra, struct node_extra *reading)
 {
 	json_object *root = extra ? _parse(extra) : NULL;
 	json_object *ours = json_object_object_get(root, KEY);
@@ -125,8 +125,8 @@ static const char *_obstacle(json_object *root)
 	return clamped ? "has an integer too large to keep" : NULL;
 }
 
-char *reading_into_extra(const char *extra, const struct reading *reading,
-			 const char **obstacle)
+char *node_extra_merge(const char *extra, const struct node_extra *reading,
+		       const char **obstacle)
 {
 	json_object *root = (extra && *extra) ? _parse(extra) : jsonout_new();
 	char *merged = NULL;

@@ -7,13 +7,13 @@
  *              "estimated":false,"short":true}}
  */
 
-#ifndef SAVAIL_READING_H
-#define SAVAIL_READING_H
+#ifndef SAVAIL_NODE_EXTRA_H
+#define SAVAIL_NODE_EXTRA_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-struct reading {
+struct node_extra {
 	uint64_t time; /* seconds since the epoch */
 	uint64_t available_mb;
 	bool estimated;
@@ -21,13 +21,13 @@ struct reading {
 };
 
 /* Whether extra, which may be NULL, holds a reading in this format. */
-bool reading_from_extra(const char *extra, struct reading *reading);
+bool node_extra_read(const char *extra, struct node_extra *reading);
 
 /*
  * extra with the reading merged in; xfree() it. If that would lose something
  * of extra, return NULL and set *obstacle to what it is, as in "is not JSON".
  */
-char *reading_into_extra(const char *extra, const struct reading *reading,
-			 const char **obstacle);
+char *node_extra_merge(const char *extra, const struct node_extra *reading,
+		       const char **obstacle);
 
 #endif

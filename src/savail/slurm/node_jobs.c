@@ -8,18 +8,19 @@
 typedef void (*visit_f)(uint32_t index, const struct occupant *occupant,
 			void *arg);
 
-static void _visit_all(const struct survey *survey, visit_f visit, void *arg)
+static void _visit_all(const struct cluster_state *cluster, visit_f visit,
+		       void *arg)
 {
-	for (uint32_t i = 0; i < survey->jobs->record_count; i++) {
-		const job_info_t *job = &survey->jobs->job_array[i];
+	for (uint32_t i = 0; i < cluster->jobs->record_count; i++) {
+		const job_info_t *job = &cluster->jobs->job_array[i];
 		const char *names = job->partition;
 		struct occupant occupant = { .job = job };
 
-		if (!demand_has_started(job))
+		if (!job_has_started(job))
 			continue;
-		occupant.partition = survey_next_partition(survey, &names);
+		occupant.partition = cluster_next_partition(cluster, &names);
 		for_each_index(index, job->node_inx) {
-			if (survey_node(survey, index) &&
+			if (cluster_node(cluster, index) &&
 			    (occupant.position < job->job_resrcs->nhosts))
 				visit(index, &occupant, arg);
 			occupant.position++;
@@ -39,27 +40,27 @@ static void _place(uint32_t index, const struct occupant *occupant, void *next)
 	*((struct occupant **) next)[index]++ = *occupant;
 }
 
-struct occupancy occupancy_index(const struct survey *survey)
+struct node_jobs node_jobs_index(const struct cluster_state *cluster)
 {
-	uint32_t node_count = survey->nodes->record_count;
+	uint32_t node_count = cluster->nodes->record_count;
 	size_t *counts = xcalloc(node_count + 1, sizeof(*counts));
-	struct occupancy occupancy;
+	struct node_jobs node_jobs;
 	size_t total = 0;
 
-	_visit_all(survey, _count, counts);
+	_visit_all(cluster, _count, counts);
 	for (uint32_t i = 0; i < node_count; i++)
 		total += counts[i];
-	occupancy.occupants = xcalloc(total + 1, sizeof(struct occupant));
-	occupancy.first = xcalloc(node_count + 2, sizeof(struct occupant *));
+	node_jobs.occupants = xcalloc(total + 1, sizeof(struct occupant));
+	node_jobs.first = xcalloc(node_count + 2, sizeof(struct occupant *));
 
 	/* Placing moves each first[i + 1] from node i's start to its end. */
-	occupancy.first[0] = occupancy.first[1] = occupancy.occupants;
+	node_jobs.first[0] = node_jobs.first[1] = node_jobs.occupants;
 	for (uint32_t i = 0; i < node_count; i++)
-		occupancy.first[i + 2] = occupancy.first[i + 1] + counts[i];
-	_visit_all(survey, _place, occupancy.first + 1);
+		node_jobs.first[i + 2] = node_jobs.first[i + 1] + counts[i];
+	_visit_all(cluster, _place, node_jobs.first + 1);
 
 	xfree(counts);
-	return occupancy;
+	return node_jobs;
 }
 
 uint64_t occupant_mb(const struct occupant *occupant)

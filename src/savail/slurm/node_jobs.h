@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The running and suspended jobs on each node. */
 
-#ifndef SAVAIL_OCCUPANCY_H
-#define SAVAIL_OCCUPANCY_H
+#ifndef SAVAIL_NODE_JOBS_H
+#define SAVAIL_NODE_JOBS_H
 
 #include "slurm/cluster_state.h"
 
@@ -12,17 +12,17 @@ struct occupant {
 	uint32_t position; /* of the node among the job's */
 };
 
-struct occupancy {
+struct node_jobs {
 	struct occupant *occupants;
 	struct occupant **first; /* by node index, with one more for the end */
 };
 
-#define for_each_occupant(occupant, occupancy, index)                       \
-	for (const struct occupant *(occupant) = (occupancy)->first[index]; \
-	     (occupant) < (occupancy)->first[(index) + 1]; (occupant)++)
+#define for_each_occupant(occupant, node_jobs, index)                       \
+	for (const struct occupant *(occupant) = (node_jobs)->first[index]; \
+	     (occupant) < (node_jobs)->first[(index) + 1]; (occupant)++)
 
 /* Takes time in proportion to the allocations. xfree() both arrays. */
-struct occupancy occupancy_index(const struct survey *survey);
+struct node_jobs node_jobs_index(const struct cluster_state *cluster);
 
 uint64_t occupant_mb(const struct occupant *occupant);
 

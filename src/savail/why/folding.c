@@ -36,19 +36,20 @@ static int _by_first_node(const void *a, const void *b)
 			((const struct group *) b)->rows);
 }
 
-static void _print_jobs(const struct survey *survey, const struct group *group,
-			const struct occupancy *occupancy)
+static void _print_jobs(const struct cluster_state *cluster,
+			const struct group *group,
+			const struct node_jobs *node_jobs)
 {
-	bool *seen = xcalloc(survey->jobs->record_count + 1, sizeof(*seen));
+	bool *seen = xcalloc(cluster->jobs->record_count + 1, sizeof(*seen));
 	uint32_t count = 0;
 	char *ids = NULL;
 
 	for (uint32_t i = 0; i < group->count; i++) {
-		size_t index = group->rows[i].node - survey->nodes->node_array;
+		size_t index = group->rows[i].node - cluster->nodes->node_array;
 
-		for_each_occupant(occupant, occupancy, index) {
+		for_each_occupant(occupant, node_jobs, index) {
 			bool *known =
-				&seen[occupant->job - survey->jobs->job_array];
+				&seen[occupant->job - cluster->jobs->job_array];
 
 			if (!*known && (++count <= MOST_JOBS)) {
 				char *id = job_id_format(occupant->job);
@@ -70,8 +71,9 @@ static void _print_jobs(const struct survey *survey, const struct group *group,
 	xfree(seen);
 }
 
-static void _print_group(const struct survey *survey, const struct group *group,
-			 const struct occupancy *occupancy)
+static void _print_group(const struct cluster_state *cluster,
+			 const struct group *group,
+			 const struct node_jobs *node_jobs)
 {
 	hostlist_ptr hosts = hosts_new(NULL);
 	bool occupied = false;
@@ -87,14 +89,15 @@ static void _print_group(const struct survey *survey, const struct group *group,
 	ranges = hosts_fold(hosts);
 	text_print("  %s%s%s", ranges, *group->rows->text ? ": " : "",
 		   group->rows->text);
-	if (occupancy && occupied)
-		_print_jobs(survey, group, occupancy);
+	if (node_jobs && occupied)
+		_print_jobs(cluster, group, node_jobs);
 	text_newline();
 	xfree(ranges);
 }
 
-void folding_print(const struct survey *survey, struct folding_row *rows,
-		   uint32_t count, const struct occupancy *occupancy)
+void folding_print(const struct cluster_state *cluster,
+		   struct folding_row *rows, uint32_t count,
+		   const struct node_jobs *node_jobs)
 {
 	struct group *groups = xcalloc(count + 1, sizeof(*groups));
 	uint32_t group_count = 0, left = count;
@@ -108,7 +111,7 @@ void folding_print(const struct survey *survey, struct folding_row *rows,
 	qsort(groups, group_count, sizeof(*groups), _by_first_node);
 
 	for (uint32_t i = 0; i < MIN(group_count, MOST_LINES); i++) {
-		_print_group(survey, &groups[i], occupancy);
+		_print_group(cluster, &groups[i], node_jobs);
 		left -= groups[i].count;
 	}
 	if (left)

@@ -13,9 +13,10 @@ struct folding_row {
 
 /*
  * Print the first few distinct texts, each after its nodes, and xfree() all.
- * Unless occupancy is NULL, end each line with the jobs on those nodes.
+ * Unless node_jobs is NULL, end each line with the jobs on those nodes.
  */
-void folding_print(const struct survey *survey, struct folding_row *rows,
-		   uint32_t count, const struct occupancy *occupancy);
+void folding_print(const struct cluster_state *cluster,
+		   struct folding_row *rows, uint32_t count,
+		   const struct node_jobs *node_jobs);
 
 #endif

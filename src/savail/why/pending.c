@@ -33,10 +33,10 @@ static void _add_figures(json_object *item, const char *unit,
 	}
 }
 
-static void _add_jobs(json_object *jobs, const struct occupancy *occupancy,
+static void _add_jobs(json_object *jobs, const struct node_jobs *node_jobs,
 		      uint32_t index)
 {
-	for_each_occupant(occupant, occupancy, index) {
+	for_each_occupant(occupant, node_jobs, index) {
 		json_object *item = jsonout_object(jobs, NULL);
 		char *id = job_id_format(occupant->job);
 
@@ -49,46 +49,45 @@ static void _add_jobs(json_object *jobs, const struct occupancy *occupancy,
 
 static void _fill_node(json_object *item, size_t index, const void *arg)
 {
-	const struct assessment *assessment = arg;
-	const struct verdict *verdict = &assessment->verdicts[index];
-	enum cause first = cause_first(verdict->causes);
-	char *state =
-		slurm_node_state_string_complete(verdict->node->node_state);
+	const struct partition_fit *part_fit = arg;
+	const struct node_fit *fit = &part_fit->nodes[index];
+	enum cause first = cause_first(fit->causes);
+	char *state = slurm_node_state_string_complete(fit->node->node_state);
 	json_object *also;
 
-	jsonout_string(item, "name", verdict->node->name);
+	jsonout_string(item, "name", fit->node->name);
 	jsonout_string(item, "cause", cause_name(first));
 	also = jsonout_array(item, "also");
 	for (enum cause cause = first + 1; cause < CAUSE_AVAILABLE; cause++)
-		if (verdict->causes & CAUSE_BIT(cause))
+		if (fit->causes & CAUSE_BIT(cause))
 			jsonout_string(also, NULL, cause_name(cause));
-	jsonout_string(item, "partition", verdict->partition->name);
+	jsonout_string(item, "partition", fit->partition->name);
 	jsonout_string(item, "state", state);
 	xfree(state);
-	if (verdict->node->reason)
-		jsonout_string(item, "reason", verdict->node->reason);
-	if (verdict->reserved.by)
-		jsonout_string(item, "reservation", verdict->reserved.by->name);
+	if (fit->node->reason)
+		jsonout_string(item, "reason", fit->node->reason);
+	if (fit->reserved.by)
+		jsonout_string(item, "reservation", fit->reserved.by->name);
 
-	_add_figures(item, "mb", &verdict->memory);
-	_add_figures(item, "cpus", &verdict->cpus);
-	if (verdict->gres_asked.name[0]) {
-		char *label = _gres_label(&verdict->gres_asked);
+	_add_figures(item, "mb", &fit->memory);
+	_add_figures(item, "cpus", &fit->cpus);
+	if (fit->gres_asked.name[0]) {
+		char *label = _gres_label(&fit->gres_asked);
 
 		jsonout_string(item, "gres", label);
-		_add_figures(item, "gres", &verdict->gres);
+		_add_figures(item, "gres", &fit->gres);
 		xfree(label);
 	}
-	_add_jobs(jsonout_array(item, "jobs"), assessment->trial.occupancy,
-		  verdict->index);
+	_add_jobs(jsonout_array(item, "jobs"), part_fit->test.node_jobs,
+		  fit->index);
 }
 
 static void _print_json(const struct answer *answer)
 {
-	const struct assessment *assessment = &answer->assessment;
-	const job_info_t *job = assessment->trial.demand.job;
-	struct jsonlazy nodes = { assessment->count, _fill_node, assessment };
-	json_object *root = why_json(assessment->trial.survey, job,
+	const struct partition_fit *part_fit = &answer->part_fit;
+	const job_info_t *job = part_fit->test.request.job;
+	struct jsonlazy nodes = { part_fit->count, _fill_node, part_fit };
+	json_object *root = why_json(part_fit->test.cluster, job,
 				     cause_name(answer->cause), answer->words);
 
 	jsonout_string(root, "slurm_reason", compat_job_reason(job));
@@ -96,7 +95,7 @@ static void _print_json(const struct answer *answer)
 		       _has_estimate(job) ? (uint64_t) job->start_time :
 					    NO_VAL64);
 	jsonout_bool(root, "constraint_understood",
-		     assessment->constraint.understood);
+		     part_fit->constraint.understood);
 	jsonlazy_array(root, "nodes", &nodes);
 	jsonout_print(root);
 }
@@ -108,33 +107,33 @@ static char *_describe_figures(const struct figures *figures, const char *unit)
 		unit, figures->needed, figures->usable, figures->allocated);
 }
 
-static char *_describe_gres(const struct verdict *verdict)
+static char *_describe_gres(const struct node_fit *fit)
 {
-	char *label = _gres_label(&verdict->gres_asked);
-	char *text = _describe_figures(&verdict->gres, label);
+	char *label = _gres_label(&fit->gres_asked);
+	char *text = _describe_figures(&fit->gres, label);
 
 	xfree(label);
 	return text;
 }
 
-static char *_describe_cpus(const struct verdict *verdict)
+static char *_describe_cpus(const struct node_fit *fit)
 {
-	char *text = _describe_figures(&verdict->cpus, "CPUs");
+	char *text = _describe_figures(&fit->cpus, "CPUs");
 
-	if (verdict->cpus_bound)
-		xstrfmtcat(text, " %s", verdict->cpus_bound);
+	if (fit->cpus_bound)
+		xstrfmtcat(text, " %s", fit->cpus_bound);
 	return text;
 }
 
 static char *_describe_reservation(const job_info_t *job,
-				   const struct verdict *verdict)
+				   const struct node_fit *fit)
 {
-	const reserve_info_t *by = verdict->reserved.by;
+	const reserve_info_t *by = fit->reserved.by;
 
-	if (verdict->reserved.booked_cores)
-		return xstrdup_printf(
-			"CPUs needed %" PRIu64 ", its reservation has %" PRIu64,
-			verdict->cpus.needed, verdict->cpus.usable);
+	if (fit->reserved.own_cores)
+		return xstrdup_printf("CPUs needed %" PRIu64
+				      ", its reservation has %" PRIu64,
+				      fit->cpus.needed, fit->cpus.usable);
 	if (by)
 		return xstrdup_printf("%s, from %s to %s", by->name,
 				      why_moment(by->start_time).text,
@@ -154,73 +153,69 @@ static char *_describe_state(const node_info_t *node)
 	return text;
 }
 
-static char *_describe(const struct trial *trial, const struct verdict *verdict)
+static char *_describe(const struct fit_test *test, const struct node_fit *fit)
 {
-	const job_info_t *job = trial->demand.job;
+	const job_info_t *job = test->request.job;
 
-	switch (cause_first(verdict->causes)) {
+	switch (cause_first(fit->causes)) {
 	case CAUSE_EXCLUDED:
 		return xstrdup("");
 	case CAUSE_FEATURES:
-		return xstrdup_printf("needs %s, has %s", job->features,
-				      verdict->node->features ?
-					      verdict->node->features :
-					      "none");
+		return xstrdup_printf(
+			"needs %s, has %s", job->features,
+			fit->node->features ? fit->node->features : "none");
 	case CAUSE_GPUS_TOO_FEW:
 	case CAUSE_GRES_TOO_FEW:
 	case CAUSE_GPUS_ALLOCATED:
 	case CAUSE_GRES_ALLOCATED:
-		return _describe_gres(verdict);
+		return _describe_gres(fit);
 	case CAUSE_CPUS_TOO_FEW:
 	case CAUSE_CPUS_ALLOCATED:
-		return _describe_cpus(verdict);
+		return _describe_cpus(fit);
 	case CAUSE_MEMORY_TOO_SMALL:
 	case CAUSE_MEMORY_ALLOCATED:
-		return _describe_figures(&verdict->memory, "MB");
+		return _describe_figures(&fit->memory, "MB");
 	case CAUSE_DISK_TOO_SMALL:
 		return xstrdup_printf("MB needed %u, TmpDisk %u",
 				      job->pn_min_tmp_disk,
-				      verdict->node->tmp_disk);
+				      fit->node->tmp_disk);
 	case CAUSE_LIMIT:
-		return xstrdup_printf("CPUs needed %" PRIu64
-				      ", MaxCPUsPerNode %u",
-				      verdict->cpus.needed,
-				      verdict->partition->max_cpus_per_node);
+		return xstrdup_printf(
+			"CPUs needed %" PRIu64 ", MaxCPUsPerNode %u",
+			fit->cpus.needed, fit->partition->max_cpus_per_node);
 	case CAUSE_RESERVATION:
-		return _describe_reservation(job, verdict);
+		return _describe_reservation(job, fit);
 	case CAUSE_NODE_STATE:
-		return _describe_state(verdict->node);
+		return _describe_state(fit->node);
 	case CAUSE_EXCLUSIVE:
-		return xstrdup_printf("%s%s", verdict->clash,
-				      compat_node_alloc_cpus(verdict->node) ?
-					      "; in use" :
-					      "");
+		return xstrdup_printf(
+			"%s%s", fit->clash,
+			compat_node_alloc_cpus(fit->node) ? "; in use" : "");
 	case CAUSE_PREEMPTION:
 		return xstrdup("in use");
 	default:
-		return xstrdup_printf("for %" PRIu64 " of its %u task%s",
-				      MIN(verdict_tasks(trial, verdict, 0),
-					  trial->demand.tasks),
-				      trial->demand.tasks,
-				      (trial->demand.tasks > 1) ? "s" : "");
+		return xstrdup_printf(
+			"for %" PRIu64 " of its %u task%s",
+			MIN(node_fit_tasks(test, fit, 0), test->request.tasks),
+			test->request.tasks,
+			(test->request.tasks > 1) ? "s" : "");
 	}
 }
 
-static void _print_cause(const struct assessment *assessment, enum cause cause)
+static void _print_cause(const struct partition_fit *part_fit, enum cause cause)
 {
-	const struct trial *trial = &assessment->trial;
-	struct folding_row *rows =
-		xcalloc(assessment->count + 1, sizeof(*rows));
+	const struct fit_test *test = &part_fit->test;
+	struct folding_row *rows = xcalloc(part_fit->count + 1, sizeof(*rows));
 	bool busy = CAUSE_BIT(cause) & CAUSES_BUSY;
 	uint32_t count = 0;
 
-	for (uint32_t i = 0; i < assessment->count; i++) {
-		const struct verdict *verdict = &assessment->verdicts[i];
+	for (uint32_t i = 0; i < part_fit->count; i++) {
+		const struct node_fit *fit = &part_fit->nodes[i];
 
-		if (cause_first(verdict->causes) == cause)
-			rows[count++] = (struct folding_row){
-				verdict->node, _describe(trial, verdict)
-			};
+		if (cause_first(fit->causes) == cause)
+			rows[count++] =
+				(struct folding_row){ fit->node,
+						      _describe(test, fit) };
 	}
 
 	if (count) {
@@ -231,17 +226,17 @@ static void _print_cause(const struct assessment *assessment, enum cause cause)
 			   "%s", cause_name(cause));
 		text_line(" (%u node%s): %s", count, (count > 1) ? "s" : "",
 			  cause_meaning(cause));
-		folding_print(trial->survey, rows, count,
-			      busy ? trial->occupancy : NULL);
+		folding_print(test->cluster, rows, count,
+			      busy ? test->node_jobs : NULL);
 	}
 	xfree(rows);
 }
 
 static void _print_caveats(const struct answer *answer)
 {
-	const struct assessment *assessment = &answer->assessment;
-	uint32_t hidden = survey_hidden_nodes(
-		assessment->trial.survey, assessment->trial.demand.partition);
+	const struct partition_fit *part_fit = &answer->part_fit;
+	uint32_t hidden = cluster_hidden_nodes(
+		part_fit->test.cluster, part_fit->test.request.partition);
 
 	if (hidden)
 		text_line(
@@ -250,20 +245,20 @@ static void _print_caveats(const struct answer *answer)
 	if (answer->cause == CAUSE_MEMORY_ALLOCATED)
 		text_line(
 			"Note:      What counts is the memory allocated to jobs, not FreeMem.");
-	if (!assessment->constraint.understood)
+	if (!part_fit->constraint.understood)
 		text_line(
 			"Note:      savail cannot tell which nodes meet \"%s\".",
-			assessment->trial.demand.job->features);
+			part_fit->test.request.job->features);
 }
 
 static void _print_text(const struct answer *answer)
 {
-	const struct trial *trial = &answer->assessment.trial;
-	const job_info_t *job = trial->demand.job;
-	struct demand asked =
-		demand_read(trial->survey, job, trial->demand.partition);
-	char *memory = demand_describe(&asked);
-	char *rules = survey_describe_rules(trial->survey);
+	const struct fit_test *test = &answer->part_fit.test;
+	const job_info_t *job = test->request.job;
+	struct job_request asked =
+		job_request_read(test->cluster, job, test->request.partition);
+	char *memory = job_request_describe(&asked);
+	char *rules = cluster_describe_rules(test->cluster);
 
 	why_headline(job, answer->words);
 	text_line("Memory:    %s, under %s", memory, rules);
@@ -274,7 +269,7 @@ static void _print_text(const struct answer *answer)
 	_print_caveats(answer);
 
 	for (int cause = CAUSE_AVAILABLE; cause >= 0; cause--)
-		_print_cause(&answer->assessment, cause);
+		_print_cause(&answer->part_fit, cause);
 	xfree(memory);
 	xfree(rules);
 }

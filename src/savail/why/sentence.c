@@ -86,20 +86,20 @@ static bool _is_about_partition(uint32_t reason)
  * With several partitions, its reason is that of whichever it tried last.
  * "Reservation" also stands for nodes that a reservation keeps from the job.
  */
-static uint32_t _precise_reason(const struct assessment *assessment)
+static uint32_t _precise_reason(const struct partition_fit *part_fit)
 {
-	const struct demand *demand = &assessment->trial.demand;
-	uint32_t reason = demand->job->state_reason;
-	uint32_t bar = assessment_bar(assessment->trial.survey, demand);
+	const struct job_request *request = &part_fit->test.request;
+	uint32_t reason = request->job->state_reason;
+	uint32_t bar = partition_fit_bar(part_fit->test.cluster, request);
 
 	if ((reason == WAIT_PART_CONFIG) && (bar != WAIT_NO_REASON))
 		return bar;
-	if ((reason == WAIT_PART_CONFIG) && (assessment->cause == CAUSE_LIMIT))
+	if ((reason == WAIT_PART_CONFIG) && (part_fit->cause == CAUSE_LIMIT))
 		return WAIT_NO_REASON;
 	if ((reason == WAIT_RESERVATION) &&
-	    (!demand->job->resv_name || assessment->booking.begun))
+	    (!request->job->resv_name || part_fit->own.begun))
 		return WAIT_NO_REASON;
-	if (strchr(demand->job->partition, ',') &&
+	if (strchr(request->job->partition, ',') &&
 	    (_is_about_partition(reason) || (reason == WAIT_PRIORITY)))
 		return bar;
 	return reason;
@@ -109,7 +109,7 @@ static uint32_t _precise_reason(const struct assessment *assessment)
 static bool _say_reason(struct answer *answer, const job_info_t *job)
 {
 	const char *reason = compat_job_reason(job);
-	uint32_t code = _precise_reason(&answer->assessment);
+	uint32_t code = _precise_reason(&answer->part_fit);
 
 	for (size_t i = 0; i < ARRAY_SIZE(plain); i++) {
 		if (plain[i].reason == code) {
@@ -145,15 +145,15 @@ static bool _say_reason(struct answer *answer, const job_info_t *job)
 	return answer->words;
 }
 
-static const struct figures *_figures(const struct verdict *verdict,
+static const struct figures *_figures(const struct node_fit *fit,
 				      enum cause cause)
 {
 	if ((cause == CAUSE_MEMORY_ALLOCATED) ||
 	    (cause == CAUSE_MEMORY_TOO_SMALL))
-		return &verdict->memory;
+		return &fit->memory;
 	if ((cause == CAUSE_CPUS_ALLOCATED) || (cause == CAUSE_CPUS_TOO_FEW))
-		return &verdict->cpus;
-	return &verdict->gres;
+		return &fit->cpus;
+	return &fit->gres;
 }
 
 static uint64_t _left(const struct figures *figures, bool lasting)
@@ -162,19 +162,19 @@ static uint64_t _left(const struct figures *figures, bool lasting)
 }
 
 /* Of the nodes that lack nothing worse, the one that comes nearest. */
-static const struct verdict *_nearest(const struct assessment *assessment,
-				      bool lasting)
+static const struct node_fit *_nearest(const struct partition_fit *part_fit,
+				       bool lasting)
 {
-	enum cause cause = assessment->cause;
-	const struct verdict *nearest = NULL;
+	enum cause cause = part_fit->cause;
+	const struct node_fit *nearest = NULL;
 
-	for (uint32_t i = 0; i < assessment->count; i++) {
-		const struct verdict *verdict = &assessment->verdicts[i];
+	for (uint32_t i = 0; i < part_fit->count; i++) {
+		const struct node_fit *fit = &part_fit->nodes[i];
 
-		if ((cause_first(verdict->causes) == cause) &&
-		    (!nearest || (_left(_figures(verdict, cause), lasting) >
+		if ((cause_first(fit->causes) == cause) &&
+		    (!nearest || (_left(_figures(fit, cause), lasting) >
 				  _left(_figures(nearest, cause), lasting))))
-			nearest = verdict;
+			nearest = fit;
 	}
 	return nearest;
 }
@@ -182,9 +182,9 @@ static const struct verdict *_nearest(const struct assessment *assessment,
 static void _say_shortage(struct answer *answer, const char *what,
 			  const char *unit)
 {
-	enum cause cause = answer->assessment.cause;
+	enum cause cause = answer->part_fit.cause;
 	bool lasting = CAUSE_BIT(cause) & CAUSES_LASTING;
-	const struct verdict *nearest = _nearest(&answer->assessment, lasting);
+	const struct node_fit *nearest = _nearest(&answer->part_fit, lasting);
 	const struct figures *figures =
 		nearest ? _figures(nearest, cause) : NULL;
 
@@ -203,7 +203,7 @@ static void _say_shortage(struct answer *answer, const char *what,
 			   figures->needed, unit, nearest->node->name,
 			   _left(figures, lasting), unit,
 			   lasting ? "at most" : "unallocated");
-	else if (answer->assessment.booking.confined)
+	else if (answer->part_fit.own.confined)
 		xstrcat(answer->words, ": its reservation has too little left");
 	else
 		xstrcat(answer->words,
@@ -216,45 +216,45 @@ static void _say_shortage(struct answer *answer, const char *what,
 			"; it can start when other jobs end, or sooner with a smaller request");
 }
 
-static bool _fits_one_node(const struct assessment *assessment)
+static bool _fits_one_node(const struct partition_fit *part_fit)
 {
-	const struct trial *trial = &assessment->trial;
+	const struct fit_test *test = &part_fit->test;
 
-	for (uint32_t i = 0; i < assessment->count; i++) {
-		const struct verdict *verdict = &assessment->verdicts[i];
+	for (uint32_t i = 0; i < part_fit->count; i++) {
+		const struct node_fit *fit = &part_fit->nodes[i];
 
-		if (!verdict->causes &&
-		    (verdict_tasks(trial, verdict, 0) >= trial->demand.tasks) &&
-		    (verdict_gpus(verdict, 0) >=
-		     trial->demand.request.gpus_per_job))
-			return trial->demand.min_nodes == 1;
+		if (!fit->causes &&
+		    (node_fit_tasks(test, fit, 0) >= test->request.tasks) &&
+		    (node_fit_gpus(fit, 0) >=
+		     test->request.sizing.gpus_per_job))
+			return test->request.min_nodes == 1;
 	}
 	return false;
 }
 
 /* What restricts which nodes the job may have together, or NULL. */
-static const char *_placement(const struct assessment *assessment)
+static const char *_placement(const struct partition_fit *part_fit)
 {
-	const struct demand *demand = &assessment->trial.demand;
+	const struct job_request *request = &part_fit->test.request;
 
-	if (compat_wants_topology_alone(demand->job, demand->partition))
+	if (compat_wants_topology_alone(request->job, request->partition))
 		return "its claim to a part of the topology alone";
-	if (_fits_one_node(assessment))
+	if (_fits_one_node(part_fit))
 		return NULL;
-	if (demand->job->contiguous)
+	if (request->job->contiguous)
 		return "its --contiguous";
-	if (!compat_has_topology(assessment->trial.survey->config,
-				 demand->partition))
+	if (!compat_has_topology(part_fit->test.cluster->config,
+				 request->partition))
 		return NULL;
-	return demand->job->req_switch ? "its --switches" : "the topology";
+	return request->job->req_switch ? "its --switches" : "the topology";
 }
 
 /* The nodes have room, as far as can be seen from outside the controller. */
 static void _say_room(struct answer *answer, const job_info_t *job)
 {
-	const char *placement = _placement(&answer->assessment);
+	const char *placement = _placement(&answer->part_fit);
 
-	if (!answer->assessment.constraint.understood)
+	if (!answer->part_fit.constraint.understood)
 		SAY(answer, CAUSE_UNKNOWN,
 		    "may wait for features: savail cannot tell which nodes meet the constraint \"%s\"",
 		    job->features);
@@ -287,11 +287,11 @@ static void _say_room(struct answer *answer, const job_info_t *job)
 		    compat_job_reason(job));
 }
 
-static const char *_node_words(const struct assessment *assessment)
+static const char *_node_words(const struct partition_fit *part_fit)
 {
-	const struct demand *demand = &assessment->trial.demand;
+	const struct job_request *request = &part_fit->test.request;
 
-	switch (assessment->cause) {
+	switch (part_fit->cause) {
 	case CAUSE_EXCLUDED:
 		return "has too few nodes left by --exclude or --nodelist; change those";
 	case CAUSE_FEATURES:
@@ -301,7 +301,7 @@ static const char *_node_words(const struct assessment *assessment)
 	case CAUSE_LIMIT:
 		return "needs more CPUs on a node than its partition's MaxCPUsPerNode; ask for fewer";
 	case CAUSE_RESERVATION:
-		if (assessment->booking.confined)
+		if (part_fit->own.confined)
 			return "needs more than its reservation has; ask for less, "
 			       "or run it outside the reservation";
 		return "is kept off its nodes by a reservation; it can start after that, "
@@ -309,9 +309,9 @@ static const char *_node_words(const struct assessment *assessment)
 	case CAUSE_NODE_STATE:
 		return "waits for nodes that take no jobs now; it can start when they are back in service";
 	case CAUSE_EXCLUSIVE:
-		if (demand->job->shared == JOB_SHARED_USER)
+		if (request->job->shared == JOB_SHARED_USER)
 			return "waits for nodes with no other user's jobs; it can start when those end";
-		return demand->request.whole_node ?
+		return request->sizing.whole_node ?
 			       "waits for nodes to itself; it can start when the jobs on them end" :
 			       "waits for nodes that other jobs have exclusively; it can start when those end";
 	case CAUSE_PREEMPTION:
@@ -325,14 +325,14 @@ static const char *_node_words(const struct assessment *assessment)
 
 void why_sentence(struct answer *answer)
 {
-	const struct demand *demand = &answer->assessment.trial.demand;
-	enum cause cause = answer->assessment.cause;
+	const struct job_request *request = &answer->part_fit.test.request;
+	enum cause cause = answer->part_fit.cause;
 
-	if (_say_reason(answer, demand->job))
+	if (_say_reason(answer, request->job))
 		return;
 	if (((cause == CAUSE_UNKNOWN) || (CAUSE_BIT(cause) & CAUSES_LASTING)) &&
-	    survey_hidden_nodes(answer->assessment.trial.survey,
-				demand->partition))
+	    cluster_hidden_nodes(answer->part_fit.test.cluster,
+				 request->partition))
 		SAY(answer, CAUSE_UNKNOWN,
 		    "needs nodes that Slurm does not show, so savail cannot "
 		    "tell what it waits for");
@@ -349,12 +349,12 @@ void why_sentence(struct answer *answer)
 		 (cause == CAUSE_GRES_TOO_FEW))
 		_say_shortage(answer, "generic resources", "");
 	else if (cause == CAUSE_AVAILABLE)
-		_say_room(answer, demand->job);
+		_say_room(answer, request->job);
 	else
-		SAY(answer, cause, "%s", _node_words(&answer->assessment));
+		SAY(answer, cause, "%s", _node_words(&answer->part_fit));
 
 	if ((CAUSE_BIT(cause) & CAUSES_BUSY) &&
-	    !preemption_is_known(answer->assessment.trial.survey))
+	    !preemption_is_known(answer->part_fit.test.cluster))
 		xstrcat(answer->words,
 			"; savail cannot tell which jobs its QOS may preempt");
 }

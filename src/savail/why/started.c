@@ -9,29 +9,29 @@
 #include "why/why.h"
 
 struct account {
-	const struct demand *demand;
-	enum regime origin; /* or REGIME_COUNT */
-	struct holding holding;
+	const struct job_request *request;
+	enum avail_policy origin; /* or AVAIL_POLICY_COUNT */
+	struct job_memory sized;
 };
 
 /* Such as "400 MB x 6 CPUs of its 2 tasks". */
 static char *_product(const struct account *account,
 		      const struct avail_share *share, uint64_t *units)
 {
-	const struct avail_request *request = &account->demand->request;
-	enum avail_rule rule = account->holding.rule;
+	const struct avail_request *sizing = &account->request->sizing;
+	enum avail_rule rule = account->sized.rule;
 	char *text;
 
-	if (request->unit == AVAIL_PER_GPU)
+	if (sizing->unit == AVAIL_PER_GPU)
 		*units = (rule == AVAIL_RULE_ALL_GPUS) ? share->all_gpus :
 							 share->gpus_used;
-	else if ((rule != AVAIL_RULE_TASKS) || (share->hold_mb % request->mb))
+	else if ((rule != AVAIL_RULE_TASKS) || (share->hold_mb % sizing->mb))
 		*units = share->cpus;
 	else
-		*units = share->hold_mb / request->mb;
+		*units = share->hold_mb / sizing->mb;
 
-	text = xstrdup_printf("%" PRIu64 " MB x %" PRIu64 " %s%s", request->mb,
-			      *units, avail_unit_name(request->unit),
+	text = xstrdup_printf("%" PRIu64 " MB x %" PRIu64 " %s%s", sizing->mb,
+			      *units, avail_unit_name(sizing->unit),
 			      (*units == 1) ? "" : "s");
 	if (rule == AVAIL_RULE_TASKS)
 		xstrfmtcat(text, " for %u task%s", share->tasks,
@@ -44,32 +44,32 @@ static char *_product(const struct account *account,
 
 static char *_derivation(const struct account *account, uint32_t position)
 {
-	const struct avail_request *request = &account->demand->request;
-	const struct avail_share *share = &account->holding.shares[position];
-	const node_info_t *node = account->holding.nodes[position];
+	const struct avail_request *sizing = &account->request->sizing;
+	const struct avail_share *share = &account->sized.shares[position];
+	const node_info_t *node = account->sized.nodes[position];
 	uint64_t units;
 	char *text;
 
-	if (!account->demand->counts_memory)
+	if (!account->request->counts_memory)
 		return xstrdup("memory is not consumable here");
-	if (share->hold_mb != account->holding.held_mb[position])
+	if (share->hold_mb != account->sized.held_mb[position])
 		return xstrdup_printf("savail cannot tell why not %" PRIu64
 				      " MB",
 				      share->hold_mb);
-	if (!request->mb && (share->hold_mb < node_usable_mb(node)))
+	if (!sizing->mb && (share->hold_mb < node_usable_mb(node)))
 		return xstrdup_printf("the usable %" PRIu64
 				      " MB, capped by MaxMemPer%s",
 				      node_usable_mb(node),
-				      request->max_mb_per_cpu ? "CPU" : "Node");
-	if (!request->mb)
+				      sizing->max_mb_per_cpu ? "CPU" : "Node");
+	if (!sizing->mb)
 		return xstrdup_printf("RealMemory %" PRIu64
 				      " - MemSpecLimit %" PRIu64,
 				      node->real_memory, node->mem_spec_limit);
-	if (request->unit == AVAIL_PER_NODE)
+	if (sizing->unit == AVAIL_PER_NODE)
 		return xstrdup("the figure for each node");
 
 	text = _product(account, share, &units);
-	if (share->hold_mb < avail_mul(request->mb, units))
+	if (share->hold_mb < avail_mul(sizing->mb, units))
 		xstrcat(text, ", capped at the usable memory");
 	return text;
 }
@@ -77,68 +77,68 @@ static char *_derivation(const struct account *account, uint32_t position)
 static void _fill_node(json_object *item, size_t position, const void *arg)
 {
 	const struct account *account = arg;
-	const struct holding *holding = &account->holding;
+	const struct job_memory *sized = &account->sized;
 	char *derivation = _derivation(account, position);
 
-	jsonout_string(item, "name", holding->nodes[position]->name);
+	jsonout_string(item, "name", sized->nodes[position]->name);
 	jsonout_string(item, "cause", "held-by-job");
-	jsonout_number(item, "held_mb", holding->held_mb[position]);
+	jsonout_number(item, "held_mb", sized->held_mb[position]);
 	jsonout_number(item, "usable_mb",
-		       node_usable_mb(holding->nodes[position]));
-	jsonout_number(item, "cpus", holding->shares[position].cpus);
+		       node_usable_mb(sized->nodes[position]));
+	jsonout_number(item, "cpus", sized->shares[position].cpus);
 	jsonout_string(item, "derivation", derivation);
 	xfree(derivation);
 }
 
-static void _print_json(const struct survey *survey,
+static void _print_json(const struct cluster_state *cluster,
 			const struct account *account, const char *words)
 {
-	const job_info_t *job = account->demand->job;
-	struct jsonlazy nodes = { account->holding.count, _fill_node, account };
+	const job_info_t *job = account->request->job;
+	struct jsonlazy nodes = { account->sized.count, _fill_node, account };
 	json_object *root = why_json(
-		survey, job, IS_JOB_SUSPENDED(job) ? "suspended" : "running",
+		cluster, job, IS_JOB_SUSPENDED(job) ? "suspended" : "running",
 		words);
 
-	jsonout_number(root, "held_mb", holding_total_mb(job));
+	jsonout_number(root, "held_mb", job_memory_total_mb(job));
 	jsonout_string(root, "sized_under",
-		       (account->origin == REGIME_COUNT) ?
+		       (account->origin == AVAIL_POLICY_COUNT) ?
 			       NULL :
-			       regime_name(account->origin));
+			       avail_policy_name(account->origin));
 	jsonlazy_array(root, "nodes", &nodes);
 	jsonout_print(root);
 }
 
-static void _print_text(const struct survey *survey,
+static void _print_text(const struct cluster_state *cluster,
 			const struct account *account, const char *words)
 {
-	const struct holding *holding = &account->holding;
-	struct folding_row *rows = xcalloc(holding->count + 1, sizeof(*rows));
-	char *memory = demand_describe(account->demand);
-	char *rules = survey_describe_rules(survey);
+	const struct job_memory *sized = &account->sized;
+	struct folding_row *rows = xcalloc(sized->count + 1, sizeof(*rows));
+	char *memory = job_request_describe(account->request);
+	char *rules = cluster_describe_rules(cluster);
 
-	why_headline(account->demand->job, words);
+	why_headline(account->request->job, words);
 	text_line("Memory:    %s, under %s", memory, rules);
-	if (!holding->count)
+	if (!sized->count)
 		text_line(
 			"Note:      Slurm does not show you all of its nodes.");
-	else if (account->origin == REGIME_COUNT)
+	else if (account->origin == AVAIL_POLICY_COUNT)
 		text_line(
 			"Note:      Slurm does not report its --distribution, or any resizing.");
-	else if (account->origin != survey->in_force)
+	else if (account->origin != cluster->in_force)
 		text_line(
 			"Note:      It holds what \"%s\" gives, and may date from that setting.",
-			regime_name(account->origin));
+			avail_policy_name(account->origin));
 	text_newline();
 
-	for (uint32_t i = 0; i < holding->count; i++) {
+	for (uint32_t i = 0; i < sized->count; i++) {
 		char *derivation = _derivation(account, i);
 
-		rows[i].node = holding->nodes[i];
+		rows[i].node = sized->nodes[i];
 		rows[i].text = xstrdup_printf("%" PRIu64 " MB (%s)",
-					      holding->held_mb[i], derivation);
+					      sized->held_mb[i], derivation);
 		xfree(derivation);
 	}
-	folding_print(survey, rows, holding->count, NULL);
+	folding_print(cluster, rows, sized->count, NULL);
 	xfree(rows);
 	xfree(memory);
 	xfree(rules);
@@ -154,25 +154,26 @@ static const char *_state_words(const job_info_t *job)
 					 "is running";
 }
 
-void why_report_started(const struct survey *survey,
-			const struct demand *demand, bool json)
+void why_report_started(const struct cluster_state *cluster,
+			const struct job_request *request, bool json)
 {
-	const job_info_t *job = demand->job;
-	struct account account = { .demand = demand,
-				   .origin = holding_origin(survey, demand) };
+	const job_info_t *job = request->job;
+	struct account account = { .request = request,
+				   .origin = job_memory_origin(cluster,
+							       request) };
 	char *words = xstrdup_printf(
 		"%s, and holds %" PRIu64 " MB on %u node%s", _state_words(job),
-		holding_total_mb(job), job->job_resrcs->nhosts,
+		job_memory_total_mb(job), job->job_resrcs->nhosts,
 		(job->job_resrcs->nhosts == 1) ? "" : "s");
 
-	account.holding = holding_size(survey, demand,
-				       (account.origin == REGIME_COUNT) ?
-					       survey->in_force :
-					       account.origin);
+	account.sized = job_memory_size(cluster, request,
+					(account.origin == AVAIL_POLICY_COUNT) ?
+						cluster->in_force :
+						account.origin);
 	if (json)
-		_print_json(survey, &account, words);
+		_print_json(cluster, &account, words);
 	else
-		_print_text(survey, &account, words);
-	holding_free(&account.holding);
+		_print_text(cluster, &account, words);
+	job_memory_free(&account.sized);
 	xfree(words);
 }

@@ -28,8 +28,9 @@ void why_headline(const job_info_t *job, const char *words)
 	xfree(id);
 }
 
-json_object *why_json(const struct survey *survey, const job_info_t *job,
-		      const char *cause, const char *words)
+json_object *why_json(const struct cluster_state *cluster,
+		      const job_info_t *job, const char *cause,
+		      const char *words)
 {
 	json_object *root = jsonout_new();
 	char *id = job_id_format(job);
@@ -42,75 +43,75 @@ json_object *why_json(const struct survey *survey, const job_info_t *job,
 		       slurm_job_state_string(job->job_state & JOB_STATE_BASE));
 	jsonout_string(root, "cause", cause);
 	jsonout_string(root, "summary", sentence);
-	jsonout_string(root, "in_force", regime_name(survey->in_force));
+	jsonout_string(root, "in_force", avail_policy_name(cluster->in_force));
 	xfree(sentence);
 	xfree(id);
 	return root;
 }
 
-static const partition_info_t *_first_partition(const struct survey *survey,
-						const job_info_t *job,
-						const char **others)
+static const partition_info_t *
+_first_partition(const struct cluster_state *cluster, const job_info_t *job,
+		 const char **others)
 {
 	const partition_info_t *partition;
 
 	*others = job->partition;
-	if (!(partition = survey_next_partition(survey, others)))
+	if (!(partition = cluster_next_partition(cluster, others)))
 		die("no permission to see partition \"%s\", or it is gone",
 		    job->partition ? job->partition : "");
 	return partition;
 }
 
 /* Add the nodes of other that into does not have, and free the rest. */
-static void _merge(struct assessment *into, struct assessment *other)
+static void _merge(struct partition_fit *into, struct partition_fit *other)
 {
-	uint32_t node_count = into->trial.survey->nodes->record_count;
+	uint32_t node_count = into->test.cluster->nodes->record_count;
 	bool *listed = xcalloc(node_count + 1, sizeof(*listed));
 
 	for (uint32_t i = 0; i < into->count; i++)
-		listed[into->verdicts[i].index] = true;
+		listed[into->nodes[i].index] = true;
 	for (uint32_t i = 0; i < other->count; i++)
-		if (!listed[other->verdicts[i].index])
-			into->verdicts[into->count++] = other->verdicts[i];
-	xfree(other->verdicts);
+		if (!listed[other->nodes[i].index])
+			into->nodes[into->count++] = other->nodes[i];
+	xfree(other->nodes);
 	xfree(listed);
 }
 
 /* The later its cause, the nearer the job is to starting there. */
-static uint32_t _promise(const struct assessment *assessment)
+static uint32_t _promise(const struct partition_fit *part_fit)
 {
-	return (assessment->cause == CAUSE_UNKNOWN) ? 0 :
-						      (assessment->cause + 1);
+	return (part_fit->cause == CAUSE_UNKNOWN) ? 0 : (part_fit->cause + 1);
 }
 
-static bool _is_barred(const struct assessment *assessment)
+static bool _is_barred(const struct partition_fit *part_fit)
 {
-	return assessment_bar(assessment->trial.survey,
-			      &assessment->trial.demand) != WAIT_NO_REASON;
+	return partition_fit_bar(part_fit->test.cluster,
+				 &part_fit->test.request) != WAIT_NO_REASON;
 }
 
-static struct answer _answer(const struct survey *survey,
-			     const struct occupancy *occupancy,
+static struct answer _answer(const struct cluster_state *cluster,
+			     const struct node_jobs *node_jobs,
 			     const reserve_info_msg_t *reservations,
 			     const job_info_t *job)
 {
 	struct answer answer = { 0 };
-	struct assessment *best = &answer.assessment;
+	struct partition_fit *best = &answer.part_fit;
 	const char *names;
 
 	for (const partition_info_t *partition =
-		     _first_partition(survey, job, &names);
-	     partition; partition = survey_next_partition(survey, &names)) {
-		struct demand demand = demand_read(survey, job, partition);
-		struct assessment next = assessment_make(survey, occupancy,
-							 reservations, &demand);
+		     _first_partition(cluster, job, &names);
+	     partition; partition = cluster_next_partition(cluster, &names)) {
+		struct job_request request =
+			job_request_read(cluster, job, partition);
+		struct partition_fit next = partition_fit_make(
+			cluster, node_jobs, reservations, &request);
 
-		if (!best->verdicts) {
+		if (!best->nodes) {
 			*best = next;
 		} else if (_is_barred(&next) && !_is_barred(best)) {
-			xfree(next.verdicts);
+			xfree(next.nodes);
 		} else if (_is_barred(best) && !_is_barred(&next)) {
-			xfree(best->verdicts);
+			xfree(best->nodes);
 			*best = next;
 		} else if (_promise(&next) > _promise(best)) {
 			_merge(&next, best);
@@ -125,30 +126,30 @@ static struct answer _answer(const struct survey *survey,
 
 static void _free_answer(struct answer *answer)
 {
-	xfree(answer->assessment.verdicts);
+	xfree(answer->part_fit.nodes);
 	xfree(answer->words);
 }
 
 /* A heterogeneous job waits for whichever of its components lacks nodes. */
-static enum status _explain_pending(const struct survey *survey,
+static enum status _explain_pending(const struct cluster_state *cluster,
 				    const struct job_id *id,
 				    const job_info_t *job, bool json)
 {
-	const reserve_info_msg_t *reservations = reserved_load();
-	struct occupancy occupancy = occupancy_index(survey);
-	struct answer answer = _answer(survey, &occupancy, reservations, job);
+	const reserve_info_msg_t *reservations = reservations_load();
+	struct node_jobs node_jobs = node_jobs_index(cluster);
+	struct answer answer = _answer(cluster, &node_jobs, reservations, job);
 
-	for (uint32_t i = 0; (i < survey->jobs->record_count) &&
-			     (answer.assessment.cause == CAUSE_AVAILABLE);
+	for (uint32_t i = 0; (i < cluster->jobs->record_count) &&
+			     (answer.part_fit.cause == CAUSE_AVAILABLE);
 	     i++) {
-		const job_info_t *other = &survey->jobs->job_array[i];
+		const job_info_t *other = &cluster->jobs->job_array[i];
 		struct answer next;
 
 		if ((other == job) || !other->het_job_id ||
 		    !IS_JOB_PENDING(other) || !job_id_names(id, other))
 			continue;
-		next = _answer(survey, &occupancy, reservations, other);
-		if (next.assessment.cause == CAUSE_AVAILABLE) {
+		next = _answer(cluster, &node_jobs, reservations, other);
+		if (next.part_fit.cause == CAUSE_AVAILABLE) {
 			_free_answer(&next);
 		} else {
 			_free_answer(&answer);
@@ -158,20 +159,20 @@ static enum status _explain_pending(const struct survey *survey,
 
 	why_report_pending(&answer, json);
 	_free_answer(&answer);
-	xfree(occupancy.occupants);
-	xfree(occupancy.first);
+	xfree(node_jobs.occupants);
+	xfree(node_jobs.first);
 	return STATUS_FINDINGS;
 }
 
-static void _report_ended(const struct survey *survey, const job_info_t *job,
-			  bool json)
+static void _report_ended(const struct cluster_state *cluster,
+			  const job_info_t *job, bool json)
 {
 	char *words = xstrdup_printf(
 		"waits for nothing: it is %s",
 		slurm_job_state_string(job->job_state & JOB_STATE_BASE));
 
 	if (json) {
-		json_object *root = why_json(survey, job, "ended", words);
+		json_object *root = why_json(cluster, job, "ended", words);
 
 		jsonout_array(root, "nodes");
 		jsonout_print(root);
@@ -190,13 +191,13 @@ static uint64_t _rank(const job_info_t *job)
 	return (state << 32) | job->job_id;
 }
 
-static const job_info_t *_find(const struct survey *survey,
+static const job_info_t *_find(const struct cluster_state *cluster,
 			       const struct job_id *id)
 {
 	const job_info_t *found = NULL;
 
-	for (uint32_t i = 0; i < survey->jobs->record_count; i++) {
-		const job_info_t *job = &survey->jobs->job_array[i];
+	for (uint32_t i = 0; i < cluster->jobs->record_count; i++) {
+		const job_info_t *job = &cluster->jobs->job_array[i];
 
 		if (job_id_names(id, job) &&
 		    (!found || (_rank(job) < _rank(found))))
@@ -204,7 +205,7 @@ static const job_info_t *_find(const struct survey *survey,
 	}
 	if (!found)
 		die("Slurm has no job %s%s", id->text,
-		    (survey->config->private_data & PRIVATE_DATA_JOBS) ?
+		    (cluster->config->private_data & PRIVATE_DATA_JOBS) ?
 			    ", or you have no permission to see it" :
 			    "; sacct knows jobs that ended a while ago");
 	return found;
@@ -213,27 +214,27 @@ static const job_info_t *_find(const struct survey *survey,
 static enum status _run(const struct invocation *invocation)
 {
 	struct job_id id = job_id_parse(invocation->operand);
-	static struct survey survey;
+	static struct cluster_state cluster;
 	const job_info_t *job;
-	struct demand demand;
+	struct job_request request;
 	const char *others;
 
-	survey = survey_take();
-	job = _find(&survey, &id);
+	cluster = cluster_load();
+	job = _find(&cluster, &id);
 	if (IS_JOB_PENDING(job)) {
-		preemption_load(&survey);
-		return _explain_pending(&survey, &id, job, invocation->json);
+		preemption_load(&cluster);
+		return _explain_pending(&cluster, &id, job, invocation->json);
 	}
 	if (IS_JOB_FINISHED(job)) {
-		_report_ended(&survey, job, invocation->json);
+		_report_ended(&cluster, job, invocation->json);
 		return STATUS_FINE;
 	}
 
-	if (!demand_has_started(job))
+	if (!job_has_started(job))
 		die("Slurm does not say what job %s holds", id.text);
-	demand = demand_read(&survey, job,
-			     _first_partition(&survey, job, &others));
-	why_report_started(&survey, &demand, invocation->json);
+	request = job_request_read(&cluster, job,
+				   _first_partition(&cluster, job, &others));
+	why_report_started(&cluster, &request, invocation->json);
 	return IS_JOB_SUSPENDED(job) ? STATUS_FINDINGS : STATUS_FINE;
 }
 

@@ -13,13 +13,14 @@ struct answer {
 	enum cause cause;
 	char *words; /* the sentence, less "Job ID " */
 	/* Of its best partition, plus the nodes of others that would run it. */
-	struct assessment assessment;
+	struct partition_fit part_fit;
 };
 
 /* why.c: the start of every report. why_json() returns the root. */
 void why_headline(const job_info_t *job, const char *words);
-json_object *why_json(const struct survey *survey, const job_info_t *job,
-		      const char *cause, const char *words);
+json_object *why_json(const struct cluster_state *cluster,
+		      const job_info_t *job, const char *cause,
+		      const char *words);
 
 /* Such as "2026-01-31T09:30:00", or as SLURM_TIME_FORMAT says. */
 struct moment {
@@ -34,8 +35,8 @@ void why_sentence(struct answer *answer);
 /* why_pending.c */
 void why_report_pending(const struct answer *answer, bool json);
 
-/* why_started.c: demand is from demand_read(). */
-void why_report_started(const struct survey *survey,
-			const struct demand *demand, bool json);
+/* why_started.c: request is from job_request_read(). */
+void why_report_started(const struct cluster_state *cluster,
+			const struct job_request *request, bool json);
 
 #endif

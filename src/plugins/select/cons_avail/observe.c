@@ -52,14 +52,14 @@ static void _compare_holds(const job_test_t *test, char **text)
 static void _compare_memory(const job_test_t *test, char **text)
 {
 	enum avail_rule rule = avail_rule(test->request);
-	node_record_t *overdrawn = capacity_overdrawn(test->job);
+	node_record_t *overallocated = overalloc_find_node(test->job);
 
-	if (rule != AVAIL_RULE_STOCK)
+	if (rule != AVAIL_RULE_CONS_TRES)
 		_compare_holds(test, text);
-	if (overdrawn) {
+	if (overallocated) {
 		_add(text, "memory");
 		xstrfmtcat(*text, "would not be given more than node %s has",
-			   overdrawn->name);
+			   overallocated->name);
 	}
 }
 
@@ -68,7 +68,7 @@ static void _compare_limits(const job_test_t *test, char **text)
 	enum avail_rule rule = avail_rule(test->request);
 	uint64_t mb;
 
-	if ((rule == AVAIL_RULE_STOCK) || !acct_limits_enforced(test->job))
+	if ((rule == AVAIL_RULE_CONS_TRES) || !acct_limits_enforced(test->job))
 		return;
 	if (acct_limits_stop_only_cons_tres(test)) {
 		_add(text, "admission");
@@ -85,14 +85,16 @@ static void _compare_limits(const job_test_t *test, char **text)
 
 static void _compare_sharing(const job_test_t *test, char **text)
 {
-	const obstacle_t *blocking, *removed;
-	obstacles_t obstacles;
+	const conflict_t *blocking, *removed;
+	conflicts_t conflicts;
 
-	if (!obstacles_possible(test->job, test->nodes, NULL))
+	if (!conflicts_possible(test->job, test->nodes, NULL))
 		return;
-	obstacles = obstacles_find(test->job, test->nodes, test->candidates);
-	blocking = obstacles_first(&obstacles, AVAIL_FATE_BLOCKS, test->nodes);
-	removed = obstacles_first(&obstacles, AVAIL_FATE_REMOVED, test->nodes);
+	conflicts = conflicts_find(test->job, test->nodes, test->candidates);
+	blocking =
+		conflicts_first(&conflicts, AVAIL_CONFLICT_BLOCK, test->nodes);
+	removed =
+		conflicts_first(&conflicts, AVAIL_CONFLICT_REMOVE, test->nodes);
 	if (blocking || removed) {
 		_add(text, "exclusivity");
 		xstrfmtcat(*text,
@@ -100,7 +102,7 @@ static void _compare_sharing(const job_test_t *test, char **text)
 				      "would first preempt JobId=%u",
 			   (blocking ? blocking : removed)->job->job_id);
 	}
-	obstacles_free(&obstacles);
+	conflicts_free(&conflicts);
 }
 
 /* Only TEST_ONLY is asked, as that leaves no trace in the job or the nodes. */

@@ -11,7 +11,7 @@
 /* No rule should get this far, and none may get further. */
 static int _last_check(const job_test_t *test)
 {
-	node_record_t *node = capacity_overdrawn(test->job);
+	node_record_t *node = overalloc_find_node(test->job);
 
 	if (!node)
 		return SLURM_SUCCESS;

@@ -95,7 +95,7 @@ extern int select_p_job_begin(job_record_t *job)
 	if (abi_matches_job(job) && settings.observe)
 		observe_start(job);
 	else if (abi_matches())
-		gang_refresh_obstacles(job);
+		gang_refresh_conflicts(job);
 	return cons_tres.job_begin(job);
 }
 
@@ -119,7 +119,7 @@ extern int select_p_job_resume(job_record_t *job, bool manual)
 	if (manual && abi_matches() && !settings.observe) {
 		gang_before_manual_resume(job);
 		/* A job that gang suspended has kept its cores booked. */
-		manual = !cons_tres_books_cores(job);
+		manual = !cons_tres_has_cores_allocated(job);
 	}
 	return cons_tres.job_resume(job, manual);
 }

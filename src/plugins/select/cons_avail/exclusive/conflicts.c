@@ -10,12 +10,12 @@
 typedef struct {
 	job_record_t *job;
 	bitstr_t *nodes;
-	obstacles_t found;
+	conflicts_t found;
 	uint32_t capacity;
 	uint32_t next_rank;
 } finder_t;
 
-extern bool obstacles_is_exclusive(const job_record_t *job)
+extern bool conflicts_is_exclusive(const job_record_t *job)
 {
 	const job_resources_t *resources = job->job_resrcs;
 	uint16_t shares;
@@ -32,22 +32,23 @@ extern bool obstacles_is_exclusive(const job_record_t *job)
 		(shares & SHARED_FORCE) ? (shares & ~SHARED_FORCE) : 0);
 }
 
-static struct avail_tenant _tenant(const job_record_t *job)
+static struct avail_job_sharing _job_sharing(const job_record_t *job)
 {
-	return (struct avail_tenant){
-		.exclusive = obstacles_is_exclusive(job),
+	return (struct avail_job_sharing){
+		.exclusive = conflicts_is_exclusive(job),
 		.heterogeneous = job->het_job_id,
 		.tier = job->part_ptr ? job->part_ptr->priority_tier : 0,
 	};
 }
 
-extern enum avail_fate obstacles_fate(const job_record_t *job,
-				      const job_record_t *occupant,
-				      enum avail_preemption preemption)
+extern enum avail_conflict_action
+conflicts_action(const job_record_t *job, const job_record_t *occupant,
+		 enum avail_preemption preemption)
 {
-	struct avail_tenant newcomer = _tenant(job), other = _tenant(occupant);
+	struct avail_job_sharing newcomer = _job_sharing(job),
+				 other = _job_sharing(occupant);
 
-	return avail_fate(&newcomer, &other, preemption);
+	return avail_conflict_action(&newcomer, &other, preemption);
 }
 
 /* Gang brings back those that it suspended. Any other has to ask first. */
@@ -63,10 +64,10 @@ static bool _occupies(const job_record_t *job, bitstr_t *nodes)
 	       bit_overlap_any(job->node_bitmap, nodes);
 }
 
-extern bool obstacles_possible(job_record_t *job, bitstr_t *nodes,
+extern bool conflicts_possible(job_record_t *job, bitstr_t *nodes,
 			       list_t *leaving)
 {
-	bool exclusive = obstacles_is_exclusive(job);
+	bool exclusive = conflicts_is_exclusive(job);
 	uint64_t places = 0;
 	job_record_t *leaver;
 
@@ -93,23 +94,23 @@ static int _collect(void *x, void *arg)
 {
 	job_record_t *other = x, *leader = NULL;
 	finder_t *finder = arg;
-	obstacles_t *found = &finder->found;
+	conflicts_t *found = &finder->found;
 
 	if ((other == finder->job) || !_occupies(other, finder->nodes) ||
-	    (obstacles_fate(finder->job, other, AVAIL_PREEMPT_NONE) ==
-	     AVAIL_FATE_SHARES))
+	    (conflicts_action(finder->job, other, AVAIL_PREEMPT_NONE) ==
+	     AVAIL_CONFLICT_NONE))
 		return 0;
 
 	if (found->count == finder->capacity) {
 		finder->capacity = MAX(finder->capacity * 2, 8);
-		xrecalloc(found->items, finder->capacity, sizeof(obstacle_t));
+		xrecalloc(found->items, finder->capacity, sizeof(conflict_t));
 	}
 	if (other->het_job_id)
 		leader = find_job_record(other->het_job_id);
-	found->items[found->count++] = (obstacle_t){
+	found->items[found->count++] = (conflict_t){
 		.job = other,
 		.leader = leader ? leader : other,
-		.fate = AVAIL_FATE_BLOCKS,
+		.action = AVAIL_CONFLICT_BLOCK,
 		.rank = UINT32_MAX,
 	};
 	return 0;
@@ -137,84 +138,85 @@ static int _compare(uint32_t a, uint32_t b)
 
 static int _by_leader(const void *a, const void *b)
 {
-	return _compare(((const obstacle_t *) a)->leader->job_id,
-			((const obstacle_t *) b)->leader->job_id);
+	return _compare(((const conflict_t *) a)->leader->job_id,
+			((const conflict_t *) b)->leader->job_id);
 }
 
 static int _by_rank(const void *a, const void *b)
 {
-	return _compare(((const obstacle_t *) a)->rank,
-			((const obstacle_t *) b)->rank);
+	return _compare(((const conflict_t *) a)->rank,
+			((const conflict_t *) b)->rank);
 }
 
-/* Settle the fate of the obstacles that one candidate leads. */
+/* Settle the action of the conflicts that one candidate leads. */
 static int _settle(void *x, void *arg)
 {
 	finder_t *finder = arg;
-	obstacle_t *first = finder->found.items;
-	obstacle_t *end = first + finder->found.count;
-	obstacle_t key = { .leader = x };
-	obstacle_t *match = bsearch(&key, first, finder->found.count,
+	conflict_t *first = finder->found.items;
+	conflict_t *end = first + finder->found.count;
+	conflict_t key = { .leader = x };
+	conflict_t *match = bsearch(&key, first, finder->found.count,
 				    sizeof(key), _by_leader);
 
 	while (match && (match > first) && (match[-1].leader == x))
 		match--;
 	for (; match && (match < end) && (match->leader == x); match++) {
-		match->fate =
-			obstacles_fate(finder->job, match->job, _preemption(x));
+		match->action = conflicts_action(finder->job, match->job,
+						 _preemption(x));
 		match->rank = finder->next_rank++;
 	}
 	return 0;
 }
 
-extern obstacles_t obstacles_find(job_record_t *job, bitstr_t *nodes,
+extern conflicts_t conflicts_find(job_record_t *job, bitstr_t *nodes,
 				  list_t *candidates)
 {
 	finder_t finder = { .job = job, .nodes = nodes };
-	obstacles_t *found = &finder.found;
+	conflicts_t *found = &finder.found;
 
 	list_for_each(job_list, _collect, &finder);
 	if (found->count && candidates) {
-		qsort(found->items, found->count, sizeof(obstacle_t),
+		qsort(found->items, found->count, sizeof(conflict_t),
 		      _by_leader);
 		list_for_each(candidates, _settle, &finder);
-		qsort(found->items, found->count, sizeof(obstacle_t), _by_rank);
+		qsort(found->items, found->count, sizeof(conflict_t), _by_rank);
 	}
 	return *found;
 }
 
-extern obstacle_t *obstacles_first(const obstacles_t *obstacles,
-				   enum avail_fate fate, bitstr_t *nodes)
+extern conflict_t *conflicts_first(const conflicts_t *conflicts,
+				   enum avail_conflict_action action,
+				   bitstr_t *nodes)
 {
-	for (uint32_t i = 0; i < obstacles->count; i++) {
-		obstacle_t *obstacle = &obstacles->items[i];
+	for (uint32_t i = 0; i < conflicts->count; i++) {
+		conflict_t *conflict = &conflicts->items[i];
 
-		if ((obstacle->fate == fate) &&
-		    bit_overlap_any(obstacle->job->node_bitmap, nodes))
-			return obstacle;
+		if ((conflict->action == action) &&
+		    bit_overlap_any(conflict->job->node_bitmap, nodes))
+			return conflict;
 	}
 	return NULL;
 }
 
-extern job_record_t *obstacles_blocker(job_record_t *job,
-				       obstacle_test_t blocks)
+extern job_record_t *conflicts_blocker(job_record_t *job,
+				       conflict_test_t blocks)
 {
 	job_record_t *blocker = NULL;
-	obstacles_t obstacles;
+	conflicts_t conflicts;
 
 	if (!job->node_bitmap)
 		return NULL;
 
-	obstacles = obstacles_find(job, job->node_bitmap, NULL);
-	for (uint32_t i = 0; !blocker && (i < obstacles.count); i++)
-		if (blocks(job, &obstacles.items[i]))
-			blocker = obstacles.items[i].job;
-	obstacles_free(&obstacles);
+	conflicts = conflicts_find(job, job->node_bitmap, NULL);
+	for (uint32_t i = 0; !blocker && (i < conflicts.count); i++)
+		if (blocks(job, &conflicts.items[i]))
+			blocker = conflicts.items[i].job;
+	conflicts_free(&conflicts);
 	return blocker;
 }
 
-extern void obstacles_free(obstacles_t *obstacles)
+extern void conflicts_free(conflicts_t *conflicts)
 {
-	xfree(obstacles->items);
-	obstacles->count = 0;
+	xfree(conflicts->items);
+	conflicts->count = 0;
 }

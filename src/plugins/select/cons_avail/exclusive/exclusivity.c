@@ -25,47 +25,47 @@ static list_t *_victims(const job_test_t *test)
 	return test->victims ? *test->victims : NULL;
 }
 
-static bool _on_chosen_nodes(const job_test_t *test, const obstacle_t *obstacle)
+static bool _on_chosen_nodes(const job_test_t *test, const conflict_t *conflict)
 {
-	return bit_overlap_any(obstacle->job->node_bitmap, test->nodes);
+	return bit_overlap_any(conflict->job->node_bitmap, test->nodes);
 }
 
-static void _close_nodes(const obstacles_t *obstacles, bitstr_t *open)
+static void _close_nodes(const conflicts_t *conflicts, bitstr_t *open)
 {
-	for (uint32_t i = 0; i < obstacles->count; i++)
-		if (obstacles->items[i].fate == AVAIL_FATE_BLOCKS)
-			bit_and_not(open, obstacles->items[i].job->node_bitmap);
+	for (uint32_t i = 0; i < conflicts->count; i++)
+		if (conflicts->items[i].action == AVAIL_CONFLICT_BLOCK)
+			bit_and_not(open, conflicts->items[i].job->node_bitmap);
 }
 
 /* Taking the nodes of a job that is suspended already does it no harm. */
-static bool _is_harmed(const obstacle_t *obstacle)
+static bool _is_harmed(const conflict_t *conflict)
 {
-	return (obstacle->fate == AVAIL_FATE_REMOVED) ||
-	       ((obstacle->fate == AVAIL_FATE_SUSPENDED) &&
-		IS_JOB_RUNNING(obstacle->job));
+	return (conflict->action == AVAIL_CONFLICT_REMOVE) ||
+	       ((conflict->action == AVAIL_CONFLICT_SUSPEND) &&
+		IS_JOB_RUNNING(conflict->job));
 }
 
-static bool _harms_any(const job_test_t *test, const obstacles_t *obstacles)
+static bool _harms_any(const job_test_t *test, const conflicts_t *conflicts)
 {
-	for (uint32_t i = 0; i < obstacles->count; i++)
-		if (_is_harmed(&obstacles->items[i]) &&
-		    _on_chosen_nodes(test, &obstacles->items[i]))
+	for (uint32_t i = 0; i < conflicts->count; i++)
+		if (_is_harmed(&conflicts->items[i]) &&
+		    _on_chosen_nodes(test, &conflicts->items[i]))
 			return true;
 	return false;
 }
 
-/* Ask without the nodes of the obstacles from "first" on, bar the needed. */
+/* Ask without the nodes of the conflicts from "first" on, bar the needed. */
 static int _ask_sparing(const job_test_t *test, bitstr_t *open,
-			const obstacles_t *obstacles, const bool *needed,
+			const conflicts_t *conflicts, const bool *needed,
 			uint32_t first)
 {
 	bitstr_t *nodes = bit_copy(open);
 	int rc;
 
-	for (uint32_t i = first; i < obstacles->count; i++)
-		if (!needed[i] && _is_harmed(&obstacles->items[i]))
+	for (uint32_t i = first; i < conflicts->count; i++)
+		if (!needed[i] && _is_harmed(&conflicts->items[i]))
 			bit_and_not(nodes,
-				    obstacles->items[i].job->node_bitmap);
+				    conflicts->items[i].job->node_bitmap);
 	rc = _ask(test, nodes);
 	FREE_NULL_BITMAP(nodes);
 	return rc;
@@ -77,10 +77,10 @@ static int _ask_sparing(const job_test_t *test, bitstr_t *open,
  * room. Its last job is needed; then see how much of the rest still is.
  */
 static int _spare_most(const job_test_t *test, bitstr_t *open,
-		       const obstacles_t *obstacles)
+		       const conflicts_t *conflicts)
 {
-	bool *needed = xcalloc(obstacles->count, sizeof(*needed));
-	uint32_t enough = obstacles->count;
+	bool *needed = xcalloc(conflicts->count, sizeof(*needed));
+	uint32_t enough = conflicts->count;
 	int rc;
 
 	for (int round = 0; enough && (round < MAX_SPARING_ROUNDS); round++) {
@@ -90,7 +90,7 @@ static int _spare_most(const job_test_t *test, bitstr_t *open,
 			/* Short runs first: they are likely, and cheap. */
 			uint32_t run = MIN((low + enough) / 2, low * 2);
 
-			if (_ask_sparing(test, open, obstacles, needed, run))
+			if (_ask_sparing(test, open, conflicts, needed, run))
 				low = run + 1;
 			else
 				enough = run;
@@ -99,25 +99,26 @@ static int _spare_most(const job_test_t *test, bitstr_t *open,
 			needed[--enough] = true;
 	}
 
-	rc = _ask_sparing(test, open, obstacles, needed, enough);
+	rc = _ask_sparing(test, open, conflicts, needed, enough);
 	xfree(needed);
 	return rc;
 }
 
 /* Whether all on the chosen nodes will give way. Marks any that will not. */
-static bool _all_give_way(const job_test_t *test, const obstacles_t *obstacles)
+static bool _all_give_way(const job_test_t *test, const conflicts_t *conflicts)
 {
-	for (uint32_t i = 0; i < obstacles->count; i++) {
-		obstacle_t *obstacle = &obstacles->items[i];
+	for (uint32_t i = 0; i < conflicts->count; i++) {
+		conflict_t *conflict = &conflicts->items[i];
 
-		if ((obstacle->fate == AVAIL_FATE_REMOVED) && !test->victims)
-			obstacle->fate = AVAIL_FATE_BLOCKS;
-		if ((obstacle->fate == AVAIL_FATE_SUSPENDED) &&
-		    test->job->job_resrcs && _on_chosen_nodes(test, obstacle) &&
-		    !gang_sees_clash(test->job, obstacle->job))
-			obstacle->fate = AVAIL_FATE_BLOCKS;
+		if ((conflict->action == AVAIL_CONFLICT_REMOVE) &&
+		    !test->victims)
+			conflict->action = AVAIL_CONFLICT_BLOCK;
+		if ((conflict->action == AVAIL_CONFLICT_SUSPEND) &&
+		    test->job->job_resrcs && _on_chosen_nodes(test, conflict) &&
+		    !gang_sees_clash(test->job, conflict->job))
+			conflict->action = AVAIL_CONFLICT_BLOCK;
 	}
-	return !obstacles_first(obstacles, AVAIL_FATE_BLOCKS, test->nodes);
+	return !conflicts_first(conflicts, AVAIL_CONFLICT_BLOCK, test->nodes);
 }
 
 static int _is_job(void *x, void *job)
@@ -126,18 +127,18 @@ static int _is_job(void *x, void *job)
 }
 
 /* Slurm preempts the victims, and asks again once they have gone. */
-static void _list_victims(const job_test_t *test, const obstacles_t *obstacles)
+static void _list_victims(const job_test_t *test, const conflicts_t *conflicts)
 {
-	for (uint32_t i = 0; i < obstacles->count; i++) {
-		obstacle_t *obstacle = &obstacles->items[i];
+	for (uint32_t i = 0; i < conflicts->count; i++) {
+		conflict_t *conflict = &conflicts->items[i];
 
-		if ((obstacle->fate != AVAIL_FATE_REMOVED) ||
-		    !_on_chosen_nodes(test, obstacle))
+		if ((conflict->action != AVAIL_CONFLICT_REMOVE) ||
+		    !_on_chosen_nodes(test, conflict))
 			continue;
 		if (!*test->victims)
 			*test->victims = list_create(NULL);
-		if (!list_find_first(*test->victims, _is_job, obstacle->leader))
-			list_append(*test->victims, obstacle->leader);
+		if (!list_find_first(*test->victims, _is_job, conflict->leader))
+			list_append(*test->victims, conflict->leader);
 		/* On a pending job these could fail it at the next restart. */
 		free_job_resources(&test->job->job_resrcs);
 	}
@@ -145,19 +146,19 @@ static void _list_victims(const job_test_t *test, const obstacles_t *obstacles)
 
 static int _clear_the_way(const job_test_t *test, bitstr_t *open)
 {
-	obstacles_t obstacles =
-		obstacles_find(test->job, open, test->candidates);
+	conflicts_t conflicts =
+		conflicts_find(test->job, open, test->candidates);
 	int rc = SLURM_SUCCESS;
 
 	for (int retry = 0; !rc; retry++) {
-		bool clear = _all_give_way(test, &obstacles);
+		bool clear = _all_give_way(test, &conflicts);
 
-		_close_nodes(&obstacles, open);
-		if (clear && !_victims(test) && _harms_any(test, &obstacles)) {
-			if ((rc = _spare_most(test, open, &obstacles)))
+		_close_nodes(&conflicts, open);
+		if (clear && !_victims(test) && _harms_any(test, &conflicts)) {
+			if ((rc = _spare_most(test, open, &conflicts)))
 				break;
-			clear = _all_give_way(test, &obstacles);
-			_close_nodes(&obstacles, open);
+			clear = _all_give_way(test, &conflicts);
+			_close_nodes(&conflicts, open);
 		}
 		if (clear)
 			break;
@@ -166,23 +167,23 @@ static int _clear_the_way(const job_test_t *test, bitstr_t *open)
 	}
 
 	if (!rc)
-		_list_victims(test, &obstacles);
-	obstacles_free(&obstacles);
+		_list_victims(test, &conflicts);
+	conflicts_free(&conflicts);
 	return rc;
 }
 
 /* When the last job that blocks the forecast ends, or zero if none does. */
 static time_t _blocked_until(const job_test_t *test)
 {
-	obstacles_t obstacles =
-		obstacles_find(test->job, test->nodes, test->candidates);
+	conflicts_t conflicts =
+		conflicts_find(test->job, test->nodes, test->candidates);
 	time_t until = 0;
 
-	for (uint32_t i = 0; i < obstacles.count; i++)
-		if (obstacles.items[i].fate == AVAIL_FATE_BLOCKS)
-			until = MAX(until, MAX(obstacles.items[i].job->end_time,
+	for (uint32_t i = 0; i < conflicts.count; i++)
+		if (conflicts.items[i].action == AVAIL_CONFLICT_BLOCK)
+			until = MAX(until, MAX(conflicts.items[i].job->end_time,
 					       time(NULL) + 1));
-	obstacles_free(&obstacles);
+	conflicts_free(&conflicts);
 	return (until > test->job->start_time) ? until : 0;
 }
 
@@ -194,7 +195,7 @@ static int _correct_forecast(const job_test_t *test, bitstr_t *open)
 {
 	job_record_t *job = test->job;
 	time_t until = _blocked_until(test);
-	obstacles_t obstacles;
+	conflicts_t conflicts;
 	bitstr_t *chosen;
 	int rc;
 
@@ -202,9 +203,9 @@ static int _correct_forecast(const job_test_t *test, bitstr_t *open)
 		return SLURM_SUCCESS;
 
 	chosen = bit_copy(test->nodes);
-	obstacles = obstacles_find(job, open, test->candidates);
-	_close_nodes(&obstacles, open);
-	obstacles_free(&obstacles);
+	conflicts = conflicts_find(job, open, test->candidates);
+	_close_nodes(&conflicts, open);
+	conflicts_free(&conflicts);
 
 	rc = _ask(test, open);
 	if ((rc || (job->start_time > until)) &&
@@ -240,7 +241,7 @@ extern int exclusivity_test(const job_test_t *test)
 
 	open = bit_copy(test->nodes);
 	rc = _ask(test, open);
-	if (!rc && obstacles_possible(test->job, test->nodes, _victims(test)))
+	if (!rc && conflicts_possible(test->job, test->nodes, _victims(test)))
 		rc = (test->mode == SELECT_MODE_RUN_NOW) ?
 			     _clear_the_way(test, open) :
 			     _correct_forecast(test, open);
@@ -248,9 +249,9 @@ extern int exclusivity_test(const job_test_t *test)
 	return rc;
 }
 
-static bool _is_another_job(const job_record_t *job, const obstacle_t *obstacle)
+static bool _is_another_job(const job_record_t *job, const conflict_t *conflict)
 {
-	return obstacle->leader->job_id != job->het_job_id;
+	return conflict->leader->job_id != job->het_job_id;
 }
 
 extern job_record_t *exclusivity_blocks_resume(job_record_t *job)
@@ -258,7 +259,7 @@ extern job_record_t *exclusivity_blocks_resume(job_record_t *job)
 	job_record_t *part, *blocker = NULL;
 
 	if (!job->het_job_id)
-		return obstacles_blocker(job, _is_another_job);
+		return conflicts_blocker(job, _is_another_job);
 
 	/*
 	 * Slurm resumes components one by one, and all must get one answer.
@@ -268,7 +269,7 @@ extern job_record_t *exclusivity_blocks_resume(job_record_t *job)
 	while (!blocker && (part = list_next(iterator)))
 		if ((part->het_job_id == job->het_job_id) &&
 		    IS_JOB_SUSPENDED(part))
-			blocker = obstacles_blocker(part, _is_another_job);
+			blocker = conflicts_blocker(part, _is_another_job);
 	list_iterator_destroy(iterator);
 	return blocker;
 }

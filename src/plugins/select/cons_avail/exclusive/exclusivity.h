@@ -3,7 +3,7 @@
  * Promise 3: an exclusive job runs alone.
  *
  * cons_tres answers first. Then each job in the way on the chosen nodes must
- * have a fate that clears it: it is put on the list of victims, or the gang
+ * have a action that clears it: it is put on the list of victims, or the gang
  * scheduler is sure to suspend it. Any other closes its nodes, and cons_tres is
  * asked again without them.
  */

@@ -66,44 +66,44 @@ extern void gang_count_whole_nodes(job_record_t *job)
 
 	if (!resources || !_gang_is_on() || !_only_counts(job->part_ptr) ||
 	    (job->details->core_spec != NO_VAL16) ||
-	    !obstacles_is_exclusive(job))
+	    !conflicts_is_exclusive(job))
 		return;
 	for_each_node(index, resources->node_bitmap)
 		resources->cpus[position++] =
 			node_record_table_ptr[index]->cpus_efctv;
 }
 
-extern void gang_refresh_obstacles(job_record_t *job)
+extern void gang_refresh_conflicts(job_record_t *job)
 {
-	obstacles_t obstacles;
+	conflicts_t conflicts;
 
 	if (!_gang_is_on() || !job->node_bitmap ||
-	    !obstacles_possible(job, job->node_bitmap, NULL))
+	    !conflicts_possible(job, job->node_bitmap, NULL))
 		return;
 
-	obstacles = obstacles_find(job, job->node_bitmap, NULL);
-	for (uint32_t i = 0; i < obstacles.count; i++) {
-		job_record_t *occupant = obstacles.items[i].job;
+	conflicts = conflicts_find(job, job->node_bitmap, NULL);
+	for (uint32_t i = 0; i < conflicts.count; i++) {
+		job_record_t *occupant = conflicts.items[i].job;
 
 		if (IS_JOB_RUNNING(occupant) && occupant->suspend_time)
 			gs_job_start(occupant);
 	}
-	obstacles_free(&obstacles);
+	conflicts_free(&conflicts);
 }
 
-/* Whether the obstacle runs, and resuming the job would not suspend it. */
-static bool _keeps_running(const job_record_t *job, const obstacle_t *obstacle)
+/* Whether the conflict runs, and resuming the job would not suspend it. */
+static bool _keeps_running(const job_record_t *job, const conflict_t *conflict)
 {
-	return IS_JOB_RUNNING(obstacle->job) &&
+	return IS_JOB_RUNNING(conflict->job) &&
 	       (!_gang_is_on() ||
-		(obstacles_fate(job, obstacle->job, AVAIL_PREEMPT_SUSPEND) ==
-		 AVAIL_FATE_BLOCKS));
+		(conflicts_action(job, conflict->job, AVAIL_PREEMPT_SUSPEND) ==
+		 AVAIL_CONFLICT_BLOCK));
 }
 
 /* Spares the walk of all jobs at each of gang's ordinary time slices. */
-static bool _may_meet_running_obstacle(job_record_t *job)
+static bool _may_meet_running_conflict(job_record_t *job)
 {
-	bool exclusive = obstacles_is_exclusive(job);
+	bool exclusive = conflicts_is_exclusive(job);
 
 	for_each_node(index, job->node_bitmap) {
 		node_record_t *node = node_record_table_ptr[index];
@@ -118,8 +118,8 @@ extern job_record_t *gang_defer_resume(job_record_t *job)
 {
 	job_record_t *blocker;
 
-	if (!job->node_bitmap || !_may_meet_running_obstacle(job) ||
-	    !(blocker = obstacles_blocker(job, _keeps_running)))
+	if (!job->node_bitmap || !_may_meet_running_conflict(job) ||
+	    !(blocker = conflicts_blocker(job, _keeps_running)))
 		return NULL;
 
 	for (size_t i = 0; i < deferred_count; i++)

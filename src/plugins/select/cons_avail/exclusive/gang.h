@@ -4,8 +4,8 @@
  * it sees another on the same CPUs, and only if it believes that the job runs.
  */
 
-#ifndef CONS_AVAIL_GANG_CLASH_H
-#define CONS_AVAIL_GANG_CLASH_H
+#ifndef CONS_AVAIL_GANG_H
+#define CONS_AVAIL_GANG_H
 
 #include "slurm/compat.h"
 
@@ -23,7 +23,7 @@ extern void gang_count_whole_nodes(job_record_t *job);
  * After "scontrol resume", gang takes a job for suspended until it next looks.
  * Put that right for those which the job that is about to start must suspend.
  */
-extern void gang_refresh_obstacles(job_record_t *job);
+extern void gang_refresh_conflicts(job_record_t *job);
 
 /*
  * Gang resumes a job beside an exclusive one if their tiers have been made

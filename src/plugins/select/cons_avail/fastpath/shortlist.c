@@ -13,7 +13,7 @@
 
 /* What cons_tres wants of the nodes, as it reads the job's record. */
 typedef struct {
-	struct avail_run_demand total;
+	struct consec_request total;
 	uint32_t max_nodes;
 	uint32_t cpus_per_task;
 	uint64_t cpus_per_node;
@@ -25,7 +25,7 @@ typedef enum {
 	SUITS,
 	UNSUITED,
 	UNKNOWN
-} verdict_t;
+} suitability_t;
 
 static bool _binds(const multi_core_data_t *cores)
 {
@@ -91,7 +91,8 @@ static wants_t _read_wants(const job_test_t *test)
 }
 
 /* Whether the node would do for the job if it had no other. */
-static verdict_t _judge_empty(const wants_t *wants, const node_record_t *node)
+static suitability_t _judge_empty(const wants_t *wants,
+				  const node_record_t *node)
 {
 	uint32_t cpus = node->cpus_efctv;
 	uint64_t mb = wants->memory & ~MEM_PER_CPU;
@@ -111,13 +112,13 @@ static verdict_t _judge_empty(const wants_t *wants, const node_record_t *node)
 	return SUITS;
 }
 
-static verdict_t _judge(const job_test_t *test, const wants_t *wants,
-			const node_record_t *node)
+static suitability_t _judge(const job_test_t *test, const wants_t *wants,
+			    const node_record_t *node)
 {
-	verdict_t verdict = _judge_empty(wants, node);
+	suitability_t result = _judge_empty(wants, node);
 
-	if ((verdict != SUITS) || (test->mode != SELECT_MODE_RUN_NOW))
-		return verdict;
+	if ((result != SUITS) || (test->mode != SELECT_MODE_RUN_NOW))
+		return result;
 	if (node->run_job_cnt)
 		return UNSUITED;
 	if (node->sus_job_cnt || IS_NODE_COMPLETING(node) ||
@@ -128,20 +129,20 @@ static verdict_t _judge(const job_test_t *test, const wants_t *wants,
 
 /* Returns the number of suitable nodes, or zero if any is in doubt. */
 static size_t _list_suitable(const job_test_t *test, const wants_t *wants,
-			     struct avail_run_node *list)
+			     struct consec_node *list)
 {
 	size_t count = 0;
 
 	for_each_node(index, test->nodes) {
 		const node_record_t *node = node_record_table_ptr[index];
-		verdict_t verdict = _judge(test, wants, node);
+		suitability_t result = _judge(test, wants, node);
 
 		/* To cons_tres a hole in the node table does not end a run. */
-		if ((verdict == UNKNOWN) ||
+		if ((result == UNKNOWN) ||
 		    (count && !node_record_table_ptr[index - 1]))
 			return 0;
-		if (verdict == SUITS)
-			list[count++] = (struct avail_run_node){
+		if (result == SUITS)
+			list[count++] = (struct consec_node){
 				.weight = node->sched_weight,
 				.index = index,
 				.cpus = node->cpus_efctv,
@@ -151,9 +152,9 @@ static size_t _list_suitable(const job_test_t *test, const wants_t *wants,
 }
 
 static bool _answer_now(const job_test_t *test, const wants_t *wants,
-			struct avail_run_node *list, size_t count)
+			struct consec_node *list, size_t count)
 {
-	size_t chosen = avail_runs_choose(list, count, wants->total);
+	size_t chosen = consec_nodes_choose(list, count, wants->total);
 	job_test_t idle_only = *test;
 
 	if (!chosen)
@@ -169,30 +170,29 @@ static bool _answer_now(const job_test_t *test, const wants_t *wants,
 }
 
 static bool _answer_later(const job_test_t *test, const wants_t *wants,
-			  const struct avail_run_node *list, size_t count,
-			  int *rc)
+			  const struct consec_node *list, size_t count, int *rc)
 {
 	time_t until = compat_forecast_span(&test->tail).until;
 	bitstr_t *suitable = bit_alloc(bit_size(test->nodes));
-	time_t start_time = test->job->start_time, horizon;
+	time_t start_time = test->job->start_time, window_end;
 	uint32_t fewest_cpus = UINT16_MAX;
 
 	for (size_t i = 0; i < count; i++) {
 		bit_set(suitable, list[i].index);
 		fewest_cpus = MIN(fewest_cpus, MAX(list[i].cpus, 1));
 	}
-	horizon = horizon_narrow(
+	window_end = will_run_window_narrow(
 		test, suitable,
 		MAX(wants->total.min_nodes,
 		    (wants->total.cpus + fewest_cpus - 1) / fewest_cpus));
 	FREE_NULL_BITMAP(suitable);
 
-	if (!horizon)
+	if (!window_end)
 		return false;
 
 	*rc = job_test_forward(test);
-	if ((until && (until < horizon)) ||
-	    (!*rc && (test->job->start_time < horizon)))
+	if ((until && (until < window_end)) ||
+	    (!*rc && (test->job->start_time < window_end)))
 		return true;
 	test->job->start_time = start_time;
 	return false;
@@ -210,7 +210,7 @@ static bool _can_shorten_forecast(const job_test_t *test)
 /* Whether the shortlist settled the question. If so, rc is the result. */
 static bool _answer(const job_test_t *test, uint32_t offered, int *rc)
 {
-	struct avail_run_node *list = xmalloc_nz(offered * sizeof(*list));
+	struct consec_node *list = xmalloc_nz(offered * sizeof(*list));
 	wants_t wants = _read_wants(test);
 	size_t count = 0;
 	bool answered;

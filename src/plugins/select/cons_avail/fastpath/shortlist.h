@@ -15,16 +15,16 @@
  * Now, or ever (RUN_NOW, TEST_ONLY). To cons_tres a node is then worth all of
  * its CPUs or nothing, and we can tell which from the node's record; where we
  * cannot, we give up. Its choice follows from those worths and the weights
- * alone, and avail_runs_choose() makes the same. cons_tres is offered just
+ * alone, and consec_nodes_choose() makes the same. cons_tres is offered just
  * those nodes, and has to take them all. It looks for idle nodes before it
  * shares or preempts, so the job's preemption candidates cannot matter either.
  *
  * Later (WILL_RUN). cons_tres removes jobs in order of their end, and tries
- * after each batch. We pick a horizon, and drop the nodes on which a job runs
- * and none ends by then. Until the horizon those are closed to the job anyway,
- * and every job that ends by then still has its nodes on offer, so the batches
- * and the tries are the same. The answer stands only if it, or the end of the
- * span that backfill asked about, is before the horizon.
+ * after each batch. We pick a window_end, and drop the nodes on which a job
+ * runs and none ends by then. Until the window_end those are closed to the job
+ * anyway, and every job that ends by then still has its nodes on offer, so the
+ * batches and the tries are the same. The answer stands only if it, or the end
+ * of the span that backfill asked about, is before the window_end.
  *
  * One difference remains: cons_tres gives a forecast up after two seconds, and
  * on fewer nodes may finish where it would have given up.

@@ -76,10 +76,11 @@ static time_t _clear_time(const ends_t *ends, bitstr_t *suitable,
 }
 
 /* The first end after the batch that clears enough nodes, or zero. */
-static time_t _horizon(const job_test_t *test, const ends_t *ends, time_t clear)
+static time_t _window_end(const job_test_t *test, const ends_t *ends,
+			  time_t clear)
 {
 	forecast_span_t span = compat_forecast_span(&test->tail);
-	time_t earliest, horizon = 0, batch_end;
+	time_t earliest, window_end = 0, batch_end;
 
 	earliest = clear = MAX(clear, span.from);
 
@@ -93,27 +94,27 @@ static time_t _horizon(const job_test_t *test, const ends_t *ends, time_t clear)
 
 	for_each_node(index, test->nodes)
 		if ((ends[index].first > batch_end) &&
-		    (!horizon || (ends[index].first < horizon)))
-			horizon = ends[index].first;
-	return horizon;
+		    (!window_end || (ends[index].first < window_end)))
+			window_end = ends[index].first;
+	return window_end;
 }
 
-extern time_t horizon_narrow(const job_test_t *test, bitstr_t *suitable,
-			     uint32_t count)
+extern time_t will_run_window_narrow(const job_test_t *test, bitstr_t *suitable,
+				     uint32_t count)
 {
 	ends_t *ends = xcalloc(node_record_count, sizeof(*ends));
-	time_t clear, horizon = 0;
+	time_t clear, window_end = 0;
 
 	list_for_each(job_list, _note_end, ends);
 	if ((clear = _clear_time(ends, suitable, count)))
-		horizon = _horizon(test, ends, clear);
+		window_end = _window_end(test, ends, clear);
 
-	if (horizon)
+	if (window_end)
 		for_each_node(index, test->nodes)
-			if ((ends[index].first > horizon) &&
+			if ((ends[index].first > window_end) &&
 			    !ends[index].doubtful &&
 			    node_record_table_ptr[index]->run_job_cnt)
 				bit_clear(test->nodes, index);
 	xfree(ends);
-	return horizon;
+	return window_end;
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* How far ahead cons_tres has to look for a forecast: see shortlist.h. */
 
-#ifndef CONS_AVAIL_HORIZON_H
-#define CONS_AVAIL_HORIZON_H
+#ifndef CONS_AVAIL_WILL_RUN_WINDOW_H
+#define CONS_AVAIL_WILL_RUN_WINDOW_H
 
 #include "slurm/job_test.h"
 
@@ -11,7 +11,7 @@
  * nodes, and drop from test->nodes those that stay busy and unchanged until
  * then. Returns that time, or zero with nothing dropped if little is to be won.
  */
-extern time_t horizon_narrow(const job_test_t *test, bitstr_t *suitable,
-			     uint32_t count);
+extern time_t will_run_window_narrow(const job_test_t *test, bitstr_t *suitable,
+				     uint32_t count);
 
 #endif

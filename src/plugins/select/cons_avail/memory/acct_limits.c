@@ -129,7 +129,7 @@ extern void acct_limits_correct_guess(const job_test_t *test)
 	bool allowed;
 
 	if (job->job_resrcs || !acct_limits_enforced(job) ||
-	    (avail_rule(test->request) == AVAIL_RULE_STOCK))
+	    (avail_rule(test->request) == AVAIL_RULE_CONS_TRES))
 		return;
 
 	guess = truth = _true_usage(test);

@@ -21,7 +21,7 @@ extern bool acct_limits_stop_only_cons_tres(const job_test_t *test);
  * An answer that starts nothing has no job_resrcs, so Slurm guesses the job's
  * memory: the per-CPU figure times total_cpus, else pn_min_memory or the
  * partition's first node times the node count. Where the guess would get
- * another verdict than the truth, change what it is made from. Slurm works
+ * another result than the truth, change what it is made from. Slurm works
  * both fields out anew before it starts a job.
  *
  * A stand-in job_resrcs would be saved with the pending job, and would fail it

@@ -19,16 +19,16 @@ static int _ask(const job_test_t *test)
 {
 	job_resources_t *resources;
 	uint32_t position = 0;
-	shape_t shape;
+	node_request_t wanted;
 	int rc;
 
 	if (gpus_count_types(test->job) < 2)
 		return job_test_forward(test);
 
-	shape = shape_least(test, test->nodes);
-	if (!shape.min_nodes)
+	wanted = node_request_least(test, test->nodes);
+	if (!wanted.min_nodes)
 		return job_test_refuse(test);
-	if ((rc = shape_ask(test, shape)) ||
+	if ((rc = node_request_ask(test, wanted)) ||
 	    !(resources = test->job->job_resrcs))
 		return rc;
 
@@ -70,7 +70,7 @@ static bool _respread(const job_test_t *test)
 		job_test_reset(test, chosen);
 		if (_ask(&pinned) || !test->job->job_resrcs)
 			break;
-		fits = !capacity_overdrawn(test->job);
+		fits = !overalloc_find_node(test->job);
 	}
 
 	details->max_cpus = max_cpus;
@@ -91,9 +91,9 @@ static bool _never_affordable(const job_test_t *test)
 	       avail_mul(most_mb / test->request->mb, test->max_nodes);
 }
 
-extern int shared_gpus_test(const job_test_t *test)
+extern int mem_per_gpu_test(const job_test_t *test)
 {
-	node_record_t *overdrawn;
+	node_record_t *overallocated;
 	bitstr_t *offered;
 	int rc;
 
@@ -104,10 +104,10 @@ extern int shared_gpus_test(const job_test_t *test)
 	rc = _ask(test);
 
 	for (int retry = 0;
-	     !rc && (overdrawn = capacity_overdrawn(test->job)) &&
+	     !rc && (overallocated = overalloc_find_node(test->job)) &&
 	     !_respread(test);
 	     retry++) {
-		bit_clear(offered, overdrawn->index);
+		bit_clear(offered, overallocated->index);
 		job_test_reset(test, offered);
 		rc = (retry < MAX_RETRIES) ? _ask(test) : job_test_refuse(test);
 	}

@@ -6,12 +6,12 @@
  * and having chosen enough nodes it may pick too many GPUs on the first ones.
  */
 
-#ifndef CONS_AVAIL_SHARED_GPUS_H
-#define CONS_AVAIL_SHARED_GPUS_H
+#ifndef CONS_AVAIL_MEM_PER_GPU_H
+#define CONS_AVAIL_MEM_PER_GPU_H
 
 #include "slurm/job_test.h"
 
 /* cons_tres's own answer, unless that would overdraw a node. */
-extern int shared_gpus_test(const job_test_t *test);
+extern int mem_per_gpu_test(const job_test_t *test);
 
 #endif

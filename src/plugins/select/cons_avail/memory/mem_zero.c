@@ -47,7 +47,7 @@ static bool _worth_waiting(const job_test_t *test, uint64_t mb)
 	return exist;
 }
 
-extern int node_memory_test(const job_test_t *test)
+extern int mem_zero_test(const job_test_t *test)
 {
 	bitstr_t *offered;
 	uint64_t mb;

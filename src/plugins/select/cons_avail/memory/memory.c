@@ -56,8 +56,8 @@ static int _test_whole_node(const job_test_t *test)
 	enum avail_rule rule = avail_rule(test->request);
 
 	if (rule == AVAIL_RULE_NODE)
-		return node_memory_test(test);
-	if ((rule == AVAIL_RULE_STOCK) ||
+		return mem_zero_test(test);
+	if ((rule == AVAIL_RULE_CONS_TRES) ||
 	    ((rule == AVAIL_RULE_ALL_CPUS) && _uncapped(test)))
 		return shortlist_forward(test);
 	return whole_node_test(test);
@@ -80,9 +80,8 @@ extern int memory_test(const job_test_t *test)
 
 	if (!request->whole_node) {
 		if (request->unit == AVAIL_PER_GPU)
-			return shared_gpus_test(test);
-		return mem_zero ? node_memory_test(test) :
-				  job_test_forward(test);
+			return mem_per_gpu_test(test);
+		return mem_zero ? mem_zero_test(test) : job_test_forward(test);
 	}
 
 	/*
@@ -90,7 +89,7 @@ extern int memory_test(const job_test_t *test)
 	 * Any figure per GPU would replace a default per CPU or node, though.
 	 */
 	if ((request->unit == AVAIL_PER_GPU) || !request->site_default)
-		saved = gpus_pose_memory(test->job, GPUS_NEGLIGIBLE_MB);
+		saved = gpus_override_memory(test->job, GPUS_NEGLIGIBLE_MB);
 	rc = _test_whole_node(test);
 	gpus_restore_memory(test->job, saved);
 	return rc;
@@ -118,27 +117,27 @@ extern void memory_log(const job_test_t *test, int rc)
 	const struct avail_request *request = test->request;
 	job_resources_t *resources = test->job->job_resrcs;
 	enum avail_rule rule = avail_rule(request);
-	char *verdict = NULL;
+	char *result = NULL;
 
 	if (!(slurm_conf.debug_flags & DEBUG_FLAG_SELECT_TYPE) ||
-	    (rule == AVAIL_RULE_STOCK))
+	    (rule == AVAIL_RULE_CONS_TRES))
 		return;
 
 	if (!rc && resources) {
 		char *holds = _format_holds(resources);
 
-		xstrfmtcat(verdict, "holds %s MB on %s", holds,
+		xstrfmtcat(result, "holds %s MB on %s", holds,
 			   resources->nodes);
 		xfree(holds);
 	} else if (rc && (test->mode == SELECT_MODE_TEST_ONLY)) {
-		verdict = xstrdup("can never fit on the nodes offered");
+		result = xstrdup("can never fit on the nodes offered");
 	} else {
 		return;
 	}
 
 	/* Not log_flag(), which also needs SlurmctldDebug=verbose. */
-	info("%pJ %s: %s %" PRIu64 " MB per %s, %s", test->job, verdict,
+	info("%pJ %s: %s %" PRIu64 " MB per %s, %s", test->job, result,
 	     request->site_default ? "the default of" : "its own", request->mb,
 	     avail_unit_name(request->unit), avail_rule_text(rule));
-	xfree(verdict);
+	xfree(result);
 }

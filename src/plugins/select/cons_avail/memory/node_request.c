@@ -6,7 +6,8 @@
 #include "memory/node_request.h"
 #include "fastpath/shortlist.h"
 
-extern uint32_t shape_most_nodes(const job_test_t *test, bitstr_t *offered)
+extern uint32_t node_request_most_nodes(const job_test_t *test,
+					bitstr_t *offered)
 {
 	uint32_t count = bit_set_count(offered);
 
@@ -21,7 +22,7 @@ extern uint32_t shape_most_nodes(const job_test_t *test, bitstr_t *offered)
  * If then its fewest nodes would do as copies of the first, no other matters.
  */
 static bool _first_node_settles(const job_test_t *test, bitstr_t *offered,
-				shape_t *shape)
+				node_request_t *wanted)
 {
 	int first = compat_next_bit(offered, 0);
 	struct avail_share node;
@@ -31,22 +32,23 @@ static bool _first_node_settles(const job_test_t *test, bitstr_t *offered,
 		return false;
 
 	node = request_read_node(test->job, node_record_table_ptr[first]);
-	shape->min_nodes =
+	wanted->min_nodes =
 		avail_nodes_needed(test->request, &node, test->min_nodes,
 				   test->min_nodes, AVAIL_MAY_TRIM, NULL);
-	shape->mb_per_node =
+	wanted->mb_per_node =
 		avail_least_hold(test->request, &node, test->max_nodes);
-	return shape->min_nodes;
+	return wanted->min_nodes;
 }
 
-extern shape_t shape_least(const job_test_t *test, bitstr_t *offered)
+extern node_request_t node_request_least(const job_test_t *test,
+					 bitstr_t *offered)
 {
 	struct avail_share best = { 0 }, worst = { 0 };
-	shape_t shape = { 0 };
+	node_request_t wanted = { 0 };
 	node_record_t *previous = NULL;
 
-	if (_first_node_settles(test, offered, &shape))
-		return shape;
+	if (_first_node_settles(test, offered, &wanted))
+		return wanted;
 
 	for_each_node(index, offered) {
 		node_record_t *record = node_record_table_ptr[index];
@@ -68,29 +70,29 @@ extern shape_t shape_least(const job_test_t *test, bitstr_t *offered)
 	}
 	best.room_mb = best.usable_mb;
 
-	shape.min_nodes = avail_nodes_needed(
+	wanted.min_nodes = avail_nodes_needed(
 		test->request, &best, test->min_nodes,
-		shape_most_nodes(test, offered), AVAIL_MAY_TRIM, NULL);
-	shape.mb_per_node =
+		node_request_most_nodes(test, offered), AVAIL_MAY_TRIM, NULL);
+	wanted.mb_per_node =
 		avail_least_hold(test->request, &worst, test->max_nodes);
-	return shape;
+	return wanted;
 }
 
-extern int shape_ask(const job_test_t *test, shape_t shape)
+extern int node_request_ask(const job_test_t *test, node_request_t wanted)
 {
 	job_record_t *job = test->job;
 	uint64_t own_memory = job->details->pn_min_memory;
 	uint64_t own_flag = job->bit_flags & JOB_MEM_SET;
-	job_test_t shaped = *test;
+	job_test_t changed = *test;
 	int rc;
 
-	shaped.min_nodes = shape.min_nodes;
-	shaped.req_nodes = MAX(test->req_nodes, shape.min_nodes);
+	changed.min_nodes = wanted.min_nodes;
+	changed.req_nodes = MAX(test->req_nodes, wanted.min_nodes);
 	/* Zero would mean all of a node's memory. */
-	job->details->pn_min_memory = MAX(shape.mb_per_node, 1);
+	job->details->pn_min_memory = MAX(wanted.mb_per_node, 1);
 	job->bit_flags |= JOB_MEM_SET;
 
-	rc = shortlist_forward(&shaped);
+	rc = shortlist_forward(&changed);
 
 	job->bit_flags = (job->bit_flags & ~JOB_MEM_SET) | own_flag;
 	job->details->pn_min_memory = own_memory;

@@ -1,26 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Asking cons_tres for nodes by a per-node figure of our own. */
 
-#ifndef CONS_AVAIL_SHAPE_H
-#define CONS_AVAIL_SHAPE_H
+#ifndef CONS_AVAIL_NODE_REQUEST_H
+#define CONS_AVAIL_NODE_REQUEST_H
 
 #include "slurm/job_test.h"
 
 typedef struct {
 	uint32_t min_nodes;
 	uint64_t mb_per_node;
-} shape_t;
+} node_request_t;
 
 /* The most of the offered nodes that the job may use. */
-extern uint32_t shape_most_nodes(const job_test_t *test, bitstr_t *offered);
+extern uint32_t node_request_most_nodes(const job_test_t *test,
+					bitstr_t *offered);
 
 /*
  * The least that any answer needs, so that a refusal of it is final.
  * min_nodes is zero if the job would not fit even on copies of the best node.
  */
-extern shape_t shape_least(const job_test_t *test, bitstr_t *offered);
+extern node_request_t node_request_least(const job_test_t *test,
+					 bitstr_t *offered);
 
 /* Put the question as if the job had asked for this -N and --mem. */
-extern int shape_ask(const job_test_t *test, shape_t shape);
+extern int node_request_ask(const job_test_t *test, node_request_t wanted);
 
 #endif

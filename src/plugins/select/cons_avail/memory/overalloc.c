@@ -4,7 +4,7 @@
 #include "memory/overalloc.h"
 #include "slurm/nodes.h"
 
-extern node_record_t *capacity_overdrawn(const job_record_t *job)
+extern node_record_t *overalloc_find_node(const job_record_t *job)
 {
 	const job_resources_t *resources = job->job_resrcs;
 	uint32_t position = 0;

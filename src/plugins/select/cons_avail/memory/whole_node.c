@@ -24,8 +24,8 @@ typedef struct {
 	int rc; /* after REFUSED: cons_tres's reason */
 } search_t;
 
-static outcome_t _attempt(search_t *search, bitstr_t *nodes, shape_t shape,
-			  enum avail_trim trim)
+static outcome_t _attempt(search_t *search, bitstr_t *nodes,
+			  node_request_t wanted, enum avail_trim trim)
 {
 	const job_test_t *test = &search->test;
 	const struct avail_share *tightest;
@@ -33,7 +33,7 @@ static outcome_t _attempt(search_t *search, bitstr_t *nodes, shape_t shape,
 	bool fits;
 
 	job_test_reset(test, nodes);
-	if ((search->rc = shape_ask(test, shape)))
+	if ((search->rc = node_request_ask(test, wanted)))
 		return REFUSED;
 
 	allocation_recount_cpus(test->job);
@@ -51,30 +51,30 @@ static outcome_t _attempt(search_t *search, bitstr_t *nodes, shape_t shape,
 /* Take enough nodes that even ones like the tightest will do. */
 static bool _spread(search_t *search, const struct avail_share *tightest)
 {
-	shape_t shape = { 0 };
+	node_request_t wanted = { 0 };
 
-	shape.min_nodes = avail_nodes_needed(
+	wanted.min_nodes = avail_nodes_needed(
 		search->test.request, tightest, search->test.min_nodes,
-		shape_most_nodes(&search->test, search->offered), AVAIL_NO_TRIM,
-		&shape.mb_per_node);
-	return shape.min_nodes && (_attempt(search, search->offered, shape,
-					    AVAIL_NO_TRIM) == FITS);
+		node_request_most_nodes(&search->test, search->offered),
+		AVAIL_NO_TRIM, &wanted.mb_per_node);
+	return wanted.min_nodes && (_attempt(search, search->offered, wanted,
+					     AVAIL_NO_TRIM) == FITS);
 }
 
 /* Follow cons_tres's preferences, such as weights, from small nodes upwards. */
-static bool _climb(search_t *search, shape_t shape)
+static bool _climb(search_t *search, node_request_t wanted)
 {
 	for (int round = 0; round < MAX_ROUNDS; round++) {
-		outcome_t outcome =
-			_attempt(search, search->offered, shape, AVAIL_NO_TRIM);
+		outcome_t outcome = _attempt(search, search->offered, wanted,
+					     AVAIL_NO_TRIM);
 		struct avail_share tightest = search->tightest;
 
 		if (outcome != TOO_TIGHT)
 			return outcome == FITS;
 		if (_spread(search, &tightest))
 			return true;
-		shape.mb_per_node =
-			MAX(shape.mb_per_node, tightest.room_mb) + 1;
+		wanted.mb_per_node =
+			MAX(wanted.mb_per_node, tightest.room_mb) + 1;
 	}
 	return false;
 }
@@ -89,7 +89,7 @@ static bool _choose_as_shared(const job_test_t *test, bitstr_t *nodes)
 	bool found;
 
 	if (test->request->unit == AVAIL_PER_GPU)
-		saved = gpus_pose_memory(test->job, test->request->mb);
+		saved = gpus_override_memory(test->job, test->request->mb);
 	details->whole_node = 0;
 	details->core_spec = NO_VAL16;
 	found = job_test_ever_fits(test, nodes);
@@ -100,14 +100,15 @@ static bool _choose_as_shared(const job_test_t *test, bitstr_t *nodes)
 }
 
 /* A mix of large and small nodes, each with as many tasks as it can hold. */
-static bool _mix(search_t *search, shape_t shape)
+static bool _mix(search_t *search, node_request_t wanted)
 {
 	bitstr_t *nodes = bit_copy(search->offered);
 	bool fits = false;
 
 	if (_choose_as_shared(&search->test, nodes)) {
-		shape.min_nodes = bit_set_count(nodes);
-		fits = (_attempt(search, nodes, shape, AVAIL_MAY_TRIM) == FITS);
+		wanted.min_nodes = bit_set_count(nodes);
+		fits = (_attempt(search, nodes, wanted, AVAIL_MAY_TRIM) ==
+			FITS);
 	}
 	FREE_NULL_BITMAP(nodes);
 	return fits;
@@ -115,7 +116,8 @@ static bool _mix(search_t *search, shape_t shape)
 
 static bool _search(search_t *search)
 {
-	shape_t least = shape_least(&search->test, search->offered);
+	node_request_t least =
+		node_request_least(&search->test, search->offered);
 
 	return least.min_nodes &&
 	       (_climb(search, least) || _mix(search, least));
@@ -131,7 +133,7 @@ static bool _is_clear(const job_test_t *test, node_record_t *node)
 		node_free_mb(node));
 }
 
-/* Every shape is tried on idle nodes before any is let preempt or wait. */
+/* Every wanted is tried on idle nodes before any is let preempt or wait. */
 static bool _search_clear_nodes(const search_t *whole)
 {
 	job_record_t *job = whole->test.job;
@@ -157,7 +159,7 @@ extern int whole_node_test(const job_test_t *test)
 {
 	search_t search = { .test = *test, .offered = bit_copy(test->nodes) };
 	time_t start_time = test->job->start_time;
-	shape_t least = shape_least(test, search.offered);
+	node_request_t least = node_request_least(test, search.offered);
 	outcome_t outcome = REFUSED;
 
 	/* On nodes that are alike, this first attempt is the only one. */

@@ -75,7 +75,7 @@ static const char *_check_partitions(void)
 	return NULL;
 }
 
-static const char *_check_books(void)
+static const char *_check_usage_tables(void)
 {
 	node_use_record_t *usage = *cons_tres.node_usage;
 
@@ -124,7 +124,7 @@ extern bool abi_check_cluster(void)
 	if (!mismatched &&
 	    ((wrong = _check_configuration()) || (wrong = _check_resources()) ||
 	     (wrong = _check_nodes()) || (wrong = _check_partitions()) ||
-	     (wrong = _check_books()) ||
+	     (wrong = _check_usage_tables()) ||
 	     (wrong = _check_job(job_list ? list_peek(job_list) : NULL))))
 		_report(wrong);
 	started = true;

@@ -44,7 +44,7 @@ static bool _in_row(const part_row_data_t *row, const job_record_t *job)
 	return false;
 }
 
-extern bool cons_tres_books_cores(const job_record_t *job)
+extern bool cons_tres_has_cores_allocated(const job_record_t *job)
 {
 	for (part_res_record_t *part = *cons_tres.partitions; part;
 	     part = part->next)

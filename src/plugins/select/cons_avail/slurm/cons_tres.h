@@ -25,6 +25,6 @@ extern bool cons_tres_load(void);
 extern void cons_tres_unload(void);
 
 /* Whether its books have the job's cores as taken. */
-extern bool cons_tres_books_cores(const job_record_t *job);
+extern bool cons_tres_has_cores_allocated(const job_record_t *job);
 
 #endif

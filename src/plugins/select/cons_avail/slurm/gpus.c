@@ -245,7 +245,7 @@ static int _swap_memory(void *x, void *arg)
 	return 0;
 }
 
-extern uint64_t *gpus_pose_memory(job_record_t *job, uint64_t mb)
+extern uint64_t *gpus_override_memory(job_record_t *job, uint64_t mb)
 {
 	int count = job->gres_list_req ? list_count(job->gres_list_req) : 0;
 	uint64_t *saved, *cursor;

@@ -35,7 +35,7 @@ extern void gpus_withhold(job_record_t *job, node_record_t *node, uint64_t keep,
 #define GPUS_NEGLIGIBLE_MB 1
 
 /* Show cons_tres this --mem-per-gpu, until the result is handed back. */
-extern uint64_t *gpus_pose_memory(job_record_t *job, uint64_t mb);
+extern uint64_t *gpus_override_memory(job_record_t *job, uint64_t mb);
 extern void gpus_restore_memory(job_record_t *job, uint64_t *saved);
 
 #endif

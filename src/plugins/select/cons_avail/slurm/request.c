@@ -147,8 +147,8 @@ static void _read_strides(const job_record_t *job,
 }
 
 /* The most tasks that any node of the partition has CPUs and memory for. */
-static uint64_t _most_seats(job_record_t *job,
-			    const struct avail_request *request)
+static uint64_t _most_task_slots(job_record_t *job,
+				 const struct avail_request *request)
 {
 	uint64_t cpus = 0;
 
@@ -172,7 +172,7 @@ static void _read_part(job_record_t *job, struct avail_request *request)
 	    !compat_task_total_given(job) || !details->max_nodes)
 		return;
 	elsewhere = avail_mul(avail_sub(details->max_nodes, details->min_nodes),
-			      _most_seats(job, request));
+			      _most_task_slots(job, request));
 	request->tasks = avail_max(request->tasks,
 				   avail_sub(details->num_tasks, elsewhere));
 }
