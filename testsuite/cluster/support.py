@@ -60,11 +60,11 @@ def holds(request, options):
     job = unless_refused(request, options)
     if job == REFUSED:
         return REFUSED
-    assert_books_agree(job)
+    assert_alloc_agrees(job)
     return job.memory()
 
 
-def assert_books_agree(*jobs):
+def assert_alloc_agrees(*jobs):
     """AllocTRES and AllocMem show what these jobs hold, and no more."""
     total = {}
     for job in jobs:

@@ -4,7 +4,7 @@
 import re
 import subprocess
 
-from support import ONE, REFUSED, TWO, X, assert_books_agree, holds, table
+from support import ONE, REFUSED, TWO, X, assert_alloc_agrees, holds, table
 
 from harness import Site
 
@@ -58,7 +58,7 @@ def test_a_mismatch_stops_start_up_but_not_the_way_back(private, tmp_path,
 
     cluster.restart(select="cons_tres")
     assert (job.state(), job.memory()) == ("RUNNING", [100])
-    assert_books_agree(job)
+    assert_alloc_agrees(job)
 
 
 def test_another_job_record_only_forwards(private, tmp_path):

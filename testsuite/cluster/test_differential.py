@@ -43,7 +43,7 @@ def random_request(dice, kind):
 
 
 def history(cluster, seed, kind=unconcerned):
-    """Each request with its fate, while jobs come and go at random."""
+    """Each request with its outcome, while jobs come and go at random."""
     dice = random.Random(seed)
     running, events = [], []
     for _ in range(60):
@@ -61,7 +61,7 @@ def history(cluster, seed, kind=unconcerned):
 @pytest.mark.parametrize("seed", range(3))
 def test_same_nodes_cores_memory_and_gpus(private, seed):
     stock = history(private(select="cons_tres", **CLUSTER), seed)
-    started = [fate for _, fate in stock if isinstance(fate, list)]
+    started = [shares for _, shares in stock if isinstance(shares, list)]
     assert len(started) >= 15
     assert any(share.gres for shares in started for share in shares)
     assert history(private(select="cons_avail", **CLUSTER), seed) == stock

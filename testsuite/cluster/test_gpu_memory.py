@@ -2,7 +2,7 @@
 """Memory that is asked for by the GPU. Nodes have 900 MB to give."""
 
 import pytest
-from support import REFUSED, X, assert_books_agree, holds, nodes, table
+from support import REFUSED, X, assert_alloc_agrees, holds, nodes, table
 
 from harness.cgroups import PRINT_LIMIT
 
@@ -156,7 +156,7 @@ def test_requeue(shared, partition, options, held):
     job.make_eligible()
     assert job.wait("RUNNING").memory() == held
     assert job.fields().get("MemPerTres") == request
-    assert_books_agree(job)
+    assert_alloc_agrees(job)
 
 
 def test_steps(private, select, expect):

@@ -2,7 +2,7 @@
 """Sizes stay right through everything that can befall a job."""
 
 import pytest
-from support import FOUR, TWO, X, assert_books_agree, nodes, table
+from support import FOUR, TWO, X, assert_alloc_agrees, nodes, table
 
 UNEVEN = f"-N2 -n3 {X} --mem-per-cpu=1000"
 CAPPED = f"-N1 {X} --mem-per-cpu=400"
@@ -23,7 +23,7 @@ def test_requeue_onto_another_node(shared, options, on_small, on_large):
     job.control("release")
     job.make_eligible()
     assert job.wait("RUNNING").memory() == on_large
-    assert_books_agree(job)
+    assert_alloc_agrees(job)
 
 
 @table("options, change, held", [
@@ -49,13 +49,13 @@ def test_update_of_a_running_job(shared, options, change, held):
     job = shared(TWO).start(options)
     job.update(change)
     assert job.memory() == held
-    assert_books_agree(job)
+    assert_alloc_agrees(job)
 
 
 def suspend_and_resume(cluster, jobs):
     for job in jobs:
         job.control("suspend")
-    assert_books_agree(*jobs)
+    assert_alloc_agrees(*jobs)
     for job in jobs:
         job.control("resume")
 
@@ -90,7 +90,7 @@ def test_jobs_keep_their_size(private, event):
     EVENTS[event](cluster, running)
 
     assert [job.memory() for job in running] == [[2000, 1000], [2800]]
-    assert_books_agree(*running)
+    assert_alloc_agrees(*running)
     for job in running:
         job.cancel()
     assert cluster.alloc_mem() == {}
@@ -105,7 +105,7 @@ def test_jobs_survive_a_switch_in_both_directions(private):
     for select in ("cons_avail", "cons_tres"):
         cluster.restart(select=select, everything=True)
         jobs.append(cluster.start(options))
-        assert_books_agree(*jobs)
+        assert_alloc_agrees(*jobs)
     assert [job.memory() for job in jobs] == [[1600], [100], [1600]]
     cluster.cancel_all()
     assert cluster.alloc_mem() == {}

@@ -4,7 +4,7 @@
 import shutil
 
 from manual import follow
-from support import ONE, TWO, X, assert_books_agree
+from support import ONE, TWO, X, assert_alloc_agrees
 
 HARDWARE = ("CPUs=16 Sockets=1 CoresPerSocket=16 ThreadsPerCore=1 "
             "RealMemory=2800")
@@ -19,7 +19,7 @@ def test_a_dynamic_node_under_the_other_name(private):
     job = cluster.start(f"-w d1 {JOB}",
                         "srun printenv SLURMD_NODENAME; exec sleep 3600")
     assert job.held() == {"d1": 2500}
-    assert_books_agree(job)
+    assert_alloc_agrees(job)
     assert cluster.wait_for(job.output, "the step") == "d1\n"
 
 
@@ -44,7 +44,7 @@ def test_changing_names_keeps_the_jobs(private):
     assert cluster.select == "cons_tres_avail"
     jobs.append(cluster.start(JOB))
     assert [job.memory() for job in jobs] == [[2500], [2500]]
-    assert_books_agree(*jobs)
+    assert_alloc_agrees(*jobs)
 
 
 def test_both_files_at_once(private):

@@ -7,7 +7,8 @@ from support import REFUSED, TWO, X, nodes, table, unless_refused
 PARTITIONS = ["PartitionName=lo Nodes=ALL PriorityTier=1",
               "PartitionName=hi Nodes=ALL PriorityTier=2 PreemptMode=OFF"]
 SUSPEND = "SUSPEND,GANG"
-FATES = {"CANCEL": "PREEMPTED", "REQUEUE": "PENDING", SUSPEND: "SUSPENDED"}
+VICTIM_STATE = {"CANCEL": "PREEMPTED", "REQUEUE": "PENDING",
+                SUSPEND: "SUSPENDED"}
 
 
 @pytest.fixture
@@ -32,7 +33,7 @@ def test_start_after_preemption(preempting, select, expect, mode, options,
     job = unless_refused(cluster.start, f"-p hi {X} {options}")
     held = job if job == REFUSED else job.memory()
     assert held == expect(cons_tres, cons_avail)
-    victim.wait("RUNNING" if job == REFUSED else FATES[mode])
+    victim.wait("RUNNING" if job == REFUSED else VICTIM_STATE[mode])
 
 
 @pytest.mark.parametrize("options", ["-n1 --mem-per-cpu=1801",

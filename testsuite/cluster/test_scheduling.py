@@ -2,8 +2,8 @@
 """Jobs are sized however they come to start."""
 
 import pytest
-from support import (EXCLUSIVE, FOUR, ONE, REFUSED, TWO, X, assert_books_agree,
-                     nodes, table, unless_refused)
+from support import (EXCLUSIVE, FOUR, ONE, REFUSED, TWO, X,
+                     assert_alloc_agrees, nodes, table, unless_refused)
 
 LARGE_TASK = f"-n1 {X} --mem-per-cpu=2500"
 CAPPED = f"-N1 {X} --mem-per-cpu=1000"
@@ -55,7 +55,7 @@ def test_every_task_of_an_array(shared, options, held):
     assert first.memory() == second.memory() == held
     first.cancel()
     assert last.wait("RUNNING").memory() == held
-    assert_books_agree(second, last)
+    assert_alloc_agrees(second, last)
 
 
 @table("options, busy, held", [
@@ -89,7 +89,7 @@ def test_heterogeneous_job(shared, select, expect, options, cons_tres,
         leader = cluster.submit(options)
         parts = [cluster.job(f"{leader.id}+{offset}").wait("RUNNING")
                  for offset in range(options.count(":") + 1)]
-        assert_books_agree(*parts)
+        assert_alloc_agrees(*parts)
         return [part.memory() for part in parts]
 
     assert unless_refused(start, options) == expect(cons_tres, cons_avail)

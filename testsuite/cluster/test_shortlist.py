@@ -93,7 +93,7 @@ def allocate(cluster, options):
 
 
 def history(cluster, seed, kinds, suspend=False, steps=45):
-    """Each request with its fate, as jobs come and go and leave gaps."""
+    """Each request with its outcome, as jobs come and go and leave gaps."""
     dice = random.Random(seed)
     running, answers = [], []
     for _ in range(steps):
@@ -107,10 +107,10 @@ def history(cluster, seed, kinds, suspend=False, steps=45):
         answers.append((options, answer := allocate(cluster, options)))
         if isinstance(answer, int):
             running.append(answer)
-    fates = {int(job): fate for job, *fate in map(str.split, cluster.run(
+    placed = {int(job): row for job, *row in map(str.split, cluster.run(
         "squeue -h -t all -o '%A %T %C %N'").stdout.splitlines())}
-    assert sum(answer in fates for _, answer in answers) > steps / 3
-    return [(options, fates.get(answer, answer))
+    assert sum(answer in placed for _, answer in answers) > steps / 3
+    return [(options, placed.get(answer, answer))
             for options, answer in answers]
 
 

@@ -100,8 +100,8 @@ def test_the_kernel_enforces_the_limit(confined, select, expect, touched,
         f"dd if=/dev/zero of=/dev/null bs={touched}M count=1; echo status=$?")
     status = parse.fields(
         job.wait("COMPLETED", "OUT_OF_MEMORY").output())["status"]
-    fate = {"0": "lives", "137": "killed"}[status]
-    assert fate == expect(cons_tres, cons_avail)
+    outcome = {"0": "lives", "137": "killed"}[status]
+    assert outcome == expect(cons_tres, cons_avail)
 
 
 @pytest.mark.parametrize("options, places", [

@@ -7,7 +7,7 @@ import sys
 from functools import partial
 
 from manual import follow, running_plugin
-from support import FOUR, ONE, X, assert_books_agree, nodes
+from support import FOUR, ONE, X, assert_alloc_agrees, nodes
 
 from harness import Site
 
@@ -97,7 +97,7 @@ def test_there_and_back_with_every_kind_of_job(private):
     late = [job.wait("RUNNING") for job in (pending, held, tasks[2])]
     assert [job.memory() for job in late] == [[1600], [1600], [1200]]
     cluster.wait_for(lambda: len(snapshot(cluster)[0]) == len(late))
-    assert_books_agree(*late)
+    assert_alloc_agrees(*late)
     cluster.cancel_all()
     assert cluster.alloc_mem() == {}
     assert not re.search("overallocated|under-?allocated", cluster.log())
@@ -128,7 +128,7 @@ def test_the_manual_from_observing_to_removing(private):
     assert_starts_steps(*jobs)
     jobs.append(too_large.wait("RUNNING"))
     assert [job.memory() for job in jobs] == [[1600], [1600], [100], [2500]]
-    assert_books_agree(*jobs)
+    assert_alloc_agrees(*jobs)
 
 
 def test_the_way_out_when_the_file_went_too_early(private):

@@ -18,7 +18,7 @@ def test_no_promise_is_broken(private, setting):
     violation = next(runner.violations(jobs=60), None)
     assert not violation, f"{violation}\n{runner.cluster.report()}"
     assert runner.tally["started"] >= 60
-    assert runner.books.comparisons
+    assert runner.alloc_mem_check.comparisons
 
 
 def test_cons_tres_is_caught(private):
@@ -49,14 +49,14 @@ def test_memory_that_no_job_explains_is_found(private):
     jobs, nodes = snapshot.take(cluster), cluster.node_table()
 
     def errors(jobs):
-        books = judge.Books()
+        check = judge.AllocMemCheck()
         return [violation.kind for _ in range(2)
-                for violation in books.errors(jobs, nodes, jobs)]
+                for violation in check.errors(jobs, nodes, jobs)]
 
     assert errors(jobs) == []
-    assert errors(jobs[:1]) == ["books"]
+    assert errors(jobs[:1]) == ["alloc-mem"]
     assert [violation.kind for violation in judge.leftovers(nodes)] == [
-        "books"]
+        "alloc-mem"]
 
 
 def test_the_seed_fixes_the_actions():

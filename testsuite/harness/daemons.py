@@ -20,7 +20,7 @@ from .sandbox import BACKUP_HOSTNAME, SYSTEM_PATH, Sandbox
 T = TypeVar("T")
 Command = str | Sequence[str]  # a string is split into words, with no shell
 
-BOOKKEEPING_ERROR = re.compile(
+MISCOUNT_ERROR = re.compile(
     r".*(?:overallocated|under-?allocated|job overflow|mis-count).*")
 CONTROLLER_PORT = 6817
 
@@ -189,10 +189,10 @@ class Daemons(Description):
                     f"{daemon.stdout[-3000:]}{daemon.stderr[-3000:]}")
 
     def check_health(self) -> None:
-        """Fail if a daemon died, or cons_avail's books went wrong."""
+        """Fail if a daemon died, or miscounted under cons_avail."""
         self._check_daemons()
         log = self.log()
-        errors = BOOKKEEPING_ERROR.findall(log[self._log_checked:])
+        errors = MISCOUNT_ERROR.findall(log[self._log_checked:])
         self._log_checked = len(log)
         if errors and self.select != "cons_tres":
             raise ClusterError("\n".join(["slurmctld logged:", *errors]))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from harness import parse
-from harness.daemons import BOOKKEEPING_ERROR
+from harness.daemons import MISCOUNT_ERROR
 
 from .snapshot import Record
 
@@ -17,7 +17,7 @@ Nodes = Mapping[str, Mapping[str, str]]
 
 @dataclass(frozen=True)
 class Violation:
-    kind: str  # overlap, memory, books, starved or log
+    kind: str  # overlap, memory, alloc-mem, starved or log
     text: str
 
     def __str__(self) -> str:
@@ -74,17 +74,17 @@ def leftovers(nodes: Nodes) -> Iterator[Violation]:
     """For a cluster with no job."""
     for name, node in nodes.items():
         if int(node["AllocMem"]) or int(node["CPUAlloc"]):
-            yield Violation("books", f"idle {name} has AllocMem="
+            yield Violation("alloc-mem", f"idle {name} has AllocMem="
                             f"{node['AllocMem']} CPUAlloc={node['CPUAlloc']}")
 
 
 def complaints(log: str) -> Iterator[Violation]:
     for line in re.findall(r"error: .*", log):
-        if BOOKKEEPING_ERROR.match(line):
+        if MISCOUNT_ERROR.match(line):
             yield Violation("log", line)
 
 
-class Books:
+class AllocMemCheck:
     """Compares AllocMem with the jobs' sum, though they take two RPCs.
 
     A node counts only if its jobs are the same before and after. A job may
@@ -112,7 +112,7 @@ class Books:
             if int(node["AllocMem"]) == sum(last.values()):
                 self._suspects.discard(name)
             elif name in self._suspects:
-                yield Violation("books", f"{name} has AllocMem="
+                yield Violation("alloc-mem", f"{name} has AllocMem="
                                 f"{node['AllocMem']} for "
                                 f"{_listed(later[name]) or 'no job'}")
             else:

@@ -24,7 +24,7 @@ class Runner:
     def __init__(self, cluster: Cluster, seed: int) -> None:
         self.cluster = cluster
         self.tally: Counter[str] = Counter()  # what really happened
-        self.books = judge.Books()
+        self.alloc_mem_check = judge.AllocMemCheck()
         racks = layout.count_racks(len(cluster.nodes))
         self._submissions = [
             generator.submissions(seed, rack,
@@ -76,7 +76,7 @@ class Runner:
         yield from judge.overlaps(self._jobs)
         yield from judge.excess_memory(self._jobs, nodes)
         yield from judge.dropped(self._jobs, self._can_fit)
-        yield from self.books.errors(before, nodes, self._jobs)
+        yield from self.alloc_mem_check.errors(before, nodes, self._jobs)
         log = self._new_log()
         self.tally["started"] += len(START.findall(log))
         yield from judge.complaints(log)
