@@ -48,7 +48,7 @@ savail_SOURCES = \
 	check/check.c \
 	check/defaults.c \
 	check/file.c \
-	check/findings.c check/findings.h \
+	check/plugin.c check/rules.h \
 	check/limit.c \
 	check/live.c \
 	check/memory.c check/memory.h \

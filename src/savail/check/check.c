@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* savail check: report the settings that fail silently. */
 
-#include "check/findings.h"
+#include "check/rules.h"
 #include "util/command.h"
 #include "util/jsonout.h"
 #include "util/text.h"

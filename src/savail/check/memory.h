@@ -4,7 +4,7 @@
 #ifndef SAVAIL_CHECK_MEMORY_H
 #define SAVAIL_CHECK_MEMORY_H
 
-#include "check/findings.h"
+#include "check/rules.h"
 
 /* What RealMemory is if slurm.conf does not say. */
 #define UNSET_MB 1

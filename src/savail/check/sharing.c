@@ -2,7 +2,7 @@
 /* The findings about OverSubscribe and preemption. */
 
 #include "avail_sharing.h"
-#include "check/findings.h"
+#include "check/rules.h"
 
 static void _check_force(struct findings *findings,
 			 const struct model_partition *partition)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The list of findings, and the rules about the plugin's name and options. */
 
-#include "check/findings.h"
+#include "check/rules.h"
 
 #include <stdlib.h>
 
