@@ -7,6 +7,7 @@ savail_SOURCES = \
 	main.c \
 	util/command.c util/command.h \
 	util/compat.h \
+	util/findings.c util/findings.h \
 	util/hosts.c util/hosts.h \
 	util/jsonlazy.c util/jsonlazy.h \
 	util/jsonout.c util/jsonout.h \
@@ -40,20 +41,19 @@ savail_SOURCES = \
 	why/why.c why/why.h \
 	nodes/nodes.c nodes/nodes.h \
 	nodes/table.c \
-	probe/hardware.c probe/hardware.h \
+	probe/hardware.c \
 	probe/judge.c \
 	probe/meminfo.c probe/meminfo.h \
 	probe/print.c \
 	probe/probe.c probe/probe.h \
 	check/check.c \
-	check/defaults.c \
-	check/file.c \
-	check/plugin.c check/rules.h \
-	check/limit.c \
-	check/live.c \
-	check/memory.c check/memory.h \
+	check/conf_file.h \
+	check/memory.c \
 	check/model.c check/model.h \
-	check/parser.c check/parser.h \
+	check/parser.c \
+	check/plugin.c \
+	check/records.c \
+	check/rules.h \
 	check/sharing.c \
 	preview/preview.c \
 	preview/totals.c preview/totals.h

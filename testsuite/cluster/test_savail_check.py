@@ -27,7 +27,7 @@ def savail(*arguments, **options):
     return subprocess.run(
         [Site.load().build / "src/savail/savail", "check", *arguments],
         env={"SLURM_CONF": "/nonexistent"}, capture_output=True, text=True,
-        timeout=50, **options)
+        timeout=30, **options)
 
 
 def findings(process):
@@ -94,8 +94,8 @@ def cured(settings, lines, cure):
     ("no-default-memory", "warning", {"DefMemPerCPU": None},
      [nodes("a", 4000, 4), nodes("b", 4000, 16, "MemSpecLimit=800"), MAIN],
      "PartitionName=main DefMemPerCPU=200"),
-    ("no-default-memory", "warning", {"MaxMemPerCPU": 150},
-     [NODE, f"{MAIN} DefMemPerCPU=0"], "PartitionName=main DefMemPerCPU=150"),
+    ("no-default-memory", "warning", {"MaxMemPerCPU": 150, "DefMemPerCPU": 0},
+     [NODE, MAIN], "PartitionName=main DefMemPerCPU=150"),
     ("no-default-memory", "warning", {"DefMemPerCPU": None},
      ["PartitionName=empty"], "PartitionName=empty DefMemPerCPU=<MB>"),
     ("default-exceeds-node", "warning", {"DefMemPerCPU": 250},
@@ -148,6 +148,8 @@ def test_finding_and_cure(check, finding, severity, settings, lines, cure):
      {"SelectTypeParameters": "CR_CPU_Memory"},
      [NODE, f"{MAIN} SelectTypeParameters=CR_Core"]),
     ("mixed memory with no limit", {}, [*SMALL_FIRST, MAIN]),
+    ("a limit that the partition lifts", {"MaxMemPerNode": 1500},
+     [*SMALL_FIRST, f"{MAIN} MaxMemPerCPU=0"]),
     ("a login node", {},
      [NODE, "NodeName=login", "PartitionName=main Nodes=n1"]),
     ("linear", LINEAR | {"DefMemPerCPU": None}, [NODE, MAIN]),
@@ -359,6 +361,38 @@ def test_cure_on_a_cluster(private, finding, settings, lines, trial, before):
     cluster.restart(settings, everything=True)
     assert agreed(cluster) == []
     assert not trial or trial(cluster) != before
+
+
+def test_special_defaults(private):
+    """Each message is what a job that names no memory then meets."""
+    cluster = private([NODE], [
+        MAIN, "PartitionName=node0 Nodes=n1 DefMemPerNode=0",
+        "PartitionName=huge Nodes=n1 DefMemPerCPU=UNLIMITED"],
+        {"DefMemPerCPU": 0})
+    huge, main, node0 = agreed(cluster)
+    assert (huge["id"], huge["partition"]) == ("default-exceeds-node", "huge")
+    assert "every job that names no memory is refused" in huge["message"]
+    assert not start_together("-p huge -n1")(cluster)
+
+    assert ids([main, node0]) == ["no-default-memory"] * 2
+    assert main["message"] == node0["message"]  # which inherits the default
+    assert "With DefMemPerCPU=0" in main["message"]
+    assert start_together("-n1", "-p node0 -n1", "-n1 --mem=100")(cluster)
+    assert not start_together("-n1")(cluster)
+
+
+def test_a_partitions_zero_default(private):
+    cluster = private([NODE], [f"{MAIN} DefMemPerCPU=0"],
+                      {"DefMemPerCPU": 100})
+    inherits = Site.load().version >= (25, 5)
+    assert ids(agreed(cluster)) == ([] if inherits else ["no-default-memory"])
+    assert start_together("-n1", "-n1 --mem=1000")(cluster) != inherits
+
+
+@pytest.mark.parametrize("default", [None, 0])
+def test_no_default_takes_the_node(check, default):
+    found, = check({"DefMemPerCPU": None, "DefMemPerNode": default})
+    assert "takes all of its node's" in found["message"]
 
 
 def test_many_findings_for_an_ordinary_user(private):

@@ -91,17 +91,6 @@ def test_page_cache_is_healthy(shared):
     assert cluster.allocate("--mem=400000").memory() == [400000]
 
 
-def test_an_old_kernel_gets_a_labelled_estimate(shared):
-    cluster = shared(NODE)
-    option = meminfo(cluster, MemTotal=64000, MemFree=1000, Buffers=200,
-                     Cached=60000, Shmem=20000, SReclaimable=30)
-    report = probe(cluster, option)
-    assert report["mem_available_mb"] == 41230
-    assert report["mem_available_estimated"]
-    assert "MemAvailable is an estimate" in cluster.run(
-        f"savail probe {option}", check=False).stdout
-
-
 @pytest.mark.parametrize("option, least", [
     ("", 54000), ("--tolerance=1%", 59400), ("--tolerance=2g", 57952),
     ("--tolerance=100", 59900), ("--tolerance=0", 60000)])
@@ -115,6 +104,7 @@ def test_tolerance(shared, option, least):
 @pytest.mark.parametrize("text, message", [
     ("", "has no MemTotal"),
     ("MemTotal: 5 kB\n", "has no MemFree"),
+    ("MemTotal: 5 kB\nMemFree: 5 kB\n", "has no MemAvailable"),
     ("MemTotal: -5 kB\n", "MemTotal is not a size in kB"),
     ("MemTotal: 5 MB\n", "MemTotal is not a size in kB")])
 def test_a_bad_meminfo_is_named(shared, text, message):
@@ -154,7 +144,8 @@ def test_low_real_memory_has_both_figures(shared):
     text = (cluster.folder / "slurm.conf").read_text()
     plain = cluster.write("plain.conf", text.replace(
         "SlurmdParameters=config_overrides", ""))
-    report = probe(cluster, meminfo(cluster, MemTotal=63622, MemFree=63000),
+    report = probe(cluster, meminfo(cluster, MemTotal=63622, MemFree=63000,
+                                    MemAvailable=63000),
                    env={"SLURM_CONF": str(plain)})
     [finding] = report["findings"]
     assert re.search("RealMemory=64000 .* 63622 MB", finding["message"])
@@ -196,12 +187,26 @@ def test_publishing_keeps_other_json(private):
     cluster = private(NODE)
     theirs = {"rack": "é/7", "load": 0.1, "more": [None, {"a": -2**62}],
               "note": "19\" NaN, it's"}
-    update(cluster, "Extra=" + json.dumps(theirs))
-    for available in (SHORT, BACK):
+    for available, escaped in (SHORT, True), (BACK, False):
+        update(cluster, "Extra=" + json.dumps(theirs, ensure_ascii=escaped))
+        assert probe(cluster, "--publish", available=1)["published"]
         assert probe(cluster, "--publish", available=available)["published"]
         extra = json.loads(node_line(cluster, "Extra"))
         assert extra.pop("savail")["mem_available_mb"] == available
         assert extra == theirs
+
+
+def test_an_estimate_that_was_published_still_opens(private):
+    cluster = private(NODE)
+    update(cluster, "Extra=" + json.dumps({"savail": {
+        "version": 1, "time": 1, "mem_available_mb": SHORT,
+        "estimated": True, "short": False}}))
+    node = listed(cluster)["n1"]
+    assert (node["mem_available_mb"], node["mem_available_estimated"]) == (
+        SHORT, True)
+    probe(cluster, "--publish", available=BACK)
+    reading = json.loads(node_line(cluster, "Extra"))["savail"]
+    assert (reading["mem_available_mb"], reading["estimated"]) == (BACK, False)
 
 
 def test_publishing_leaves_what_it_cannot_keep(private):
@@ -213,12 +218,14 @@ def test_publishing_leaves_what_it_cannot_keep(private):
                             ('{"a":1} b', "not a JSON object"),
                             ('{"a":1,}', "not a JSON object"),
                             ('{"savail":{"version":2}}', "another format"),
-                            # json-c 0.18 rejects what earlier ones clamp.
-                            (f'{{"id":[{10**30}]}}', "too large|not a JSON")]:
+                            ('{"a":1 /* b */}', "not a JSON object"),
+                            ('{"a":1}{"b":2}', "not a JSON object"),
+                            ('{"a":1,"a":2}', "kept as it is"),
+                            (f'{{"id":[{10**30}]}}', "kept as it is")]:
         update(cluster, f"Extra={extra}")
         report = probe(cluster, "--publish", available=BACK)
         assert not report["published"]
-        assert re.search(obstacle, report["findings"][0]["message"])
+        assert obstacle in report["findings"][0]["message"]
         assert node_line(cluster, "Extra") == extra
 
 

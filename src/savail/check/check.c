@@ -1,112 +1,79 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* savail check: report the settings that fail silently. */
 
+#include <stdlib.h>
+
 #include "check/rules.h"
 #include "util/command.h"
-#include "util/jsonout.h"
 #include "util/text.h"
-
-#define TEXT_WIDTH 76
 
 static const char *config_path;
 
-static const struct {
-	const char *name;
-	const char *plural;
-	enum colour colour;
-} severities[SEVERITY_COUNT] = {
-	[SEVERITY_ERROR] = { "error", "errors", COLOUR_RED },
-	[SEVERITY_WARNING] = { "warning", "warnings", COLOUR_YELLOW },
-	[SEVERITY_NOTE] = { "note", "notes", COLOUR_BOLD },
-};
-
-static size_t _count(const struct findings *findings, enum severity severity)
+static int _by_severity(const void *a, const void *b)
 {
-	size_t count = 0;
+	const struct finding *one = a, *other = b;
+	int order = (int) one->severity - (int) other->severity;
 
-	for (size_t i = 0; i < findings->count; i++)
-		count += (findings->items[i].severity == severity);
-	return count;
-}
-
-static void _print_finding(const struct finding *finding)
-{
-	text_paint(severities[finding->severity].colour, "%s",
-		   severities[finding->severity].name);
-	text_print(": %s", finding->id);
-	if (finding->partition)
-		text_print(", partition %s", finding->partition);
-	if (finding->nodes)
-		text_print(", nodes %s", finding->nodes);
-	text_newline();
-	text_paragraph(finding->message, "", TEXT_WIDTH);
-	text_paragraph(finding->advice, ":", TEXT_WIDTH);
-	text_paint(COLOUR_GREEN, "    %s", finding->cure);
-	text_newline();
-	text_newline();
+	if (!order)
+		order = strcmp(one->id, other->id);
+	if (!order)
+		order = xstrcmp(one->partition, other->partition);
+	return order ? order : strcmp(one->message, other->message);
 }
 
 static void _print_text(const struct findings *findings)
 {
-	for (size_t i = 0; i < findings->count; i++)
-		_print_finding(&findings->items[i]);
-
+	findings_print(findings);
 	text_print("%s:", config_path ? config_path : "The running cluster");
-	for (int i = 0; i < SEVERITY_COUNT; i++) {
-		size_t count = _count(findings, i);
+	for (int i = SEVERITY_ERROR; i <= SEVERITY_NOTE; i++) {
+		size_t count = findings_count(findings, i);
 
-		text_print("%s %zu %s", i ? "," : "", count,
-			   (count == 1) ? severities[i].name :
-					  severities[i].plural);
+		text_print("%s %zu %s%s", i ? "," : "", count, severity_name(i),
+			   (count == 1) ? "" : "s");
 	}
 	text_newline();
 }
 
 static void _print_json(const struct findings *findings)
 {
-	json_object *root = jsonout_new(), *array;
+	json_object *root = jsonout_new();
 
 	jsonout_string(root, "config", config_path);
-	for (int i = 0; i < SEVERITY_COUNT; i++)
-		jsonout_number(root, severities[i].plural, _count(findings, i));
-
-	array = jsonout_array(root, "findings");
-	for (size_t i = 0; i < findings->count; i++) {
-		const struct finding *finding = &findings->items[i];
-		json_object *object = jsonout_object(array, NULL);
-
-		jsonout_string(object, "id", finding->id);
-		jsonout_string(object, "severity",
-			       severities[finding->severity].name);
-		jsonout_string(object, "partition", finding->partition);
-		jsonout_string(object, "nodes", finding->nodes);
-		jsonout_string(object, "message", finding->message);
-		jsonout_string(object, "advice", finding->advice);
-		jsonout_string(object, "cure", finding->cure);
-	}
+	jsonout_number(root, "errors",
+		       findings_count(findings, SEVERITY_ERROR));
+	jsonout_number(root, "warnings",
+		       findings_count(findings, SEVERITY_WARNING));
+	jsonout_number(root, "notes", findings_count(findings, SEVERITY_NOTE));
+	findings_to_json(findings, root);
 	jsonout_print(root);
 }
 
 static enum status _run(const struct invocation *invocation)
 {
-	const struct findings findings =
-		findings_of(config_path ? model_from_file(config_path) :
-					  model_from_controller());
+	static struct findings findings;
+	static struct model model;
+
+	model = config_path ? model_from_file(config_path) :
+			      model_from_controller();
+	check_plugin(&findings, &model);
+	check_memory(&findings, &model);
+	check_sharing(&findings, &model);
+	if (findings.count)
+		qsort(findings.items, findings.count, sizeof(struct finding),
+		      _by_severity);
 
 	if (invocation->json)
 		_print_json(&findings);
 	else
 		_print_text(&findings);
-	return (findings.count > _count(&findings, SEVERITY_NOTE)) ?
+	return (findings.count > findings_count(&findings, SEVERITY_NOTE)) ?
 		       STATUS_FINDINGS :
 		       STATUS_FINE;
 }
 
 static const struct command_option options[] = {
-	{ .name = "config",
-	  .letter = 'f',
-	  .value_name = "FILE",
-	  .help = "check this slurm.conf, not the running cluster",
+	{ "config", 'f', "FILE",
+	  "check this slurm.conf, not the running cluster",
 	  .value = &config_path },
 	{ 0 }
 };

@@ -1,9 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The findings about memory: whether Slurm counts it, and knows of it. */
+/* The findings about memory: whether Slurm counts it, its default and limit. */
 
-#include "check/memory.h"
-
+#include "check/rules.h"
+#include "slurm/node.h"
 #include "util/hosts.h"
+
+#define UNSET_REAL_MEMORY 1
+
+struct amount {
+	uint64_t mb;
+	bool per_cpu;
+};
+
+/* One partition, with what it inherits from the cluster. */
+struct scope {
+	const struct model *model;
+	const partition_info_t *partition;
+	struct amount by_default;
+	struct amount limit;
+	const node_info_t **nodes; /* those that have a RealMemory */
+	size_t node_count;
+	bool lacks_first_node;
+};
 
 static struct amount _amount(uint64_t own, uint64_t inherited)
 {
@@ -13,120 +31,303 @@ static struct amount _amount(uint64_t own, uint64_t inherited)
 				.per_cpu = value & MEM_PER_CPU };
 }
 
-/* Slurm ignores a partition's SelectTypeParameters under CR_CPU. */
-static bool _has_own_parameters(const struct scope *scope)
+static const char *_unit(struct amount amount)
 {
-	return scope->partition->cr_type &&
-	       (scope->model->cr_type & (CR_CORE | CR_SOCKET));
+	return amount.per_cpu ? "CPU" : "Node";
 }
 
-static bool _counts_memory(const struct scope *scope)
+static uint32_t _cpus(const struct scope *scope, const node_info_t *node)
 {
-	return (_has_own_parameters(scope) ? scope->partition->cr_type :
-					     scope->model->cr_type) &
-	       CR_MEMORY;
+	uint32_t most = scope->partition->max_cpus_per_node;
+
+	return (most && (most < node->cpus_efctv)) ? most : node->cpus_efctv;
 }
 
-static const char *_with_memory(const struct model *model, uint16_t cr_type)
+static uint64_t _mb_on_node(const struct scope *scope, struct amount amount,
+			    const node_info_t *node)
 {
-	if (model_selects(model, "linear"))
-		return "CR_Memory";
-	if (cr_type & CR_SOCKET)
-		return "CR_Socket_Memory";
-	return (cr_type & CR_CPU) ? "CR_CPU_Memory" : "CR_Core_Memory";
+	return avail_mul(amount.mb, amount.per_cpu ? _cpus(scope, node) : 1);
 }
 
-/* For a partition's own SelectTypeParameters, or with NULL the cluster's. */
-static void _report_uncounted(struct findings *findings,
-			      const struct model *model,
-			      const struct model_partition *partition)
+static bool _shares_nodes(const struct scope *scope)
 {
-	uint16_t cr_type = partition ? partition->cr_type : model->cr_type;
-	struct finding *finding = findings_add(
-		findings, "memory-not-consumable", SEVERITY_ERROR, partition);
+	uint16_t shares = scope->partition->max_share & ~SHARED_FORCE;
 
-	if (model_selects(model, "cons_") &&
-	    !(cr_type & (CR_CPU | CR_CORE | CR_SOCKET)))
-		finding->message = xstrdup(
-			"SelectTypeParameters names nothing to count, not "
-			"even memory, and slurmctld will not start.");
-	else
-		finding->message = xstrdup(
-			"SelectTypeParameters lacks \"_Memory\", so Slurm does "
-			"not add up the memory of the jobs on a node: three "
-			"jobs of 900 MB can run on a node of 1000 MB.");
-	finding->advice = "Count memory, and keep any other flags of the value";
-	if (partition)
-		xstrfmtcat(finding->cure, "PartitionName=%s ", partition->name);
-	xstrfmtcat(finding->cure, "SelectTypeParameters=%s",
-		   _with_memory(model, cr_type));
+	return shares > (model_selects(scope->model, "linear") ? 1 : 0);
 }
 
-/* A node in no partition, such as a login node, runs no job. */
-static bool _takes_jobs(const struct model *model, size_t node)
+/* Cure with the largest default that every node and the limit allow. */
+static void _cure_default(struct finding *finding, const struct scope *scope,
+			  bool per_cpu)
 {
-	for (size_t i = 0; i < model->partition_count; i++) {
-		if (model->partitions[i].has_node[node])
-			return true;
+	const char *unit = per_cpu ? "CPU" : "Node";
+	uint64_t least = UINT64_MAX;
+
+	for (size_t i = 0; i < scope->node_count; i++) {
+		const node_info_t *node = scope->nodes[i];
+		uint64_t mb = node_usable_mb(node);
+
+		if (scope->limit.mb)
+			mb = MIN(mb, _mb_on_node(scope, scope->limit, node));
+		if (per_cpu)
+			mb = avail_div(mb, _cpus(scope, node));
+		least = MIN(least, MAX(mb, 1));
 	}
-	return false;
+	if (least == UINT64_MAX)
+		finding_cure(finding,
+			     "Set a node's usable memory divided by its CPUs",
+			     "DefMemPer%s=<MB>", unit);
+	else
+		finding_cure(finding,
+			     "Set what fits every node of the partition",
+			     "DefMemPer%s=%" PRIu64, unit, least);
 }
 
-static void _check_real_memory(struct findings *findings,
-			       const struct model *model)
+static void _check_no_default(struct findings *findings,
+			      const struct scope *scope)
 {
-	hostlist_ptr hosts = hosts_new(NULL);
 	struct finding *finding;
 
-	for (size_t i = 0; i < model->node_count; i++) {
-		if ((model->nodes[i].real_mb <= UNSET_MB) &&
-		    _takes_jobs(model, i))
-			slurm_hostlist_push_host(hosts, model->nodes[i].name);
+	if (scope->by_default.mb || !_shares_nodes(scope))
+		return;
+	finding = findings_add(findings, "no-default-memory", SEVERITY_WARNING,
+			       scope->partition->name, "%s",
+			       scope->by_default.per_cpu ?
+				       "With DefMemPerCPU=0, a job that names "
+				       "no memory is allocated none, whatever "
+				       "it uses, and waits for a node on which "
+				       "no other job is allocated any." :
+				       "With no default memory, or "
+				       "DefMemPerNode=0, a one-CPU job that "
+				       "names no memory takes all of its "
+				       "node's, and the other CPUs stay idle.");
+	_cure_default(finding, scope, true);
+}
+
+static void _check_large_default(struct findings *findings,
+				 const struct scope *scope)
+{
+	const struct amount amount = scope->by_default;
+	const node_info_t *example = NULL;
+	hostlist_ptr hosts = hosts_new(NULL);
+	struct finding *finding;
+	char *product = NULL;
+
+	for (size_t i = 0; i < scope->node_count; i++) {
+		const node_info_t *node = scope->nodes[i];
+
+		if (_mb_on_node(scope, amount, node) <= node_usable_mb(node))
+			continue;
+		example = example ? example : node;
+		slurm_hostlist_push_host(hosts, node->name);
 	}
-	if (!slurm_hostlist_count(hosts)) {
+	if (!example) {
 		slurm_hostlist_destroy(hosts);
 		return;
 	}
 
-	finding = findings_add(findings, "real-memory-unset", SEVERITY_ERROR,
-			       NULL);
+	if (amount.per_cpu)
+		xstrfmtcat(product, " x %u CPUs = %" PRIu64 " MB",
+			   _cpus(scope, example),
+			   _mb_on_node(scope, amount, example));
+	if (amount.mb == (INFINITE64 & ~MEM_PER_CPU))
+		finding = findings_add(findings, "default-exceeds-node",
+				       SEVERITY_WARNING, scope->partition->name,
+				       "Slurm takes a default memory of "
+				       "UNLIMITED for a huge figure per CPU: "
+				       "every job that names no memory is "
+				       "refused.");
+	else
+		finding = findings_add(
+			findings, "default-exceeds-node", SEVERITY_WARNING,
+			scope->partition->name,
+			"DefMemPer%s=%" PRIu64 "%s is more than the %" PRIu64
+			" MB usable on %s: a job that %snames no memory is "
+			"refused there.",
+			_unit(amount), amount.mb, product ? product : "",
+			node_usable_mb(example), example->name,
+			amount.per_cpu ? "asks for every CPU and " : "");
 	finding->nodes = hosts_fold(hosts);
-	finding->message =
-		xstrdup("Without RealMemory Slurm takes a node to have 1 MB: "
-			"it looks idle, and refuses even --mem=100.");
-	finding->advice = "Set the figure that \"savail probe\" gives on each "
-			  "node";
-	xstrfmtcat(finding->cure, "NodeName=%s RealMemory=<MB>",
-		   finding->nodes);
+	_cure_default(finding, scope, amount.per_cpu);
+	xfree(product);
 }
 
-void findings_on_memory(struct findings *findings, const struct model *model)
+/* The partition's nodes with, or without, this much usable memory. */
+static char *_nodes_by_size(const struct scope *scope, uint64_t mb, bool alike)
 {
+	hostlist_ptr hosts = hosts_new(NULL);
+
+	for (size_t i = 0; i < scope->node_count; i++) {
+		if ((node_usable_mb(scope->nodes[i]) == mb) == alike)
+			slurm_hostlist_push_host(hosts, scope->nodes[i]->name);
+	}
+	return hosts_fold(hosts);
+}
+
+static const char *_mem0_effect(const struct scope *scope, uint64_t first_mb,
+				uint64_t most_mb)
+{
+	if (scope->limit.per_cpu)
+		return "The CPUs that such a job must take follow from that "
+		       "figure, whichever node it gets.";
+	if (first_mb > scope->limit.mb)
+		return "So it refuses every such job, whichever node it would "
+		       "get.";
+	if (most_mb <= scope->limit.mb)
+		return "No node is above the limit, so no job is affected yet.";
+	if (model_selects(scope->model, "avail"))
+		return "So it admits such a job to the larger nodes too, where "
+		       "it gets the limit and not all the memory.";
+	return "So it admits such a job to the larger nodes too, where it "
+	       "holds more than the limit.";
+}
+
+static void _check_limit(struct findings *findings, const struct scope *scope)
+{
+	uint64_t first_mb, least_mb = UINT64_MAX, most_mb = 0;
+	struct finding *finding;
+	bool harmless;
+	char *alike;
+
+	for (size_t i = 0; i < scope->node_count; i++) {
+		least_mb = MIN(least_mb, node_usable_mb(scope->nodes[i]));
+		most_mb = MAX(most_mb, node_usable_mb(scope->nodes[i]));
+	}
+	if (!scope->limit.mb || scope->lacks_first_node ||
+	    (least_mb >= most_mb))
+		return;
+
+	first_mb = node_usable_mb(scope->nodes[0]);
+	harmless = !scope->limit.per_cpu && (most_mb <= scope->limit.mb);
+	finding = findings_add(findings, "mem0-first-node",
+			       harmless ? SEVERITY_NOTE : SEVERITY_WARNING,
+			       scope->partition->name,
+			       "The nodes have from %" PRIu64 " to %" PRIu64
+			       " MB usable, "
+			       "but Slurm holds --mem=0 against "
+			       "MaxMemPer%s=%" PRIu64 " as "
+			       "if each had the %" PRIu64 " MB of the first, "
+			       "%s. %s",
+			       least_mb, most_mb, _unit(scope->limit),
+			       scope->limit.mb, first_mb, scope->nodes[0]->name,
+			       _mem0_effect(scope, first_mb, most_mb));
+	finding->nodes = _nodes_by_size(scope, first_mb, false);
+	alike = _nodes_by_size(scope, first_mb, true);
+	finding_cure(finding,
+		     "Drop the limit, or give each other size of node a "
+		     "partition of its own and keep",
+		     "Nodes=%s", alike);
+	xfree(alike);
+}
+
+/* For a partition's own SelectTypeParameters, or with NULL the cluster's. */
+static void _report_not_consumable(struct findings *findings,
+				   const struct model *model,
+				   const char *partition, uint16_t cr_type)
+{
+	const char *cure =
+		(cr_type & CR_CPU) ? "CR_CPU_Memory" : "CR_Core_Memory";
+	bool counts_nothing = model_selects(model, "cons_") &&
+			      !(cr_type & (CR_CPU | CR_CORE | CR_SOCKET));
+	struct finding *finding =
+		findings_add(findings, "memory-not-consumable", SEVERITY_ERROR,
+			     partition, "%s",
+			     counts_nothing ? "SelectTypeParameters names "
+					      "nothing to count, not even "
+					      "memory, and slurmctld will not "
+					      "start." :
+					      "SelectTypeParameters lacks "
+					      "\"_Memory\", so Slurm does not "
+					      "add up the memory of the jobs "
+					      "on a node: three jobs of 900 MB "
+					      "can run on a node of 1000 MB.");
+
+	if (model_selects(model, "linear"))
+		cure = "CR_Memory";
+	else if (cr_type & CR_SOCKET)
+		cure = "CR_Socket_Memory";
+	finding_cure(finding,
+		     "Count memory, and keep any other flags of the value",
+		     "SelectTypeParameters=%s", cure);
+}
+
+static void _report_no_real_memory(struct findings *findings, char *nodes)
+{
+	struct finding *finding = findings_add(findings, "real-memory-unset",
+					       SEVERITY_ERROR, NULL,
+					       "Without RealMemory Slurm takes "
+					       "a node to have 1 MB: it looks "
+					       "idle, and refuses even "
+					       "--mem=100.");
+
+	finding->nodes = nodes;
+	finding_cure(finding,
+		     "Set the figure that \"savail probe\" gives on each node",
+		     "NodeName=%s RealMemory=<MB>", nodes);
+}
+
+/* The partition's nodes without RealMemory go to unset. xfree() its nodes. */
+static struct scope _scope(const struct model *model,
+			   const partition_info_t *partition,
+			   hostlist_ptr unset)
+{
+	bool *is_member = hosts_select(&model->nodes, partition->nodes, NULL);
+	struct scope scope = {
+		.model = model,
+		.partition = partition,
+		.by_default = _amount(partition->def_mem_per_cpu,
+				      model->conf->def_mem_per_cpu),
+		.limit = _amount(partition->max_mem_per_cpu,
+				 model->conf->max_mem_per_cpu),
+		.nodes = xcalloc(model->nodes.record_count + 1,
+				 sizeof(node_info_t *)),
+	};
+
+	for (uint32_t i = 0; i < model->nodes.record_count; i++) {
+		const node_info_t *node = &model->nodes.node_array[i];
+
+		if (is_member[i] && (node->real_memory > UNSET_REAL_MEMORY)) {
+			scope.nodes[scope.node_count++] = node;
+		} else if (is_member[i]) {
+			slurm_hostlist_push_host(unset, node->name);
+			scope.lacks_first_node |= !scope.node_count;
+		}
+	}
+	xfree(is_member);
+	return scope;
+}
+
+void check_memory(struct findings *findings, const struct model *model)
+{
+	uint16_t cr_type = model->conf->select_type_param;
 	bool linear = model_selects(model, "linear");
-	bool cluster_at_fault = !linear && !model->partition_count &&
-				!(model->cr_type & CR_MEMORY);
+	bool cluster_at_fault = !linear && !model->partitions.record_count &&
+				!(cr_type & CR_MEMORY);
+	hostlist_ptr unset = hosts_new(NULL);
 
-	for (size_t i = 0; i < model->partition_count; i++) {
-		const struct model_partition *partition = &model->partitions[i];
-		const struct scope scope = {
-			.model = model,
-			.partition = partition,
-			.by_default = _amount(partition->default_memory,
-					      model->default_memory),
-			.limit = _amount(partition->max_memory,
-					 model->max_memory),
-		};
+	for (uint32_t i = 0; i < model->partitions.record_count; i++) {
+		const partition_info_t *partition =
+			&model->partitions.partition_array[i];
+		struct scope scope = _scope(model, partition, unset);
+		bool own =
+			partition->cr_type && (cr_type & (CR_CORE | CR_SOCKET));
 
-		if (_counts_memory(&scope)) {
-			findings_on_defaults(findings, &scope);
-		} else if (_has_own_parameters(&scope)) {
-			_report_uncounted(findings, model, partition);
-		} else if (!linear || scope_shares_nodes(&scope)) {
+		if ((own ? partition->cr_type : cr_type) & CR_MEMORY) {
+			_check_no_default(findings, &scope);
+			_check_large_default(findings, &scope);
+		} else if (own) {
+			_report_not_consumable(findings, model, partition->name,
+					       partition->cr_type);
+		} else if (!linear || _shares_nodes(&scope)) {
 			cluster_at_fault = true;
 		}
-		findings_on_limit(findings, &scope);
+		_check_limit(findings, &scope);
+		xfree(scope.nodes);
 	}
 	if (cluster_at_fault)
-		_report_uncounted(findings, model, NULL);
-	_check_real_memory(findings, model);
+		_report_not_consumable(findings, model, NULL, cr_type);
+	if (slurm_hostlist_count(unset))
+		_report_no_real_memory(findings, hosts_fold(unset));
+	else
+		slurm_hostlist_destroy(unset);
 }

@@ -1,134 +1,117 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Building the model of a configuration. */
+/* A configuration in Slurm's own records, from a file or from slurmctld. */
 
 #include "check/model.h"
 
-#include <stdlib.h>
-
+#include "check/conf_file.h"
+#include "slurm/controller.h"
 #include "util/hosts.h"
+#include "util/status.h"
 
-struct model *model_new(const slurm_conf_t *conf)
+/* The names in ranges that are no node's, or NULL. xfree() the result. */
+static char *_unknown_nodes(const node_info_msg_t *nodes, const char *ranges)
 {
-	struct model *model = xmalloc(sizeof(*model));
+	hostlist_ptr unknown = hosts_new(NULL);
+	bool *known = hosts_select(nodes, ranges, unknown);
+	char *names = hosts_fold(unknown);
 
-	*model = (struct model){
-		.select_type = conf->select_type,
-		.scheduler_parameters = conf->sched_params,
-		.preempt_type = conf->preempt_type,
-		.default_memory = conf->def_mem_per_cpu,
-		.max_memory = conf->max_mem_per_cpu,
-		.cr_type = conf->select_type_param,
-		.preempt_mode = conf->preempt_mode,
-	};
-	if (conf->task_plugin_param & COMPAT_SPEC_OVERRIDE)
-		model->needs_cons_tres = "TaskPluginParam=SlurmdSpecOverride";
+	xfree(known);
+	if (names && !*names)
+		xfree(names);
+	return names;
+}
+
+struct model model_from_file(const char *path)
+{
+	struct model model = { .conf = &slurm_conf };
+
+	conf_file_parse(path);
+	/* Releases differ in which of the two stands for "not set". */
+	if (slurm_conf.max_node_cnt && (slurm_conf.max_node_cnt != NO_VAL))
+		model.needs_cons_tres = "MaxNodeCount";
+
+	model.nodes = conf_file_nodes();
+	for (uint32_t i = 1; i < model.nodes.record_count; i++) {
+		const node_info_t *node = &model.nodes.node_array[i];
+
+		if (!strcmp(node[-1].name, node->name))
+			die("slurmctld would reject %s: node %s is defined "
+			    "twice",
+			    path, node->name);
+	}
+
+	model.partitions = conf_file_partitions(&model.nodes);
+	for (uint32_t i = 0; i < model.partitions.record_count; i++) {
+		const partition_info_t *partition =
+			&model.partitions.partition_array[i];
+		char *unknown = _unknown_nodes(&model.nodes, partition->nodes);
+
+		if (unknown)
+			die("slurmctld would reject %s: partition %s has nodes "
+			    "without a NodeName line: %s",
+			    path, partition->name, unknown);
+	}
 	return model;
 }
 
-void model_add_node(struct model *model, const struct model_node *node)
+/*
+ * slurmctld leaves FUTURE nodes out of its reply, and some releases cloud nodes
+ * that are powered down. The local slurm.conf has them, but not their places.
+ */
+static void _add_hidden_nodes(node_info_msg_t *nodes, const char *shown)
 {
-	size_t count = model->node_count++;
+	node_info_msg_t configured = conf_file_nodes();
+	bool *is_shown = hosts_select(&configured, shown, NULL);
+	uint32_t count = nodes->record_count;
 
-	/* The array is full at each power of two. */
-	if (!(count & (count - 1)))
-		xrecalloc(model->nodes, (2 * count) + 1, sizeof(*node));
-	model->nodes[count] = *node;
-}
-
-/* As slurmctld sorts its table: n9 comes before n10. */
-static int _by_name(const void *a, const void *b)
-{
-	return strverscmp(((const struct model_node *) a)->name,
-			  ((const struct model_node *) b)->name);
-}
-
-void model_sort_nodes(struct model *model)
-{
-	if (model->node_count)
-		qsort(model->nodes, model->node_count, sizeof(*model->nodes),
-		      _by_name);
-}
-
-static const struct model_node *_find(const struct model *model, size_t count,
-				      const char *name)
-{
-	const struct model_node key = { .name = name };
-
-	if (!count)
-		return NULL;
-	return bsearch(&key, model->nodes, count, sizeof(key), _by_name);
-}
-
-static uint32_t _specialized_cpus(const slurm_conf_node_t *line)
-{
-	uint32_t cores = (uint32_t) line->tot_sockets * line->cores;
-	char *ranges = NULL;
-	hostlist_ptr cpus;
-	uint32_t count;
-
-	if (!line->cpu_spec_list)
-		return line->core_spec_cnt *
-		       ((line->cpus > cores) ? line->threads : 1U);
-
-	/* A list of CPUs is written as the inside of a host range is. */
-	xstrfmtcat(ranges, "cpu[%s]", line->cpu_spec_list);
-	cpus = hosts_new(ranges);
-	count = (uint32_t) slurm_hostlist_count(cpus);
-	slurm_hostlist_destroy(cpus);
-	xfree(ranges);
-	return count;
-}
-
-static void _add_line(struct model *model, size_t known,
-		      const slurm_conf_node_t *line)
-{
-	struct model_node node = {
-		.features = line->feature,
-		.real_mb = line->real_memory,
-		.spec_mb = line->mem_spec_limit,
-		.cpus = avail_sub(line->cpus, _specialized_cpus(line)),
-	};
-	hostlist_ptr hosts = hosts_new(line->nodenames);
-	char *name;
-
-	while ((name = slurm_hostlist_shift(hosts))) {
-		if (!_find(model, known, name)) {
-			node.name = xstrdup(name);
-			model_add_node(model, &node);
-		}
-		free(name);
+	xrecalloc(nodes->node_array, count + configured.record_count + 1,
+		  sizeof(node_info_t));
+	for (uint32_t i = 0; i < configured.record_count; i++) {
+		if (!is_shown[i])
+			nodes->node_array[nodes->record_count++] =
+				configured.node_array[i];
 	}
-	slurm_hostlist_destroy(hosts);
+	if (nodes->record_count > count)
+		conf_file_sort_nodes(nodes);
+	xfree(is_shown);
 }
 
-void model_add_configured_nodes(struct model *model)
+struct model model_from_controller(void)
 {
-	slurm_conf_node_t **lines = NULL;
-	int count = slurm_conf_nodename_array(&lines);
-	size_t known = model->node_count;
+	struct model model = { .conf = controller_config() };
+	hostlist_ptr hosts = hosts_new(NULL);
+	uint32_t holes = 0;
+	char *names, *hidden;
 
-	for (int i = 0; i < count; i++)
-		_add_line(model, known, lines[i]);
-	model_sort_nodes(model);
-}
+	model.partitions = *controller_partitions();
+	model.nodes = *controller_nodes();
+	for (uint32_t i = 0; i < model.nodes.record_count; i++) {
+		const node_info_t *node = &model.nodes.node_array[i];
 
-struct model_partition *model_add_partition(struct model *model,
-					    struct model_partition partition)
-{
-	size_t index = model->partition_count++;
+		if (node->name)
+			slurm_hostlist_push_host(hosts, node->name);
+		else
+			holes++;
+		if (node->name && (node->node_state & NODE_STATE_DYNAMIC_NORM))
+			model.needs_cons_tres = "dynamic nodes";
+	}
+	names = hosts_fold(hosts);
+	_add_hidden_nodes(&model.nodes, names);
+	xfree(names);
+	/* Without MaxNodeCount, slurmctld reports the number of nodes there. */
+	if (model_selects(&model, "cons_tres") &&
+	    (model.conf->max_node_cnt > (model.nodes.record_count - holes)))
+		model.needs_cons_tres = "MaxNodeCount";
 
-	partition.has_node = xcalloc(model->node_count + 1, sizeof(bool));
-	xrecalloc(model->partitions, index + 1, sizeof(partition));
-	model->partitions[index] = partition;
-	return &model->partitions[index];
-}
-
-bool model_join(const struct model *model, struct model_partition *partition,
-		const char *name)
-{
-	const struct model_node *node = _find(model, model->node_count, name);
-
-	if (node)
-		partition->has_node[node - model->nodes] = true;
-	return node;
+	hosts = hosts_new(NULL);
+	for (uint32_t i = 0; i < model.partitions.record_count; i++)
+		slurm_hostlist_push(hosts,
+				    model.partitions.partition_array[i].nodes);
+	names = hosts_fold(hosts);
+	if ((hidden = _unknown_nodes(&model.nodes, names)))
+		complain("not checked, because slurmctld hides them: %s",
+			 hidden);
+	xfree(hidden);
+	xfree(names);
+	return model;
 }

@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Running Slurm's own parser on a slurm.conf that may be another cluster's. */
 
-#include "check/parser.h"
-
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "util/compat.h"
+#include "check/conf_file.h"
 #include "slurm/conf_guard.h"
 #include "util/status.h"
+#include "util/words.h"
+
+#define INTERCEPTED_KEYS "SelectType,SelectTypeParameters,SlurmUser,SlurmdUser"
 
 /* The parser keeps a file open for each level of Include, without a limit. */
 #define MAX_OPEN_FILES 128
@@ -19,39 +20,24 @@ extern s_p_options_t slurm_conf_options[];
 static char *select_type; /* as the file has it */
 static bool has_select_parameters;
 
-/* What the parser is told in place of a value. */
-static const char *_stand_in(const char *key, const char *value)
-{
-	if (!xstrcasecmp(key, "SelectTypeParameters")) {
-		has_select_parameters = true;
-		return value;
-	}
-	if (!xstrcasecmp(key, "SelectType")) {
-		xfree(select_type);
-		select_type = xstrdup(value);
-		return strstr(value, "cons_avail") ? "select/cons_tres" : value;
-	}
-	/* The daemons' accounts need not exist on this machine. */
-	return "root";
-}
-
+/* Give the parser a value that it accepts here in place of the file's. */
 static int _on_value(void **data, slurm_parser_enum_t type, const char *key,
 		     const char *value, const char *line, char **leftover)
 {
-	(void) type;
-	(void) line;
-	(void) leftover;
-	*data = xstrdup(_stand_in(key, value));
-	return 1;
-}
+	(void) type, (void) line, (void) leftover;
 
-static void _intercept(const char *key)
-{
-	for (s_p_options_t *option = slurm_conf_options; option->key;
-	     option++) {
-		if (!xstrcasecmp(option->key, key))
-			option->handler = _on_value;
+	if (!xstrcasecmp(key, "SelectTypeParameters")) {
+		has_select_parameters = true;
+	} else if (!xstrcasecmp(key, "SelectType")) {
+		xfree(select_type);
+		select_type = xstrdup(value);
+		if (strstr(value, "cons_avail"))
+			value = "select/cons_tres";
+	} else { /* the daemons' accounts need not exist on this machine */
+		value = "root";
 	}
+	*data = xstrdup(value);
+	return 1;
 }
 
 static void _restore_select_type(void)
@@ -76,15 +62,16 @@ static void _limit_open_files(void)
 	(void) setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-void parser_read(const char *path)
+void conf_file_parse(const char *path)
 {
 	char *rejected = NULL, *with_folder = NULL;
 
 	conf_guard_require(path, "");
-	_intercept("SelectType");
-	_intercept("SelectTypeParameters");
-	_intercept("SlurmUser");
-	_intercept("SlurmdUser");
+	for (s_p_options_t *option = slurm_conf_options; option->key;
+	     option++) {
+		if (words_have(INTERCEPTED_KEYS, option->key))
+			option->handler = _on_value;
+	}
 	_limit_open_files();
 
 	/* Some releases find an Include only if the path has a slash. */

@@ -5,7 +5,7 @@
 #include "check/rules.h"
 
 static void _check_force(struct findings *findings,
-			 const struct model_partition *partition)
+			 const partition_info_t *partition)
 {
 	uint32_t forced = (partition->max_share & SHARED_FORCE) ?
 				  (partition->max_share & ~SHARED_FORCE) :
@@ -14,73 +14,75 @@ static void _check_force(struct findings *findings,
 
 	if (avail_is_exclusive(true, forced))
 		return;
-	finding = findings_add(findings, "force-overrides-exclusive",
-			       SEVERITY_WARNING, partition);
-	xstrfmtcat(finding->message,
-		   "OverSubscribe=FORCE:%u overrides --exclusive: up to %u "
-		   "jobs that each asked for a node of their own share one.",
-		   forced, forced);
-	finding->advice = "Stop forcing it (YES still lets the jobs share "
-			  "that ask to)";
-	xstrfmtcat(finding->cure, "PartitionName=%s OverSubscribe=NO",
-		   partition->name);
+	finding = findings_add(
+		findings, "force-overrides-exclusive", SEVERITY_WARNING,
+		partition->name,
+		"OverSubscribe=FORCE:%u overrides --exclusive: up to %u "
+		"jobs that each asked for a node of their own share one.",
+		forced, forced);
+	finding_cure(
+		finding,
+		"Stop forcing it (YES still lets the jobs share that ask to)",
+		"OverSubscribe=NO");
 }
 
 static void _check_linear(struct findings *findings, const struct model *model,
-			  const struct model_partition *partition)
+			  const partition_info_t *partition)
 {
 	struct finding *finding;
 
 	if (partition->max_share || !model_selects(model, "linear"))
 		return;
-	finding = findings_add(findings, "linear-exclusive", SEVERITY_WARNING,
-			       partition);
-	finding->message = xstrdup(
+	finding = findings_add(
+		findings, "linear-exclusive", SEVERITY_WARNING, partition->name,
 		"Slurm accepts OverSubscribe=EXCLUSIVE, but it is meant for "
 		"plugins that hand out parts of nodes. select/linear gives "
 		"whole nodes anyway, and wants NO.");
-	finding->advice = "Keep one job to a node with";
-	xstrfmtcat(finding->cure, "PartitionName=%s OverSubscribe=NO",
-		   partition->name);
+	finding_cure(finding, "Keep one job to a node with",
+		     "OverSubscribe=NO");
 }
 
 static const char *_mode_without_gang(const struct model *model)
 {
-	if (model->preempt_mode & PREEMPT_MODE_CANCEL)
+	if (model->conf->preempt_mode & PREEMPT_MODE_CANCEL)
 		return "CANCEL";
-	return (model->preempt_mode & PREEMPT_MODE_REQUEUE) ? "REQUEUE" : "OFF";
+	return (model->conf->preempt_mode & PREEMPT_MODE_REQUEUE) ? "REQUEUE" :
+								    "OFF";
 }
 
 static void _check_suspend(struct findings *findings, const struct model *model,
-			   const struct model_partition *partition)
+			   const partition_info_t *partition)
 {
-	bool by_qos = !xstrcmp(model->preempt_type, "preempt/qos");
+	bool by_qos = !xstrcmp(model->conf->preempt_type, "preempt/qos");
 	struct finding *finding;
 
 	if ((partition->preempt_mode == NO_VAL16) ||
 	    !(partition->preempt_mode & PREEMPT_MODE_SUSPEND) ||
-	    (model->preempt_mode & PREEMPT_MODE_GANG))
+	    (model->conf->preempt_mode & PREEMPT_MODE_GANG))
 		return;
-	finding = findings_add(findings, "suspend-without-gang",
-			       by_qos ? SEVERITY_WARNING : SEVERITY_ERROR,
-			       partition);
-	xstrfmtcat(finding->message,
-		   "The partition's PreemptMode is SUSPEND, which is also what "
-		   "ON means, but the cluster's is %s, without GANG: %s.",
-		   slurm_preempt_mode_string(model->preempt_mode),
-		   by_qos ? "its jobs are never suspended, and preempt/qos "
-			    "takes the mode from the QOS or the cluster" :
-			    "its jobs are never preempted");
-	finding->advice = "Add GANG to the cluster's PreemptMode, or set";
-	xstrfmtcat(finding->cure, "PartitionName=%s PreemptMode=%s",
-		   partition->name, _mode_without_gang(model));
+	finding = findings_add(
+		findings, "suspend-without-gang",
+		by_qos ? SEVERITY_WARNING : SEVERITY_ERROR, partition->name,
+		"The partition's PreemptMode is SUSPEND, which is also what "
+		"ON means, but the cluster's is %s, without GANG: %s.",
+		slurm_preempt_mode_string(model->conf->preempt_mode),
+		by_qos ? "its jobs are never suspended, and preempt/qos "
+			 "takes the mode from the QOS or the cluster" :
+			 "its jobs are never preempted");
+	finding_cure(finding, "Add GANG to the cluster's PreemptMode, or set",
+		     "PreemptMode=%s", _mode_without_gang(model));
 }
 
-void findings_on_sharing(struct findings *findings, const struct model *model)
+void check_sharing(struct findings *findings, const struct model *model)
 {
-	for (size_t i = 0; i < model->partition_count; i++) {
-		_check_force(findings, &model->partitions[i]);
-		_check_linear(findings, model, &model->partitions[i]);
-		_check_suspend(findings, model, &model->partitions[i]);
+	for (uint32_t i = 0; i < model->partitions.record_count; i++) {
+		const partition_info_t *partition =
+			&model->partitions.partition_array[i];
+
+		if (!partition->name)
+			continue;
+		_check_force(findings, partition);
+		_check_linear(findings, model, partition);
+		_check_suspend(findings, model, partition);
 	}
 }

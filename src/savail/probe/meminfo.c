@@ -3,100 +3,57 @@
 
 #include "probe/meminfo.h"
 
-#include <ctype.h>
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "avail_math.h"
+#include "util/compat.h"
 #include "util/status.h"
 
 #define KB_PER_MB 1024
-#define MAX_LINES 1000 /* a kernel writes about 60 */
 #define MAX_KB (UINT64_C(1) << 50)
+#define MAX_BYTES 65536 /* a kernel writes about 1500 */
 
-enum field {
-	TOTAL,
-	FREE,
-	AVAILABLE,
-	BUFFERS,
-	CACHED,
-	SHMEM,
-	SLAB,
-	HUGETLB,
-	FIELD_COUNT
-};
-
-static const char *const labels[FIELD_COUNT] = {
-	[TOTAL] = "MemTotal",	      [FREE] = "MemFree",
-	[AVAILABLE] = "MemAvailable", [BUFFERS] = "Buffers",
-	[CACHED] = "Cached",	      [SHMEM] = "Shmem",
-	[SLAB] = "SReclaimable",      [HUGETLB] = "Hugetlb",
-};
-
-struct fields {
-	uint64_t kb[FIELD_COUNT];
-	bool found[FIELD_COUNT];
-};
-
-static void _read_line(const char *path, char *line, struct fields *fields)
+/* text has a newline before each line. A field that is not there is zero. */
+static uint64_t _field_kb(const char *path, const char *text, const char *label,
+			  bool required)
 {
-	const char *label = strsep(&line, ":");
+	char *start = xstrdup_printf("\n%s:", label), *unit;
+	const char *line = strstr(text, start);
+	uint64_t kb;
 
-	for (int i = 0; line && (i < FIELD_COUNT); i++) {
-		if (strcmp(label, labels[i]) != 0)
-			continue;
-		line += strspn(line, " \t");
-		fields->found[i] = isdigit((unsigned char) *line);
-		fields->kb[i] = strtoull(line, &line, 10);
-		if (!fields->found[i] || (fields->kb[i] > MAX_KB) ||
-		    (strncmp(line, " kB", 3) != 0))
-			die("%s: %s is not a size in kB", path, label);
-	}
-}
-
-static struct fields _read_fields(const char *path)
-{
-	struct fields fields = { 0 };
-	FILE *file = fopen(path, "re");
-	char line[256];
-
-	if (!file)
-		die("cannot read %s: %s", path, strerror(errno));
-	for (int i = 0; (i < MAX_LINES) && fgets(line, sizeof(line), file); i++)
-		_read_line(path, line, &fields);
-	if (ferror(file) || fclose(file))
-		die("cannot read %s: %s", path, strerror(errno));
-
-	for (int i = TOTAL; i <= FREE; i++) {
-		if (!fields.found[i])
-			die("%s has no %s", path, labels[i]);
-	}
-	return fields;
-}
-
-/* Cached includes tmpfs, which the kernel cannot drop. */
-static uint64_t _estimate_available(const uint64_t *kb)
-{
-	return avail_min(kb[TOTAL], kb[FREE] + kb[BUFFERS] + kb[SLAB] +
-					    avail_sub(kb[CACHED], kb[SHMEM]));
+	xfree(start);
+	if (!line && required)
+		die("%s has no %s", path, label);
+	if (!line)
+		return 0;
+	line = strchr(line, ':') + 1;
+	kb = strtoull(line, &unit, 10);
+	if ((unit == line) || (kb > MAX_KB) || xstrncmp(unit, " kB", 3))
+		die("%s: %s is not a size in kB", path, label);
+	return kb;
 }
 
 struct meminfo meminfo_read(const char *path)
 {
-	struct fields fields = _read_fields(path);
-	uint64_t *kb = fields.kb;
+	char text[MAX_BYTES] = "\n";
+	FILE *file = fopen(path, "re");
+	uint64_t total, unused, available;
 
-	if (!fields.found[AVAILABLE])
-		kb[AVAILABLE] = _estimate_available(kb);
+	if (!file ||
+	    (!fread(text + 1, 1, MAX_BYTES - 2, file) && ferror(file)) ||
+	    fclose(file))
+		die("cannot read %s: %s", path, strerror(errno));
+	total = _field_kb(path, text, "MemTotal", true);
+	unused = _field_kb(path, text, "MemFree", true);
+	available = _field_kb(path, text, "MemAvailable", true);
 	return (struct meminfo){
-		.total_mb = kb[TOTAL] / KB_PER_MB,
-		.free_mb = kb[FREE] / KB_PER_MB,
-		.available_mb = kb[AVAILABLE] / KB_PER_MB,
-		.estimated = !fields.found[AVAILABLE],
-		.cache_mb = avail_sub(kb[AVAILABLE], kb[FREE]) / KB_PER_MB,
-		.shared_mb = kb[SHMEM] / KB_PER_MB,
-		.huge_pages_mb = kb[HUGETLB] / KB_PER_MB,
+		.total_mb = total / KB_PER_MB,
+		.free_mb = unused / KB_PER_MB,
+		.available_mb = available / KB_PER_MB,
+		.cache_mb = avail_sub(available, unused) / KB_PER_MB,
+		.shared_mb = _field_kb(path, text, "Shmem", false) / KB_PER_MB,
+		.huge_pages_mb =
+			_field_kb(path, text, "Hugetlb", false) / KB_PER_MB,
 	};
 }

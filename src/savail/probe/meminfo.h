@@ -4,14 +4,12 @@
 #ifndef SAVAIL_MEMINFO_H
 #define SAVAIL_MEMINFO_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct meminfo {
 	uint64_t total_mb;
 	uint64_t free_mb;
 	uint64_t available_mb;
-	bool estimated; /* the kernel has no MemAvailable */
 	uint64_t cache_mb; /* available, though not free */
 	uint64_t shared_mb; /* tmpfs and shared memory: not available */
 	uint64_t huge_pages_mb; /* nor are these */

@@ -3,12 +3,9 @@
 
 #include <inttypes.h>
 
-#include "util/jsonout.h"
-#include "slurm/node.h"
 #include "probe/probe.h"
+#include "slurm/node.h"
 #include "util/text.h"
-
-#define WIDTH 78
 
 static const struct {
 	const char *id;
@@ -32,46 +29,30 @@ static void _print_pair(const char *label, uint64_t measured,
 
 static void _print_figures(const struct probe *probe)
 {
-	const struct cpu_layout *have = &probe->hardware.layout;
-	const struct cpu_layout *want = &probe->configured;
+	const node_info_t *have = &probe->hardware, *want = probe->node;
 	const struct meminfo *memory = &probe->memory;
 
 	text_paint(COLOUR_BOLD, "%28s%12s", "MEASURED", "CONFIGURED");
 	text_newline();
 	_print_pair("CPUs", have->cpus, want->cpus);
 	_print_pair("Sockets", have->sockets, want->sockets);
-	_print_pair("Cores per socket", have->cores_per_socket,
-		    want->cores_per_socket);
-	_print_pair("Threads per core", have->threads_per_core,
-		    want->threads_per_core);
+	_print_pair("Cores per socket", have->cores, want->cores);
+	_print_pair("Threads per core", have->threads, want->threads);
 	text_line("%-18s%10" PRIu64 "%12" PRIu64 "  RealMemory", "MemTotal",
 		  memory->total_mb, probe->node->real_memory);
-	for (unsigned int i = 0; i < probe->hardware.numa_count; i++)
-		text_line("  NUMA node %-6u%10" PRIu64,
-			  probe->hardware.numa[i].id,
-			  probe->hardware.numa[i].memory_mb);
+	for (unsigned int i = 0; i < probe->numa_count; i++)
+		text_line("  NUMA node %-6u%10" PRIu64, probe->numa[i].id,
+			  probe->numa[i].memory_mb);
 	text_line("%-18s%10" PRIu64 "%12" PRIu64
 		  "  usable, give or take %" PRIu64,
 		  "MemAvailable", memory->available_mb,
 		  node_usable_mb(probe->node), probe->tolerance_mb);
 	text_line("%-18s%10" PRIu64, "  free (FreeMem)", memory->free_mb);
 	text_line("%-18s%10" PRIu64, "  page cache", memory->cache_mb);
-	if (memory->estimated)
-		text_line("MemAvailable is an estimate: this kernel does not "
-			  "report it.");
 }
 
-static void _print_findings(const struct probe *probe)
+static void _print_healthy(const struct probe *probe)
 {
-	for (int i = 0; i < probe->finding_count; i++) {
-		text_paint(COLOUR_RED, "%s:", probe->findings[i].id);
-		text_newline();
-		text_paragraph(probe->findings[i].message, "", WIDTH);
-		text_paragraph(probe->findings[i].remedy, "", WIDTH);
-	}
-	if (probe->finding_count)
-		return;
-
 	text_paint(COLOUR_GREEN, "The node is healthy.");
 	if (!probe->evidence.enough)
 		text_print(" Jobs are on it, so MemAvailable is not judged.");
@@ -79,6 +60,7 @@ static void _print_findings(const struct probe *probe)
 		text_print(" Jobs get the %" PRIu64
 			   " MB of page cache as they need it.",
 			   probe->memory.cache_mb);
+	text_newline();
 	text_newline();
 }
 
@@ -93,8 +75,9 @@ void probe_print_text(const struct probe *probe)
 	text_newline();
 	_print_figures(probe);
 	text_newline();
-	_print_findings(probe);
-	text_newline();
+	findings_print(&probe->findings);
+	if (!probe->findings.count)
+		_print_healthy(probe);
 	text_line("For slurm.conf, followed by the node's other keys:");
 	text_line("  %s", probe->node_line);
 
@@ -109,12 +92,12 @@ void probe_print_text(const struct probe *probe)
 		text_line("%s", actions[probe->drain.action].text);
 }
 
-static void _add_layout(json_object *object, const struct cpu_layout *layout)
+static void _add_layout(json_object *object, const node_info_t *node)
 {
-	jsonout_number(object, "cpus", layout->cpus);
-	jsonout_number(object, "sockets", layout->sockets);
-	jsonout_number(object, "cores_per_socket", layout->cores_per_socket);
-	jsonout_number(object, "threads_per_core", layout->threads_per_core);
+	jsonout_number(object, "cpus", node->cpus);
+	jsonout_number(object, "sockets", node->sockets);
+	jsonout_number(object, "cores_per_socket", node->cores);
+	jsonout_number(object, "threads_per_core", node->threads);
 }
 
 static void _add_measured(json_object *root, const struct probe *probe)
@@ -124,15 +107,15 @@ static void _add_measured(json_object *root, const struct probe *probe)
 
 	jsonout_number(root, "mem_total_mb", memory->total_mb);
 	jsonout_number(root, "mem_available_mb", memory->available_mb);
-	jsonout_bool(root, "mem_available_estimated", memory->estimated);
+	jsonout_bool(root, "mem_available_estimated", false);
 	jsonout_number(root, "mem_free_mb", memory->free_mb);
 	jsonout_number(root, "page_cache_mb", memory->cache_mb);
 	jsonout_number(root, "shared_mb", memory->shared_mb);
 	jsonout_number(root, "huge_pages_mb", memory->huge_pages_mb);
-	_add_layout(root, &probe->hardware.layout);
+	_add_layout(root, &probe->hardware);
 	list = jsonout_array(root, "numa_nodes");
-	for (unsigned int i = 0; i < probe->hardware.numa_count; i++) {
-		const struct numa_node *numa = &probe->hardware.numa[i];
+	for (unsigned int i = 0; i < probe->numa_count; i++) {
+		const struct numa_node *numa = &probe->numa[i];
 		json_object *entry = jsonout_object(list, NULL);
 
 		jsonout_number(entry, "id", numa->id);
@@ -155,19 +138,11 @@ void probe_print_json(const struct probe *probe)
 	part = jsonout_object(root, "configured");
 	jsonout_number(part, "real_memory_mb", node->real_memory);
 	jsonout_number(part, "usable_mb", node_usable_mb(node));
-	_add_layout(part, &probe->configured);
+	_add_layout(part, node);
 
 	jsonout_number(root, "tolerance_mb", probe->tolerance_mb);
 	jsonout_string(root, "node_line", probe->node_line);
-	part = jsonout_array(root, "findings");
-	for (int i = 0; i < probe->finding_count; i++) {
-		json_object *entry = jsonout_object(part, NULL);
-
-		jsonout_string(entry, "id", probe->findings[i].id);
-		jsonout_string(entry, "message", probe->findings[i].message);
-		jsonout_string(entry, "remedy", probe->findings[i].remedy);
-	}
-
+	findings_to_json(&probe->findings, root);
 	jsonout_bool(root, "published", probe->published);
 	if (probe->drain_asked) {
 		part = jsonout_object(root, "drain");

@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "util/command.h"
 #include "slurm/controller.h"
 #include "slurm/node.h"
 #include "slurm/node_extra.h"
+#include "util/command.h"
 
 #define MAX_PROBES 1000000
 
@@ -25,33 +25,22 @@ static struct {
 	bool drain;
 } given = { .meminfo = "/proc/meminfo", .tolerance = "10%", .probes = "3" };
 
-struct tolerance {
-	uint64_t mb;
-	uint64_t percent;
-};
-
-static struct tolerance _parse_tolerance(const char *text)
+static uint64_t _tolerance_mb(const char *text, uint64_t usable_mb)
 {
-	char *unit;
-	uint64_t number = strtoull(text, &unit, 10);
+	static const char units[] = "KMGT";
+	char *suffix;
+	uint64_t number = strtoull(text, &suffix, 10);
+	const char *unit =
+		strchr(units, *suffix ? toupper((unsigned char) *suffix) : 'M');
 
-	if (isdigit((unsigned char) *text) && (strlen(unit) <= 1)) {
-		switch (toupper((unsigned char) *unit)) {
-		case 'K':
-			return (struct tolerance){ .mb = number >> 10 };
-		case '\0':
-		case 'M':
-			return (struct tolerance){ .mb = number };
-		case 'G':
-			return (struct tolerance){ .mb = avail_mul(number,
-								   1 << 10) };
-		case 'T':
-			return (struct tolerance){ .mb = avail_mul(number,
-								   1 << 20) };
-		case '%':
-			if (number <= 100)
-				return (struct tolerance){ .percent = number };
-		}
+	if (isdigit((unsigned char) *text) && (strlen(suffix) <= 1)) {
+		if (unit)
+			return avail_mul(number,
+					 UINT64_C(1)
+						 << (10 * (unit - units))) >>
+			       10;
+		if ((*suffix == '%') && (number <= 100))
+			return avail_mul(usable_mb, number) / 100;
 	}
 	die("--tolerance needs a size such as 2G, or a percentage such as "
 	    "10%%, not \"%s\"",
@@ -80,7 +69,6 @@ static void _publish(struct probe *probe)
 	const struct node_extra reading = {
 		.time = (uint64_t) time(NULL),
 		.available_mb = probe->memory.available_mb,
-		.estimated = probe->memory.estimated,
 		.is_short = probe->evidence.is_short,
 	};
 	const char *obstacle;
@@ -91,13 +79,15 @@ static void _publish(struct probe *probe)
 	update.extra =
 		node_extra_merge(probe->node->extra, &reading, &obstacle);
 	if (!update.extra) {
-		probe_add_finding(
-			probe, "extra-left-alone",
-			xstrdup_printf("The node's Extra %s, so it was left "
-				       "alone and nothing was published.",
-				       obstacle),
-			xstrdup("Change or clear Extra, or probe without "
-				"--publish."));
+		struct finding *finding =
+			findings_add(&probe->findings, "extra-left-alone",
+				     SEVERITY_NONE, NULL,
+				     "The node's Extra %s, so it was left "
+				     "alone and nothing was published.",
+				     obstacle);
+
+		finding->advice = "Change or clear Extra, or probe without "
+				  "--publish.";
 		return;
 	}
 	if (slurm_update_node(&update))
@@ -110,24 +100,22 @@ static enum status _run(const struct invocation *invocation)
 {
 	static char host[HOST_NAME_MAX + 1];
 	static struct probe probe = { .host = host };
-	struct tolerance tolerance = _parse_tolerance(given.tolerance);
 
+	(void) _tolerance_mb(given.tolerance, 0); /* refuse a bad one early */
 	probe.probes_needed =
 		command_number("probes", given.probes, 1, MAX_PROBES);
 	if (gethostname(host, sizeof(host)))
 		die("cannot get this host's name: %s", strerror(errno));
 	probe.memory = meminfo_read(given.meminfo);
 	controller_read_conf();
-	probe.hardware = hardware_read(slurm_conf.slurmd_params);
+	probe_read_hardware(&probe);
 
 	/* Last, so that the updates below act on a fresh record. */
 	if (!given.node)
 		given.node = _own_node_name(host);
 	probe.node = controller_node(given.node)->node_array;
 	probe.tolerance_mb =
-		tolerance.mb +
-		(avail_mul(node_usable_mb(probe.node), tolerance.percent) /
-		 100);
+		_tolerance_mb(given.tolerance, node_usable_mb(probe.node));
 	probe_judge(&probe);
 
 	probe.drain_asked = given.drain;
@@ -141,7 +129,7 @@ static enum status _run(const struct invocation *invocation)
 		probe_print_json(&probe);
 	else
 		probe_print_text(&probe);
-	return probe.finding_count ? STATUS_FINDINGS : STATUS_FINE;
+	return probe.findings.count ? STATUS_FINDINGS : STATUS_FINE;
 }
 
 static const struct command_option options[] = {

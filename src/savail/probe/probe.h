@@ -4,16 +4,13 @@
 #ifndef SAVAIL_PROBE_H
 #define SAVAIL_PROBE_H
 
-#include "slurm/drain.h"
-#include "probe/hardware.h"
 #include "probe/meminfo.h"
+#include "slurm/drain.h"
+#include "util/findings.h"
 
-#define PROBE_MAX_FINDINGS 4
-
-struct probe_finding {
-	const char *id;
-	char *message;
-	char *remedy;
+struct numa_node {
+	unsigned int id;
+	uint64_t memory_mb;
 };
 
 struct probe {
@@ -21,15 +18,15 @@ struct probe {
 	const char *host;
 	const node_info_t *node;
 	struct meminfo memory;
-	struct hardware hardware;
+	node_info_t hardware; /* only its cpus, sockets, cores and threads */
+	struct numa_node *numa;
+	unsigned int numa_count;
 	uint64_t tolerance_mb;
 
 	/* Set by probe_judge(): */
-	struct cpu_layout configured;
 	struct drain_evidence evidence;
 	char *node_line;
-	int finding_count;
-	struct probe_finding findings[PROBE_MAX_FINDINGS];
+	struct findings findings;
 
 	/* Done: */
 	bool published;
@@ -38,12 +35,11 @@ struct probe {
 	struct drain_result drain;
 };
 
+/* Set hardware and numa for the whole machine, even inside a job's cpuset. */
+void probe_read_hardware(struct probe *probe);
+
 /* Set the measurements against the node's configuration. */
 void probe_judge(struct probe *probe);
-
-/* Takes over message and remedy, which come from xmalloc(). */
-void probe_add_finding(struct probe *probe, const char *id, char *message,
-		       char *remedy);
 
 void probe_print_text(const struct probe *probe);
 void probe_print_json(const struct probe *probe);

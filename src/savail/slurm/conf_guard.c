@@ -4,21 +4,30 @@
 #include "slurm/conf_guard.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/time.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "util/compat.h"
 #include "util/status.h"
 
-#define TICK_MICROSECONDS 2000
-
 static int real_stderr = -1;
 static FILE *messages;
 static const char *explanation;
+static bool hurried;
+
+/*
+ * The parser calls sleep() sixty times before it gives up on a missing Include.
+ * libslurm finds this definition before the C library's.
+ */
+unsigned int sleep(unsigned int seconds)
+{
+	struct timespec left = { .tv_sec = seconds };
+
+	return (hurried || !nanosleep(&left, &left)) ? 0 : left.tv_sec;
+}
 
 void conf_guard_require(const char *path, const char *origin)
 {
@@ -84,27 +93,6 @@ static void _capture_messages(void)
 		die("cannot collect Slurm's messages: %s", strerror(errno));
 }
 
-static void _on_tick(int signal_number)
-{
-	(void) signal_number;
-}
-
-/*
- * The parser sleeps sixty times for a missing Include to appear before it
- * gives up. Each tick ends one of those sleeps. Zero stops the ticks.
- */
-static void _tick_every(suseconds_t microseconds)
-{
-	const struct sigaction action = { .sa_handler = _on_tick,
-					  .sa_flags = SA_RESTART };
-	const struct itimerval timer = { .it_interval.tv_usec = microseconds,
-					 .it_value.tv_usec = microseconds };
-
-	if (sigaction(SIGALRM, &action, NULL) ||
-	    setitimer(ITIMER_REAL, &timer, NULL))
-		die("cannot set a timer: %s", strerror(errno));
-}
-
 static void _explain_fatal(void)
 {
 	_replay_messages();
@@ -115,14 +103,13 @@ void conf_guard_begin(const char *if_fatal, bool hurry)
 {
 	explanation = if_fatal;
 	status_on_fatal(_explain_fatal);
-	if (hurry)
-		_tick_every(TICK_MICROSECONDS);
+	hurried = hurry;
 	_capture_messages();
 }
 
 void conf_guard_end(void)
 {
 	_replay_messages();
-	_tick_every(0);
+	hurried = false;
 	status_on_fatal(NULL);
 }

@@ -15,7 +15,7 @@ void conf_guard_require(const char *path, const char *origin);
 
 /*
  * Hold back Slurm's messages until conf_guard_end() or a fatal(), and then
- * complain() with each; after a fatal(), with if_fatal too. hurry interrupts
+ * complain() with each; after a fatal(), with if_fatal too. hurry skips all of
  * Slurm's waiting, so it is not for a configuration that has to be fetched.
  */
 void conf_guard_begin(const char *if_fatal, bool hurry);

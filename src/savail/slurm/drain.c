@@ -4,13 +4,13 @@
 #include "slurm/drain.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <inttypes.h>
-#include <regex.h>
 #include <sys/stat.h>
 
 #include "slurm/controller.h"
-#include "util/jsonout.h"
 #include "slurm/node.h"
+#include "util/jsonout.h"
 #include "util/status.h"
 
 #define STATE_DIR "/run/savail"
@@ -27,15 +27,9 @@
 
 bool drain_is_ours(const node_info_t *node)
 {
-	static regex_t pattern;
-	static bool compiled;
-
-	if (!compiled && regcomp(&pattern, "^" REASON("[0-9]+", "[0-9]+") "$",
-				 REG_EXTENDED | REG_NOSUB))
-		die("out of memory");
-	compiled = true;
 	return IS_NODE_DRAIN(node) && node->reason &&
-	       !regexec(&pattern, node->reason, 0, NULL, 0);
+	       !fnmatch(REASON("+([0-9])", "+([0-9])"), node->reason,
+			FNM_EXTMATCH);
 }
 
 bool drain_is_for_real_memory(const node_info_t *node)
@@ -88,49 +82,35 @@ static void _set_state(const node_info_t *node, uint32_t state, char *reason)
 		controller_fail(reason ? "drain the node" : "resume the node");
 }
 
-static struct drain_result _decide(const node_info_t *node,
-				   const struct drain_evidence *evidence,
-				   unsigned int earlier, unsigned int needed)
-{
-	struct drain_result result = { DRAIN_NONE, 0 };
-
-	if (_is_out_for_another_cause(node)) {
-		result.action = DRAIN_FOREIGN;
-	} else if (drain_is_ours(node)) {
-		result.action = evidence->enough ? DRAIN_RESUMED : DRAIN_KEPT;
-	} else if (evidence->is_short) {
-		result.short_probes = earlier + 1;
-		result.action = (result.short_probes < needed) ?
-					DRAIN_COUNTING :
-					DRAIN_DRAINED;
-	}
-	return result;
-}
-
 struct drain_result drain_update(const node_info_t *node,
 				 const struct drain_evidence *evidence,
 				 unsigned int probes_needed)
 {
 	char *path = xstrdup_printf(STATE_DIR "/%s.json", node->name);
-	struct drain_result result =
-		_decide(node, evidence, _load_count(path), probes_needed);
+	char *reason =
+		xstrdup_printf(REASON("%" PRIu64, "%" PRIu64),
+			       evidence->available_mb, node_usable_mb(node));
+	enum drain_action action = DRAIN_NONE;
+	unsigned int count = 0;
+
+	if (_is_out_for_another_cause(node)) {
+		action = DRAIN_FOREIGN;
+	} else if (drain_is_ours(node)) {
+		action = evidence->enough ? DRAIN_RESUMED : DRAIN_KEPT;
+	} else if (evidence->is_short) {
+		count = _load_count(path) + 1;
+		action = (count < probes_needed) ? DRAIN_COUNTING :
+						   DRAIN_DRAINED;
+	}
 
 	/* After a drain, a resume by hand is given the full count again. */
-	_save_count(path, (result.action == DRAIN_COUNTING) ?
-				  result.short_probes :
-				  0);
-	xfree(path);
-
-	if (result.action == DRAIN_DRAINED) {
-		char *reason = xstrdup_printf(REASON("%" PRIu64, "%" PRIu64),
-					      evidence->available_mb,
-					      node_usable_mb(node));
-
+	_save_count(path, (action == DRAIN_COUNTING) ? count : 0);
+	if (action == DRAIN_DRAINED)
 		_set_state(node, NODE_STATE_DRAIN, reason);
-		xfree(reason);
-	} else if (result.action == DRAIN_RESUMED) {
-		/* NODE_RESUME would also undo a DOWN set just now. */
+	/* NODE_RESUME would also undo a DOWN set just now. */
+	if (action == DRAIN_RESUMED)
 		_set_state(node, NODE_STATE_UNDRAIN, NULL);
-	}
-	return result;
+	xfree(reason);
+	xfree(path);
+	return (struct drain_result){ action, count };
 }

@@ -16,7 +16,7 @@
 struct node_extra {
 	uint64_t time; /* seconds since the epoch */
 	uint64_t available_mb;
-	bool estimated;
+	bool estimated; /* only in a reading of an earlier savail */
 	bool is_short; /* the node was idle, and lacked usable memory */
 };
 
