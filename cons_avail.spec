@@ -29,6 +29,7 @@ Source0:        cons_avail-%{version}.tar.gz
 BuildRequires:  gcc make
 BuildRequires:  pkgconfig(hwloc) >= 2.0
 BuildRequires:  pkgconfig(json-c) >= 0.13
+BuildRequires:  pkgconfig(smartcols) >= 2.32
 BuildRequires:  slurm-devel = %{slurm_version}
 Requires:       slurm%{?_isa} = %{slurm_version}
 Conflicts:      %{rival_name}

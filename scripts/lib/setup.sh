@@ -10,7 +10,8 @@ slurm_source=
 arguments=()
 
 packages=(autoconf automake bash-completion dpkg-dev gcc iproute2 libc6-dev
-	libhwloc-dev libjson-c-dev libtool make munge pkg-config python3)
+	libhwloc-dev libjson-c-dev libsmartcols-dev libtool make munge
+	pkg-config python3)
 slurm_packages=(libslurm-dev slurm-client slurmctld slurmd)
 
 # shellcheck source=scripts/lib/debian.sh

@@ -132,7 +132,7 @@ def test_a_package_holds_savail(from_tarball, name):
     listing = output_of("dpkg-deb", "--contents", from_tarball[name])
     assert FILES <= {line.split()[5].removeprefix(".").removesuffix(".gz")
                      for line in listing.splitlines()}
-    for library in "libhwloc", "libjson-c":
+    for library in "libhwloc", "libjson-c", "libsmartcols":
         assert library in field(from_tarball[name], "Depends")
 
 
