@@ -8,10 +8,11 @@ savail_SOURCES = \
 	util/command.c util/command.h \
 	util/compat.h \
 	util/findings.c util/findings.h \
+	util/folding.c util/folding.h \
 	util/hosts.c util/hosts.h \
-	util/jsonlazy.c util/jsonlazy.h \
 	util/jsonout.c util/jsonout.h \
 	util/status.c util/status.h \
+	util/table.c util/table.h \
 	util/text.c util/text.h \
 	util/words.h \
 	slurm/cluster_state.c slurm/cluster_state.h \
@@ -34,7 +35,6 @@ savail_SOURCES = \
 	fit/partition_fit.c fit/partition_fit.h \
 	fit/preemption.c fit/preemption.h \
 	fit/reservations.c fit/reservations.h \
-	why/folding.c why/folding.h \
 	why/pending.c \
 	why/sentence.c \
 	why/started.c \
@@ -61,7 +61,7 @@ savail_SOURCES = \
 AM_CPPFLAGS += -iquote $(srcdir) $(SLURM_CPPFLAGS) $(SAVAIL_CPPFLAGS)
 
 savail_LDADD = $(top_builddir)/src/common/libavail.la \
-	$(LIBSLURM_LIBS) $(JSON_C_LIBS) $(HWLOC_LIBS)
+	$(LIBSLURM_LIBS) $(JSON_C_LIBS) $(HWLOC_LIBS) $(SMARTCOLS_LIBS)
 
 # For HealthCheckProgram.
 pkglibexec_SCRIPTS = savail-healthcheck

@@ -4,23 +4,14 @@
 #include "util/command.h"
 #include "util/compat.h"
 
-/* Each NAME is a `const struct command NAME_command` in its own file. */
-/* clang-format off */
-#define SUBCOMMANDS(X) \
-	X(why) \
-	X(nodes) \
-	X(probe) \
-	X(check) \
-	X(preview) \
-	/* in the order of --help */
-/* clang-format on */
+extern const struct command why_command, nodes_command, probe_command,
+	check_command, preview_command;
 
-#define DECLARE(name) extern const struct command name##_command;
-#define ADDRESS(name) &name##_command,
-
-SUBCOMMANDS(DECLARE)
-
-static const struct command *const commands[] = { SUBCOMMANDS(ADDRESS) NULL };
+/* In the order of --help. */
+static const struct command *const commands[] = {
+	&why_command,	&nodes_command,	  &probe_command,
+	&check_command, &preview_command, NULL
+};
 
 static enum status _print_help(void)
 {

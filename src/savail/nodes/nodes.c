@@ -3,13 +3,13 @@
 
 #include "nodes/nodes.h"
 
-#include "util/command.h"
 #include "slurm/controller.h"
 #include "slurm/drain.h"
-#include "util/hosts.h"
-#include "util/jsonout.h"
 #include "slurm/node.h"
 #include "slurm/node_extra.h"
+#include "util/command.h"
+#include "util/hosts.h"
+#include "util/jsonout.h"
 #include "util/text.h"
 
 static struct {

@@ -20,7 +20,7 @@ struct node_row {
 	const char *finding; /* an id, or NULL */
 };
 
-/* Print a line for each set of like nodes. Reorders rows. */
-void nodes_print_table(struct node_row *rows, size_t count);
+/* Print a line for each set of like nodes. */
+void nodes_print_table(const struct node_row *rows, size_t count);
 
 #endif

@@ -1,177 +1,97 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The table of `savail nodes`, with like nodes folded into one line. */
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "avail_math.h"
-#include "util/hosts.h"
 #include "nodes/nodes.h"
-#include "util/text.h"
+#include "util/folding.h"
+#include "util/table.h"
 
 #define BAR_WIDTH 16
-#define CELL_SIZE 48
 #define MAX_NAMES_WIDTH 24 /* longer host lists get a line of their own */
 
 enum column {
+	NODES,
 	STATE,
+	MEMORY,
 	REAL,
 	USABLE,
-	ALLOCATED,
-	SCHEDULABLE,
-	FREE,
-	AVAILABLE,
-	AGE,
-	COLUMN_COUNT
+	ALLOC,
+	SCHED,
+	DIVIDER,
+	FREEMEM,
+	AVAIL,
+	AGE
 };
 
-/* Nodes that differ only in what they report. */
-struct group {
-	const struct node_row *first;
-	char *names;
-	char cells[COLUMN_COUNT][CELL_SIZE];
+static const struct table_column columns[] = {
+	[NODES] = { "NODES", 0 },
+	[STATE] = { "STATE", 0 },
+	[MEMORY] = { "MEMORY", 0 },
+	[REAL] = { "REAL", SCOLS_FL_RIGHT },
+	[USABLE] = { "USABLE", SCOLS_FL_RIGHT },
+	[ALLOC] = { "ALLOC", SCOLS_FL_RIGHT },
+	[SCHED] = { "SCHED", SCOLS_FL_RIGHT },
+	[DIVIDER] = { "|", 0 },
+	[FREEMEM] = { "FREEMEM", SCOLS_FL_RIGHT },
+	[AVAIL] = { "AVAIL", SCOLS_FL_RIGHT },
+	[AGE] = { "AGE", SCOLS_FL_RIGHT },
 };
 
-struct widths {
-	int names;
-	int cells[COLUMN_COUNT];
-};
-
-struct span {
-	uint64_t least, most;
-};
-
-static const struct group heading = {
-	.names = "NODES",
-	.cells = { "STATE", "REAL", "USABLE", "ALLOC", "SCHED", "FREEMEM",
-		   "AVAIL", "AGE" },
-};
-
-static int _compare(uint64_t a, uint64_t b)
+/* The same for nodes that differ only in the figures that they report. */
+static char *_likeness(const struct node_row *row)
 {
-	return (a > b) - (a < b);
+	return xstrdup_printf("%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64
+			      " %d %d %d %s %s %s",
+			      row->node->real_memory, row->usable_mb,
+			      row->allocated_mb, row->schedulable_mb,
+			      row->free_mb == NO_VAL64,
+			      row->available_mb == NO_VAL64, row->estimated,
+			      row->state, row->finding ? row->finding : "",
+			      row->node->reason ? row->node->reason : "");
 }
 
-static int _by_likeness(const struct node_row *a, const struct node_row *b)
+static uint64_t _figure(const struct node_row *row, enum column column)
 {
-	const int orders[] = {
-		_compare(a->node->real_memory, b->node->real_memory),
-		_compare(a->usable_mb, b->usable_mb),
-		_compare(a->allocated_mb, b->allocated_mb),
-		_compare(a->schedulable_mb, b->schedulable_mb),
-		_compare(a->free_mb == NO_VAL64, b->free_mb == NO_VAL64),
-		_compare(a->available_mb == NO_VAL64,
-			 b->available_mb == NO_VAL64),
-		_compare(a->estimated, b->estimated),
-		xstrcmp(a->state, b->state),
-		xstrcmp(a->finding, b->finding),
-		xstrcmp(a->node->reason, b->node->reason),
+	const uint64_t figures[] = {
+		[REAL] = row->node->real_memory, [USABLE] = row->usable_mb,
+		[ALLOC] = row->allocated_mb,	 [SCHED] = row->schedulable_mb,
+		[FREEMEM] = row->free_mb,	 [AVAIL] = row->available_mb,
+		[AGE] = row->age_seconds,
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(orders); i++) {
-		if (orders[i])
-			return orders[i];
-	}
-	return 0;
+	return figures[column];
 }
 
-/* The records are in one array, in Slurm's order. */
-static int _by_position(const struct node_row *a, const struct node_row *b)
+static char *_age(uint64_t seconds)
 {
-	return (a->node > b->node) - (a->node < b->node);
-}
-
-static int _order_rows(const void *a, const void *b)
-{
-	int order = _by_likeness(a, b);
-
-	return order ? order : _by_position(a, b);
-}
-
-static int _order_groups(const void *a, const void *b)
-{
-	return _by_position(((const struct group *) a)->first,
-			    ((const struct group *) b)->first);
-}
-
-static void _widen(struct span *span, uint64_t value)
-{
-	span->least = avail_min(span->least, value);
-	span->most = avail_max(span->most, value);
-}
-
-static void _format_span(char *cell, const char *mark, struct span span)
-{
-	if (span.most == NO_VAL64)
-		(void) snprintf(cell, CELL_SIZE, "-");
-	else if (span.least == span.most)
-		(void) snprintf(cell, CELL_SIZE, "%s%" PRIu64, mark, span.most);
-	else
-		(void) snprintf(cell, CELL_SIZE, "%s%" PRIu64 "-%" PRIu64, mark,
-				span.least, span.most);
-}
-
-static void _format_mb(char *cell, uint64_t mb)
-{
-	_format_span(cell, "", (struct span){ mb, mb });
-}
-
-static void _format_age(char *cell, uint64_t seconds)
-{
-	static const struct {
-		uint64_t seconds;
-		char letter;
-	} units[] = { { 86400, 'd' }, { 3600, 'h' }, { 60, 'm' }, { 1, 's' } };
+	static const uint64_t units[] = { 86400, 3600, 60, 1 };
 	size_t i = 0;
 
-	while ((i + 1 < ARRAY_SIZE(units)) && (seconds < 2 * units[i].seconds))
+	while ((units[i] > 1) && (seconds < 2 * units[i]))
 		i++;
-	if (seconds == NO_VAL64)
-		(void) snprintf(cell, CELL_SIZE, "-");
-	else
-		(void) snprintf(cell, CELL_SIZE, "%" PRIu64 "%c",
-				seconds / units[i].seconds, units[i].letter);
+	return xstrdup_printf("%" PRIu64 "%c", seconds / units[i], "dhms"[i]);
 }
 
-/* Fold the like rows from first on, and return the one after them. */
-static const struct node_row *_fold(const struct node_row *first,
-				    const struct node_row *end,
-				    struct group *group)
+/* From the least to the most among the group's nodes; of ages, the oldest. */
+static char *_span(const struct node_group *group, enum column column)
 {
-	struct span free_mb = { UINT64_MAX, 0 }, available_mb = free_mb;
-	hostlist_ptr hosts = hosts_new(NULL);
-	const struct node_row *row;
-	uint64_t oldest = 0;
+	const struct node_row *first = group->items[0];
+	const char *mark = ((column == AVAIL) && first->estimated) ? "~" : "";
+	uint64_t least = UINT64_MAX, most = 0;
 
-	for (row = first; (row < end) && !_by_likeness(first, row); row++) {
-		slurm_hostlist_push_host(hosts, row->node->name);
-		_widen(&free_mb, row->free_mb);
-		_widen(&available_mb, row->available_mb);
-		oldest = avail_max(oldest, row->age_seconds);
+	for (uint32_t i = 0; i < group->count; i++) {
+		least = avail_min(least, _figure(group->items[i], column));
+		most = avail_max(most, _figure(group->items[i], column));
 	}
-	group->first = first;
-	group->names = hosts_fold(hosts);
-	(void) snprintf(group->cells[STATE], CELL_SIZE, "%s", first->state);
-	_format_mb(group->cells[REAL], first->node->real_memory);
-	_format_mb(group->cells[USABLE], first->usable_mb);
-	_format_mb(group->cells[ALLOCATED], first->allocated_mb);
-	_format_mb(group->cells[SCHEDULABLE], first->schedulable_mb);
-	_format_span(group->cells[FREE], "", free_mb);
-	_format_span(group->cells[AVAILABLE], first->estimated ? "~" : "",
-		     available_mb);
-	_format_age(group->cells[AGE], oldest);
-	return row;
-}
-
-static void _measure(struct widths *widths, const struct group *group)
-{
-	int length = (int) strlen(group->names);
-
-	if (length <= MAX_NAMES_WIDTH)
-		widths->names = MAX(widths->names, length);
-	for (int i = 0; i < COLUMN_COUNT; i++)
-		widths->cells[i] =
-			MAX(widths->cells[i], (int) strlen(group->cells[i]));
+	if (most == NO_VAL64)
+		return xstrdup("-");
+	if (column == AGE)
+		return _age(most);
+	if (least == most)
+		return xstrdup_printf("%s%" PRIu64, mark, most);
+	return xstrdup_printf("%s%" PRIu64 "-%" PRIu64, mark, least, most);
 }
 
 /* Any memory at all shows as one mark, and only all of it as every mark. */
@@ -183,93 +103,106 @@ static int _marks(uint64_t mb, uint64_t real_mb)
 	return (int) avail_min(avail_max(mb, 1), BAR_WIDTH - 1);
 }
 
-static void _print_marks(enum colour colour, char mark, int count)
-{
-	char marks[BAR_WIDTH];
-
-	memset(marks, mark, sizeof(marks));
-	if (count > 0)
-		text_paint(colour, "%.*s", count, marks);
-}
-
-static void _print_bar(const struct node_row *row)
+static char *_bar(const struct node_row *row)
 {
 	uint64_t real_mb = row->node->real_memory;
-	int allocated = _marks(row->allocated_mb, real_mb);
-	int offered = _marks(row->allocated_mb + row->schedulable_mb, real_mb);
+	char marks[BAR_WIDTH];
 
-	text_print("  [");
-	_print_marks(COLOUR_YELLOW, '#', allocated);
-	_print_marks(COLOUR_GREEN, '.', offered - allocated);
-	_print_marks(COLOUR_DIM, 'x', BAR_WIDTH - offered);
-	text_print("]");
+	memset(marks, 'x', BAR_WIDTH);
+	memset(marks, '.',
+	       _marks(row->allocated_mb + row->schedulable_mb, real_mb));
+	memset(marks, '#', _marks(row->allocated_mb, real_mb));
+	return xstrdup_printf("[%.*s]", BAR_WIDTH, marks);
 }
 
-static void _print_line(const struct group *group, const struct widths *widths)
+static char *_cell(const struct node_group *group, enum column column)
 {
-	const char *names = group->names;
+	const struct node_row *first = group->items[0];
 
-	if ((int) strlen(names) > widths->names) {
-		text_line("%s", names);
-		names = "";
+	switch (column) {
+	case NODES:
+		return folding_names(group);
+	case STATE:
+		return xstrdup(first->state);
+	case MEMORY:
+		return _bar(first);
+	case DIVIDER:
+		return xstrdup("|");
+	default:
+		return _span(group, column);
 	}
-	text_print("%-*s  %-*s", widths->names, names, widths->cells[STATE],
-		   group->cells[STATE]);
-	if (group->first)
-		_print_bar(group->first);
-	else
-		text_print("  %-*s", BAR_WIDTH + 2, "MEMORY");
-	for (int i = REAL; i < COLUMN_COUNT; i++)
-		text_paint((i == SCHEDULABLE) ? COLOUR_BOLD : COLOUR_NONE,
-			   "%s %*s", (i == FREE) ? " |" : "", widths->cells[i],
-			   group->cells[i]);
-	text_newline();
 }
 
-static void _print_remark(const struct node_row *row)
+static void _add_line(struct table *table, const struct node_group *group)
 {
-	if (row->node->reason) {
+	for (enum column column = 0; column < ARRAY_SIZE(columns); column++) {
+		char *text = _cell(group, column);
+		bool apart =
+			(column == NODES) && (strlen(text) > MAX_NAMES_WIDTH);
+
+		table_cell(table, (column == SCHED) ? COLOUR_BOLD : COLOUR_NONE,
+			   "%s", apart ? "" : text);
+		xfree(text);
+	}
+}
+
+/* libsmartcols gives a cell one colour, and the bar has three. */
+static void _print_with_bar(const char *line)
+{
+	static const enum colour colours[] = { COLOUR_YELLOW, COLOUR_GREEN,
+					       COLOUR_DIM };
+	const char *rest = strstr(line, " [") + strlen(" [");
+
+	printf("%.*s", (int) (rest - line), line);
+	for (size_t i = 0; i < ARRAY_SIZE(colours); i++) {
+		int count = (int) strspn(rest, (char[]){ "#.x"[i], '\0' });
+
+		text_paint(colours[i], "%.*s", count, rest);
+		rest += count;
+	}
+	puts(rest);
+}
+
+static void _print_group(const struct node_group *group, const char *line)
+{
+	const struct node_row *row = group->items[0];
+	char *names = folding_names(group);
+
+	if (strlen(names) > MAX_NAMES_WIDTH)
+		text_line("%s", names);
+	xfree(names);
+	_print_with_bar(line);
+
+	if (row->node->reason)
 		text_paint(row->finding ? COLOUR_RED : COLOUR_NONE,
 			   "  Reason: %s", row->node->reason);
-		text_newline();
-	} else if (row->finding) {
+	else if (row->finding)
 		text_paint(COLOUR_RED, "  Short of memory: AVAIL was below "
 				       "USABLE with no job there.");
+	if (row->node->reason || row->finding)
 		text_newline();
-	}
 }
 
-static void _print_legend(void)
+void nodes_print_table(const struct node_row *rows, size_t count)
 {
-	text_newline();
-	text_line("In MB for each node.  # allocated  . schedulable  x set "
-		  "aside or out of service");
-	text_line("The scheduler uses SCHED = USABLE - ALLOC, and nothing to "
-		  "the right of it.");
-	text_line("FREEMEM counts page cache as used; AVAIL, the kernel's "
-		  "MemAvailable, does not.");
-}
+	const struct node_group *group;
+	struct folding folding = { 0 };
+	struct table table = { 0 };
+	char *text, *lines;
 
-void nodes_print_table(struct node_row *rows, size_t count)
-{
-	struct group *groups = xcalloc(count + 1, sizeof(*groups));
-	struct widths widths = { 0 };
-	size_t group_count = 0;
+	for (const struct node_row *row = rows; row < rows + count; row++)
+		folding_add(&folding, row->node->name, _likeness(row), row);
+	table_add_columns(&table, columns, ARRAY_SIZE(columns));
+	for (group = folding.first; group; group = group->next)
+		_add_line(&table, group);
 
-	qsort(rows, count, sizeof(*rows), _order_rows);
-	for (const struct node_row *row = rows; row < rows + count;) {
-		row = _fold(row, rows + count, &groups[group_count]);
-		_measure(&widths, &groups[group_count++]);
-	}
-	qsort(groups, group_count, sizeof(*groups), _order_groups);
-
-	_measure(&widths, &heading);
-	_print_line(&heading, &widths);
-	for (size_t i = 0; i < group_count; i++) {
-		_print_line(&groups[i], &widths);
-		_print_remark(groups[i].first);
-		xfree(groups[i].names);
-	}
-	_print_legend();
-	xfree(groups);
+	lines = text = table_render(&table);
+	puts(count ? strsep(&lines, "\n") : "No nodes.");
+	for (group = folding.first; group; group = group->next)
+		_print_group(group, strsep(&lines, "\n"));
+	puts("\nIn MB for each node.  # allocated  . schedulable  x set aside or out of service\n"
+	     "The scheduler uses SCHED = USABLE - ALLOC, and nothing to the right of it.\n"
+	     "FREEMEM counts page cache as used; AVAIL, the kernel's MemAvailable, does not.");
+	free(text);
+	folding_free(&folding);
 }

@@ -3,14 +3,11 @@
 
 #include <stdlib.h>
 
-#include "util/command.h"
-#include "slurm/job_id.h"
-#include "util/jsonlazy.h"
 #include "preview/totals.h"
-#include "util/text.h"
-
-#define JOB_WIDTH 9
-#define TOTAL_WIDTH 11
+#include "slurm/job_id.h"
+#include "util/command.h"
+#include "util/jsonout.h"
+#include "util/table.h"
 
 struct row {
 	const job_info_t *job;
@@ -26,10 +23,10 @@ struct preview {
 	struct totals totals;
 };
 
-static const enum avail_policy columns[] = { AVAIL_POLICY_CONS_TRES,
-					     AVAIL_POLICY_REQUESTED,
-					     AVAIL_POLICY_STRICT,
-					     AVAIL_POLICY_CAPPED };
+static const enum avail_policy policies[] = { AVAIL_POLICY_CONS_TRES,
+					      AVAIL_POLICY_REQUESTED,
+					      AVAIL_POLICY_STRICT,
+					      AVAIL_POLICY_CAPPED };
 
 static const struct {
 	const char *key;
@@ -42,6 +39,15 @@ static const struct {
 	[CHANGE_MORE] = { "more", "Jobs that would hold more", COLOUR_YELLOW },
 	[CHANGE_NO_FIT] = { "no_fit", "Jobs that would not fit", COLOUR_RED },
 };
+
+/* A column for each policy follows these. */
+static const struct table_column job_columns[] = {
+	{ "JOB", 0 }, { "USER", 0 }, { "STATE", 0 }, { "now", SCOLS_FL_RIGHT }
+};
+static const struct table_column user_columns[] = { { "USER", 0 },
+						    { "JOBS", SCOLS_FL_RIGHT },
+						    { "now", SCOLS_FL_RIGHT } };
+static const struct table_column change_columns[] = { { " ", 0 } };
 
 static bool list_all;
 
@@ -123,23 +129,21 @@ static void _add_figures(json_object *item, const struct forecast *forecast)
 
 	jsonout_number(item, "now_mb", forecast->now_mb);
 	under = jsonout_object(item, "mb");
-	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		jsonout_number(under, avail_policy_name(columns[i]),
-			       forecast->mb[columns[i]]);
+	for (size_t i = 0; i < ARRAY_SIZE(policies); i++)
+		jsonout_number(under, avail_policy_name(policies[i]),
+			       forecast->mb[policies[i]]);
 }
 
 static void _fill_job(json_object *item, size_t index, const void *arg)
 {
 	const struct row *row = &((const struct row *) arg)[index];
-	char *id = job_id_format(row->job);
 
-	jsonout_string(item, "id", id);
+	jsonout_take(item, "id", job_id_format(row->job));
 	jsonout_string(item, "name", row->job->name);
 	jsonout_string(item, "user", row->user);
 	jsonout_string(item, "state", _state(row->job));
 	jsonout_number(item, "count", job_id_count(row->job));
 	_add_figures(item, &row->forecast);
-	xfree(id);
 }
 
 static void _add_total(json_object *item, const struct total *total)
@@ -149,9 +153,9 @@ static void _add_total(json_object *item, const struct total *total)
 	for (enum change change = 0; change < CHANGE_COUNT; change++) {
 		json_object *jobs = jsonout_object(item, changes[change].key);
 
-		for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-			jsonout_number(jobs, avail_policy_name(columns[i]),
-				       total->changes[columns[i]][change]);
+		for (size_t i = 0; i < ARRAY_SIZE(policies); i++)
+			jsonout_number(jobs, avail_policy_name(policies[i]),
+				       total->changes[policies[i]][change]);
 	}
 }
 
@@ -166,85 +170,104 @@ static void _fill_user(json_object *item, size_t index, const void *arg)
 static void _print_json(const struct preview *preview)
 {
 	const struct totals *totals = &preview->totals;
-	struct jsonlazy jobs = { preview->count, _fill_job, preview->rows };
-	struct jsonlazy users = { totals->count, _fill_user, totals };
 	json_object *root = jsonout_new();
 
 	jsonout_string(root, "in_force",
 		       avail_policy_name(preview->cluster.in_force));
-	jsonlazy_array(root, "jobs", &jobs);
-	jsonlazy_array(root, "users", &users);
+	jsonout_lazy_array(root, "jobs", preview->count, _fill_job,
+			   preview->rows);
+	jsonout_lazy_array(root, "users", totals->count, _fill_user, totals);
 	_add_total(jsonout_object(root, "total"), &totals->all);
 	jsonout_number(root, "unknown_jobs", preview->unknown);
 	jsonout_bool(root, "hidden_nodes", _hides_nodes(&preview->cluster));
 	jsonout_print(root);
 }
 
-static void _print_heading(const char *start, int width)
+static struct table _new_table(const struct table_column *columns, size_t count)
 {
-	text_newline();
-	text_paint(COLOUR_BOLD, "%s %*s", start, width, "now");
-	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		text_paint(COLOUR_BOLD, " %*s", width,
-			   avail_policy_name(columns[i]));
-	text_newline();
+	struct table table = { 0 };
+
+	table_add_columns(&table, columns, count);
+	for (size_t i = 0; i < ARRAY_SIZE(policies); i++) {
+		struct table_column column = { avail_policy_name(policies[i]),
+					       SCOLS_FL_RIGHT };
+
+		table_add_columns(&table, &column, 1);
+	}
+	return table;
 }
 
-static void _print_mb(enum colour colour, uint64_t mb, int width)
+static void _print_table(struct table *table)
+{
+	char *text = table_render(table);
+
+	printf("\n%s\n", text);
+	free(text);
+}
+
+static void _mb_cell(struct table *table, enum colour colour, uint64_t mb)
 {
 	if (mb == FORECAST_NO_FIT)
-		text_paint(colour, " %*s", width, "no fit");
+		table_cell(table, colour, "no fit");
 	else
-		text_paint(colour, " %*" PRIu64, width, mb);
+		table_cell(table, colour, "%" PRIu64, mb);
 }
 
-static void _print_figures(const struct forecast *forecast, int width)
+static void _forecast_cells(struct table *table,
+			    const struct forecast *forecast)
 {
-	_print_mb(COLOUR_NONE, forecast->now_mb, width);
-	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		_print_mb(changes[totals_change(forecast, columns[i])].colour,
-			  forecast->mb[columns[i]], width);
-	text_newline();
+	_mb_cell(table, COLOUR_NONE, forecast->now_mb);
+	for (size_t i = 0; i < ARRAY_SIZE(policies); i++)
+		_mb_cell(table,
+			 changes[totals_change(forecast, policies[i])].colour,
+			 forecast->mb[policies[i]]);
 }
 
 static void _print_jobs(const struct preview *preview)
 {
-	if (!preview->count) {
-		text_line("Every job would hold the same under each policy.");
-		return;
-	}
-	_print_heading("JOB         USER     STATE    ", JOB_WIDTH);
+	struct table table = _new_table(job_columns, ARRAY_SIZE(job_columns));
+
 	for (uint32_t i = 0; i < preview->count; i++) {
 		const struct row *row = &preview->rows[i];
 		char *id = job_id_format(row->job);
 
-		text_print("%-11s %-8s %-9s", id, row->user, _state(row->job));
-		_print_figures(&row->forecast, JOB_WIDTH);
+		table_cell(&table, COLOUR_NONE, "%s", id);
+		table_cell(&table, COLOUR_NONE, "%s", row->user);
+		table_cell(&table, COLOUR_NONE, "%s", _state(row->job));
+		_forecast_cells(&table, &row->forecast);
 		xfree(id);
 	}
+	_print_table(&table);
 }
 
-static void _print_total(const char *name, const struct total *total)
+static void _print_users(const struct totals *totals)
 {
-	text_print("%-13s %6" PRIu64, name, total->jobs);
-	_print_figures(&total->sum, TOTAL_WIDTH);
-}
+	struct table table = _new_table(user_columns, ARRAY_SIZE(user_columns));
 
-static void _print_totals(const struct totals *totals)
-{
-	_print_heading("USER            JOBS", TOTAL_WIDTH);
-	for (uint32_t i = 0; i < totals->count; i++)
-		_print_total(totals->users[i]->user, totals->users[i]);
-	_print_total("(all)", &totals->all);
+	for (uint32_t i = 0; i <= totals->count; i++) {
+		const struct total *total =
+			(i < totals->count) ? totals->users[i] : &totals->all;
 
-	text_newline();
-	for (enum change change = 0; change < CHANGE_COUNT; change++) {
-		text_print("%-32s", changes[change].label);
-		for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-			text_print(" %*" PRIu64, TOTAL_WIDTH,
-				   totals->all.changes[columns[i]][change]);
-		text_newline();
+		table_cell(&table, COLOUR_NONE, "%s",
+			   total->user ? total->user : "(all)");
+		table_cell(&table, COLOUR_NONE, "%" PRIu64, total->jobs);
+		_forecast_cells(&table, &total->sum);
 	}
+	_print_table(&table);
+}
+
+static void _print_changes(const struct total *all)
+{
+	struct table table =
+		_new_table(change_columns, ARRAY_SIZE(change_columns));
+
+	for (enum change change = 0; change < CHANGE_COUNT; change++) {
+		table_cell(&table, COLOUR_NONE, "%s", changes[change].label);
+		for (size_t i = 0; i < ARRAY_SIZE(policies); i++)
+			table_cell(&table, COLOUR_NONE, "%" PRIu64,
+				   all->changes[policies[i]][change]);
+	}
+	_print_table(&table);
 }
 
 static void _print_text(const struct preview *preview)
@@ -265,14 +288,17 @@ static void _print_text(const struct preview *preview)
 		return;
 	}
 	text_line("MB over all of a job's nodes; estimates for pending jobs.");
-	_print_jobs(preview);
-	_print_totals(&preview->totals);
+	if (preview->count)
+		_print_jobs(preview);
+	else
+		text_line("Every job would hold the same under each policy.");
+	_print_users(&preview->totals);
+	_print_changes(&preview->totals.all);
 }
 
 static enum status _run(const struct invocation *invocation)
 {
 	static struct preview preview;
-	const struct total *all = &preview.totals.all;
 
 	preview.cluster = cluster_load();
 	_gather(&preview);
@@ -280,12 +306,7 @@ static enum status _run(const struct invocation *invocation)
 		_print_json(&preview);
 	else
 		_print_text(&preview);
-
-	for (enum avail_policy policy = 0; policy < AVAIL_POLICY_CONS_TRES;
-	     policy++)
-		if (all->changes[policy][CHANGE_NO_FIT])
-			return STATUS_FINDINGS;
-	return STATUS_FINE;
+	return preview.totals.stops_fitting ? STATUS_FINDINGS : STATUS_FINE;
 }
 
 const struct command preview_command = {

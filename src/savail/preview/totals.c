@@ -4,6 +4,7 @@
 #include "preview/totals.h"
 
 #include <pwd.h>
+#include <stdlib.h>
 
 #include "avail_math.h"
 #include "slurm/job_id.h"
@@ -18,10 +19,10 @@ enum change totals_change(const struct forecast *forecast,
 {
 	uint64_t mb = forecast->mb[policy];
 
-	if (mb == forecast->now_mb)
-		return CHANGE_SAME;
 	if (mb == FORECAST_NO_FIT)
 		return CHANGE_NO_FIT;
+	if (mb == forecast->now_mb)
+		return CHANGE_SAME;
 	return (mb > _held(forecast->now_mb)) ? CHANGE_MORE : CHANGE_LESS;
 }
 
@@ -42,36 +43,33 @@ static void _add(struct total *total, const struct forecast *forecast,
 	}
 }
 
-static struct total *_new_user(uint32_t uid)
+static int _by_uid(const void *x, const void *y)
 {
-	const struct passwd *account = getpwuid(uid);
-	struct total *total = xmalloc(sizeof(*total));
+	uint32_t a = (*(struct total *const *) x)->uid;
+	uint32_t b = (*(struct total *const *) y)->uid;
 
-	total->uid = uid;
-	total->user =
-		account ? xstrdup(account->pw_name) : xstrdup_printf("%u", uid);
-	return total;
+	return (a > b) - (a < b);
 }
 
 static struct total *_user(struct totals *totals, uint32_t uid)
 {
-	uint32_t low = 0, high = totals->count;
+	const size_t size = sizeof(struct total *);
+	struct total *total = &(struct total){ .uid = uid }, **found;
+	const struct passwd *account;
 
-	while (low < high) {
-		uint32_t middle = (low + high) / 2;
+	if (totals->count && (found = bsearch(&total, totals->users,
+					      totals->count, size, _by_uid)))
+		return *found;
 
-		if (totals->users[middle]->uid == uid)
-			return totals->users[middle];
-		if (totals->users[middle]->uid < uid)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-
-	xrecalloc(totals->users, totals->count + 1, sizeof(struct total *));
-	memmove(&totals->users[low + 1], &totals->users[low],
-		(totals->count++ - low) * sizeof(struct total *));
-	return totals->users[low] = _new_user(uid);
+	account = getpwuid(uid);
+	total = xmalloc(sizeof(*total));
+	total->uid = uid;
+	total->user =
+		account ? xstrdup(account->pw_name) : xstrdup_printf("%u", uid);
+	xrecalloc(totals->users, totals->count + 1, size);
+	totals->users[totals->count++] = total;
+	qsort(totals->users, totals->count, size, _by_uid);
+	return total;
 }
 
 const struct total *totals_add(struct totals *totals, const job_info_t *job,
@@ -82,5 +80,11 @@ const struct total *totals_add(struct totals *totals, const job_info_t *job,
 
 	_add(user, forecast, jobs);
 	_add(&totals->all, forecast, jobs);
+	for (enum avail_policy policy = 0; policy < AVAIL_POLICY_COUNT;
+	     policy++)
+		if ((policy != AVAIL_POLICY_CONS_TRES) &&
+		    (forecast->now_mb != FORECAST_NO_FIT) &&
+		    (forecast->mb[policy] == FORECAST_NO_FIT))
+			totals->stops_fitting = true;
 	return user;
 }

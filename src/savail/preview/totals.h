@@ -10,7 +10,7 @@ enum change {
 	CHANGE_LESS,
 	CHANGE_SAME,
 	CHANGE_MORE,
-	CHANGE_NO_FIT, /* it fits as things are, and would not */
+	CHANGE_NO_FIT, /* whether or not it fits as things are */
 	CHANGE_COUNT
 };
 
@@ -27,6 +27,7 @@ struct totals {
 	struct total all;
 	struct total **users; /* sorted by uid */
 	uint32_t count;
+	bool stops_fitting; /* a job fits now, and not under a policy of ours */
 };
 
 enum change totals_change(const struct forecast *forecast,

@@ -26,8 +26,16 @@ void jsonout_string(json_object *parent, const char *key, const char *text);
 void jsonout_bool(json_object *parent, const char *key, bool value);
 void jsonout_null(json_object *parent, const char *key);
 
+/* As jsonout_string(), and xfree() text. */
+void jsonout_take(json_object *parent, const char *key, char *text);
+
 /* Slurm's NO_VAL64 and INFINITE64 become null. */
 void jsonout_number(json_object *parent, const char *key, uint64_t value);
+
+/* An array too long to keep as a tree: jsonout_print() has each item filled. */
+typedef void jsonout_fill_t(json_object *item, size_t index, const void *arg);
+void jsonout_lazy_array(json_object *root, const char *key, size_t count,
+			jsonout_fill_t *fill, const void *arg);
 
 /* Print on standard output, and free. */
 void jsonout_print(json_object *root);

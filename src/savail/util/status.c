@@ -4,8 +4,6 @@
 #include "util/status.h"
 
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -71,33 +69,23 @@ void status_exit(enum status status)
 	exit((int) status);
 }
 
-static void _complain(const char *format, va_list args)
+void complain(const char *format, ...)
 {
-	char *line = text_vformat(format, args);
+	char *line, *safe;
+	va_list args;
 
-	(void) fputs("savail: ", stderr);
-	text_put(stderr, line);
-	(void) fputc('\n', stderr);
+	va_start(args, format);
+	line = text_vformat(format, args);
+	va_end(args);
+	safe = text_escape(line);
+	(void) fprintf(stderr, "savail: %s\n", safe);
 	xstrfmtcat(complaints, "%s%s", complaints ? "\n" : "", line);
+	xfree(safe);
 	free(line);
 }
 
-void complain(const char *format, ...)
+void status_fail(void)
 {
-	va_list args;
-
-	va_start(args, format);
-	_complain(format, args);
-	va_end(args);
-}
-
-void die(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	_complain(format, args);
-	va_end(args);
 	_print_json_error();
 	status_exit(STATUS_FAILED);
 }

@@ -30,8 +30,8 @@ _Noreturn void status_exit(enum status status);
 /* Print "savail: MESSAGE" on standard error, made safe for a terminal. */
 __attribute__((format(printf, 1, 2))) void complain(const char *format, ...);
 
-/* Complain, and exit with STATUS_FAILED. */
-__attribute__((format(printf, 1, 2))) _Noreturn void die(const char *format,
-							 ...);
+/* Exit with STATUS_FAILED, for the reasons given to complain(). */
+_Noreturn void status_fail(void);
+#define die(...) (complain(__VA_ARGS__), status_fail())
 
 #endif

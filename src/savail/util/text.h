@@ -10,8 +10,11 @@
 #ifndef SAVAIL_TEXT_H
 #define SAVAIL_TEXT_H
 
+#include <locale.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
+#include <wchar.h>
 
 enum colour {
 	COLOUR_NONE,
@@ -23,29 +26,30 @@ enum colour {
 };
 
 /* Print a part of a line. A newline is escaped too: see text_line(). */
-__attribute__((format(printf, 1, 2))) void text_print(const char *format, ...);
-
-/* The same in colour, on a terminal and unless NO_COLOR is set. */
 __attribute__((format(printf, 2, 3))) void text_paint(enum colour colour,
 						      const char *format, ...);
-
-/* Print, and end the line. */
-__attribute__((format(printf, 1, 2))) void text_line(const char *format, ...);
+#define text_print(...) text_paint(COLOUR_NONE, __VA_ARGS__)
+#define text_line(...) (text_print(__VA_ARGS__), text_newline())
 
 void text_newline(void);
 
 /* Indent by two, and break between words. ending follows the last of them. */
 void text_paragraph(const char *text, const char *ending, size_t width);
 
-void text_put(FILE *stream, const char *text);
+/* What starts the colour on a terminal, unless NO_COLOR is set; else NULL. */
+const char *text_colour(enum colour colour);
 
 /* As vasprintf(), with nothing escaped. free() the result. */
 char *text_vformat(const char *format, va_list args);
 
-/* A copy with U+FFFD for each byte that is not UTF-8. xfree() it. */
-char *text_valid_utf8(const char *text);
+/* A copy that is safe for a terminal. xfree() it. */
+char *text_escape(const char *text);
 
-/* The length of the control character that text starts with, or zero. */
-size_t text_control_length(const char *text, unsigned int *code);
+/* The length of the character that text starts with; zero if not UTF-8. */
+size_t text_decode(const char *text, wchar_t *code);
+bool text_is_control(wchar_t code);
+
+/* Have libc take text for UTF-8, until the result is given to uselocale(). */
+locale_t text_use_utf8(void);
 
 #endif

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The report on a pending job: its nodes, by cause. */
 
-#include "why/folding.h"
 #include "slurm/job_id.h"
+#include "util/folding.h"
 #include "util/text.h"
 #include "why/why.h"
+
+#define MOST_JOBS 6
 
 /* A job's StartTime is an estimate only once it may begin. */
 static bool _has_estimate(const job_info_t *job)
@@ -38,12 +40,10 @@ static void _add_jobs(json_object *jobs, const struct node_jobs *node_jobs,
 {
 	for_each_occupant(occupant, node_jobs, index) {
 		json_object *item = jsonout_object(jobs, NULL);
-		char *id = job_id_format(occupant->job);
 
-		jsonout_string(item, "id", id);
+		jsonout_take(item, "id", job_id_format(occupant->job));
 		jsonout_number(item, "mb", occupant_mb(occupant));
 		jsonout_number(item, "cpus", occupant_cpus(occupant));
-		xfree(id);
 	}
 }
 
@@ -52,7 +52,6 @@ static void _fill_node(json_object *item, size_t index, const void *arg)
 	const struct partition_fit *part_fit = arg;
 	const struct node_fit *fit = &part_fit->nodes[index];
 	enum cause first = cause_first(fit->causes);
-	char *state = slurm_node_state_string_complete(fit->node->node_state);
 	json_object *also;
 
 	jsonout_string(item, "name", fit->node->name);
@@ -62,8 +61,8 @@ static void _fill_node(json_object *item, size_t index, const void *arg)
 		if (fit->causes & CAUSE_BIT(cause))
 			jsonout_string(also, NULL, cause_name(cause));
 	jsonout_string(item, "partition", fit->partition->name);
-	jsonout_string(item, "state", state);
-	xfree(state);
+	jsonout_take(item, "state",
+		     slurm_node_state_string_complete(fit->node->node_state));
 	if (fit->node->reason)
 		jsonout_string(item, "reason", fit->node->reason);
 	if (fit->reserved.by)
@@ -72,11 +71,8 @@ static void _fill_node(json_object *item, size_t index, const void *arg)
 	_add_figures(item, "mb", &fit->memory);
 	_add_figures(item, "cpus", &fit->cpus);
 	if (fit->gres_asked.name[0]) {
-		char *label = _gres_label(&fit->gres_asked);
-
-		jsonout_string(item, "gres", label);
+		jsonout_take(item, "gres", _gres_label(&fit->gres_asked));
 		_add_figures(item, "gres", &fit->gres);
-		xfree(label);
 	}
 	_add_jobs(jsonout_array(item, "jobs"), part_fit->test.node_jobs,
 		  fit->index);
@@ -86,7 +82,6 @@ static void _print_json(const struct answer *answer)
 {
 	const struct partition_fit *part_fit = &answer->part_fit;
 	const job_info_t *job = part_fit->test.request.job;
-	struct jsonlazy nodes = { part_fit->count, _fill_node, part_fit };
 	json_object *root = why_json(part_fit->test.cluster, job,
 				     cause_name(answer->cause), answer->words);
 
@@ -96,7 +91,8 @@ static void _print_json(const struct answer *answer)
 					    NO_VAL64);
 	jsonout_bool(root, "constraint_understood",
 		     part_fit->constraint.understood);
-	jsonlazy_array(root, "nodes", &nodes);
+	jsonout_lazy_array(root, "nodes", part_fit->count, _fill_node,
+			   part_fit);
 	jsonout_print(root);
 }
 
@@ -202,34 +198,68 @@ static char *_describe(const struct fit_test *test, const struct node_fit *fit)
 	}
 }
 
+/* End a group's line with the jobs on its nodes. */
+static void _print_jobs(const struct node_group *group, const void *arg)
+{
+	const struct fit_test *test = arg;
+	const job_info_msg_t *jobs = test->cluster->jobs;
+	bool *seen = xcalloc(jobs->record_count + 1, sizeof(*seen));
+	bool occupied = false;
+	uint32_t count = 0;
+	char *ids = NULL;
+
+	for (uint32_t i = 0; i < group->count; i++) {
+		const struct node_fit *fit = group->items[i];
+
+		occupied |= compat_node_alloc_cpus(fit->node) ||
+			    compat_node_alloc_mb(fit->node);
+		for_each_occupant(occupant, test->node_jobs, fit->index) {
+			bool *known = &seen[occupant->job - jobs->job_array];
+
+			if (!*known && (++count <= MOST_JOBS)) {
+				char *id = job_id_format(occupant->job);
+
+				xstrfmtcat(ids, "%s%s", ids ? ", " : "", id);
+				xfree(id);
+			}
+			*known = true;
+		}
+	}
+
+	if (count > MOST_JOBS)
+		xstrfmtcat(ids, " and %u more", count - MOST_JOBS);
+	if (occupied && count)
+		text_print(" by job%s %s", (count > 1) ? "s" : "", ids);
+	else if (occupied)
+		text_print(" by jobs that you cannot see");
+	xfree(ids);
+	xfree(seen);
+}
+
 static void _print_cause(const struct partition_fit *part_fit, enum cause cause)
 {
 	const struct fit_test *test = &part_fit->test;
-	struct folding_row *rows = xcalloc(part_fit->count + 1, sizeof(*rows));
 	bool busy = CAUSE_BIT(cause) & CAUSES_BUSY;
-	uint32_t count = 0;
+	enum colour colour = busy ? COLOUR_YELLOW : COLOUR_RED;
+	struct folding folding = { 0 };
 
 	for (uint32_t i = 0; i < part_fit->count; i++) {
 		const struct node_fit *fit = &part_fit->nodes[i];
 
 		if (cause_first(fit->causes) == cause)
-			rows[count++] =
-				(struct folding_row){ fit->node,
-						      _describe(test, fit) };
+			folding_add(&folding, fit->node->name,
+				    _describe(test, fit), fit);
 	}
+	if (!folding.node_count)
+		return;
 
-	if (count) {
-		enum colour colour = busy ? COLOUR_YELLOW : COLOUR_RED;
-
-		text_newline();
-		text_paint((cause == CAUSE_AVAILABLE) ? COLOUR_GREEN : colour,
-			   "%s", cause_name(cause));
-		text_line(" (%u node%s): %s", count, (count > 1) ? "s" : "",
-			  cause_meaning(cause));
-		folding_print(test->cluster, rows, count,
-			      busy ? test->node_jobs : NULL);
-	}
-	xfree(rows);
+	text_newline();
+	text_paint((cause == CAUSE_AVAILABLE) ? COLOUR_GREEN : colour, "%s",
+		   cause_name(cause));
+	text_line(" (%u node%s): %s", folding.node_count,
+		  (folding.node_count > 1) ? "s" : "", cause_meaning(cause));
+	folding_print(&folding, busy ? _print_jobs : NULL, test);
+	folding_free(&folding);
 }
 
 static void _print_caveats(const struct answer *answer)

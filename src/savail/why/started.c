@@ -2,9 +2,9 @@
 /* The report on a job that has started: how each node's memory came about. */
 
 #include "avail_math.h"
-#include "why/folding.h"
 #include "fit/job_memory.h"
 #include "slurm/node.h"
+#include "util/folding.h"
 #include "util/text.h"
 #include "why/why.h"
 
@@ -78,7 +78,6 @@ static void _fill_node(json_object *item, size_t position, const void *arg)
 {
 	const struct account *account = arg;
 	const struct job_memory *sized = &account->sized;
-	char *derivation = _derivation(account, position);
 
 	jsonout_string(item, "name", sized->nodes[position]->name);
 	jsonout_string(item, "cause", "held-by-job");
@@ -86,15 +85,13 @@ static void _fill_node(json_object *item, size_t position, const void *arg)
 	jsonout_number(item, "usable_mb",
 		       node_usable_mb(sized->nodes[position]));
 	jsonout_number(item, "cpus", sized->shares[position].cpus);
-	jsonout_string(item, "derivation", derivation);
-	xfree(derivation);
+	jsonout_take(item, "derivation", _derivation(account, position));
 }
 
 static void _print_json(const struct cluster_state *cluster,
 			const struct account *account, const char *words)
 {
 	const job_info_t *job = account->request->job;
-	struct jsonlazy nodes = { account->sized.count, _fill_node, account };
 	json_object *root = why_json(
 		cluster, job, IS_JOB_SUSPENDED(job) ? "suspended" : "running",
 		words);
@@ -104,7 +101,8 @@ static void _print_json(const struct cluster_state *cluster,
 		       (account->origin == AVAIL_POLICY_COUNT) ?
 			       NULL :
 			       avail_policy_name(account->origin));
-	jsonlazy_array(root, "nodes", &nodes);
+	jsonout_lazy_array(root, "nodes", account->sized.count, _fill_node,
+			   account);
 	jsonout_print(root);
 }
 
@@ -112,7 +110,7 @@ static void _print_text(const struct cluster_state *cluster,
 			const struct account *account, const char *words)
 {
 	const struct job_memory *sized = &account->sized;
-	struct folding_row *rows = xcalloc(sized->count + 1, sizeof(*rows));
+	struct folding folding = { 0 };
 	char *memory = job_request_describe(account->request);
 	char *rules = cluster_describe_rules(cluster);
 
@@ -133,13 +131,14 @@ static void _print_text(const struct cluster_state *cluster,
 	for (uint32_t i = 0; i < sized->count; i++) {
 		char *derivation = _derivation(account, i);
 
-		rows[i].node = sized->nodes[i];
-		rows[i].text = xstrdup_printf("%" PRIu64 " MB (%s)",
-					      sized->held_mb[i], derivation);
+		folding_add(&folding, sized->nodes[i]->name,
+			    xstrdup_printf("%" PRIu64 " MB (%s)",
+					   sized->held_mb[i], derivation),
+			    NULL);
 		xfree(derivation);
 	}
-	folding_print(cluster, rows, sized->count, NULL);
-	xfree(rows);
+	folding_print(&folding, NULL, NULL);
+	folding_free(&folding);
 	xfree(memory);
 	xfree(rules);
 }

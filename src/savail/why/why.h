@@ -5,7 +5,7 @@
 #define SAVAIL_WHY_H
 
 #include "fit/partition_fit.h"
-#include "util/jsonlazy.h"
+#include "util/jsonout.h"
 #include "util/status.h"
 
 /* What a pending job waits for. */

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Aligned tables, through libsmartcols. */
+
+#include "util/table.h"
+
+#include <stdlib.h>
+
+#include "util/compat.h"
+#include "util/status.h"
+
+void table_add_columns(struct table *table, const struct table_column *columns,
+		       size_t count)
+{
+	if (!table->scols)
+		table->scols = scols_new_table();
+	for (size_t i = 0; i < count; i++) {
+		if (!scols_table_new_column(table->scols, columns[i].name, 0,
+					    columns[i].flags))
+			die("out of memory");
+	}
+}
+
+void table_cell(struct table *table, enum colour colour, const char *format,
+		...)
+{
+	size_t column =
+		table->cell_count++ % scols_table_get_ncols(table->scols);
+	struct libscols_cell *cell;
+	char *text, *safe;
+	va_list args;
+
+	va_start(args, format);
+	text = text_vformat(format, args);
+	va_end(args);
+	safe = text_escape(text);
+
+	if (!column)
+		table->line = scols_table_new_line(table->scols, NULL);
+	cell = scols_line_get_cell(table->line, column);
+	if (scols_cell_set_data(cell, safe) ||
+	    scols_cell_set_color(cell, text_colour(colour)))
+		die("out of memory");
+	xfree(safe);
+	free(text);
+}
+
+char *table_render(struct table *table)
+{
+	locale_t before = text_use_utf8();
+	char *text = NULL;
+
+	/* Never cut a figure to fit the terminal, nor escape a second time. */
+	scols_table_set_termforce(table->scols, SCOLS_TERMFORCE_NEVER);
+	scols_table_enable_noencoding(table->scols, true);
+	scols_table_enable_colors(table->scols, true);
+	if (scols_print_table_to_string(table->scols, &text))
+		die("out of memory");
+	scols_unref_table(table->scols);
+	uselocale(before);
+	return text;
+}
