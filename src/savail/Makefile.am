@@ -63,6 +63,20 @@ AM_CPPFLAGS += -iquote $(srcdir) $(SLURM_CPPFLAGS) $(SAVAIL_CPPFLAGS)
 savail_LDADD = $(top_builddir)/src/common/libavail.la \
 	$(LIBSLURM_LIBS) $(JSON_C_LIBS) $(HWLOC_LIBS) $(SMARTCOLS_LIBS)
 
+# The parts that need no controller, for the unit tests.
+check_LTLIBRARIES = libparts.la
+libparts_la_SOURCES = fit/constraint.c slurm/job_id.c slurm/tres.c \
+	util/jsonout.c util/status.c util/text.c
+libparts_la_LIBADD = $(LIBSLURM_LIBS) $(JSON_C_LIBS)
+libparts_la_CFLAGS = $(AM_CFLAGS)
+
+if HAVE_SANITIZERS
+check_LTLIBRARIES += libparts_sanitized.la
+libparts_sanitized_la_SOURCES = $(libparts_la_SOURCES)
+libparts_sanitized_la_LIBADD = $(libparts_la_LIBADD)
+libparts_sanitized_la_CFLAGS = $(AM_CFLAGS) $(SANITIZER_FLAGS)
+endif
+
 # For HealthCheckProgram.
 pkglibexec_SCRIPTS = savail-healthcheck
 EXTRA_DIST = .clang-format savail-healthcheck.in

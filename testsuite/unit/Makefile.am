@@ -9,22 +9,32 @@ unit_tests = \
 	test_sizing \
 	test_sizing_properties
 
+savail_tests = \
+	test_constraint \
+	test_job_id \
+	test_text \
+	test_tres \
+	test_words
+
 if HAVE_CHECK
-check_PROGRAMS = $(unit_tests)
+check_PROGRAMS = $(unit_tests) $(savail_tests)
 check_LTLIBRARIES = libmain.la
 if HAVE_SANITIZERS
-sanitized_tests = $(unit_tests:=_sanitized)
+sanitized_tests = $(check_PROGRAMS:=_sanitized)
 endif
 endif
 
 libmain_la_SOURCES = main.c unit.h
 
+AM_CPPFLAGS += -iquote $(top_srcdir)/src/savail $(SLURM_CPPFLAGS)
 AM_CFLAGS += $(CHECK_CFLAGS)
-LDADD = libmain.la $(top_builddir)/src/common/libavail.la $(CHECK_LIBS)
+LDADD = libmain.la $(top_builddir)/src/savail/libparts.la \
+	$(top_builddir)/src/common/libavail.la $(CHECK_LIBS)
 
 # Depending on the plain program brings in its dependencies on headers.
-sanitized_lib = $(top_builddir)/src/common/libavail_sanitized.la
-%_sanitized: %.c main.c % $(sanitized_lib)
+sanitized_libs = $(top_builddir)/src/savail/libparts_sanitized.la \
+	$(top_builddir)/src/common/libavail_sanitized.la
+%_sanitized: %.c main.c % $(sanitized_libs)
 	$(AM_V_CCLD)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(COMPILE) \
 		$(SANITIZER_FLAGS) $(LDFLAGS) -o $@ $(filter %.c %.la,$^) \
 		$(CHECK_LIBS)
