@@ -7,6 +7,8 @@
 #include "util/command.h"
 #include "util/text.h"
 
+#define TEXT_WIDTH 76
+
 static const char *config_path;
 
 static int _by_severity(const void *a, const void *b)
@@ -23,7 +25,7 @@ static int _by_severity(const void *a, const void *b)
 
 static void _print_text(const struct findings *findings)
 {
-	findings_print(findings);
+	findings_print(findings, TEXT_WIDTH);
 	text_print("%s:", config_path ? config_path : "The running cluster");
 	for (int i = SEVERITY_ERROR; i <= SEVERITY_NOTE; i++) {
 		size_t count = findings_count(findings, i);

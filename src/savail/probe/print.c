@@ -7,6 +7,8 @@
 #include "slurm/node.h"
 #include "util/text.h"
 
+#define TEXT_WIDTH 78
+
 static const struct {
 	const char *id;
 	const char *text;
@@ -75,7 +77,7 @@ void probe_print_text(const struct probe *probe)
 	text_newline();
 	_print_figures(probe);
 	text_newline();
-	findings_print(&probe->findings);
+	findings_print(&probe->findings, TEXT_WIDTH);
 	if (!probe->findings.count)
 		_print_healthy(probe);
 	text_line("For slurm.conf, followed by the node's other keys:");

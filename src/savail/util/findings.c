@@ -8,8 +8,6 @@
 #include "util/compat.h"
 #include "util/text.h"
 
-#define TEXT_WIDTH 76
-
 static const struct {
 	const char *name;
 	enum colour colour;
@@ -84,15 +82,15 @@ static void _print_heading(const struct finding *finding)
 	text_newline();
 }
 
-void findings_print(const struct findings *findings)
+void findings_print(const struct findings *findings, size_t width)
 {
 	for (size_t i = 0; i < findings->count; i++) {
 		const struct finding *finding = &findings->items[i];
 
 		_print_heading(finding);
-		text_paragraph(finding->message, "", TEXT_WIDTH);
+		text_paragraph(finding->message, "", width);
 		text_paragraph(finding->advice, finding->cure ? ":" : "",
-			       TEXT_WIDTH);
+			       width);
 		if (finding->cure) {
 			text_paint(COLOUR_GREEN, "    %s", finding->cure);
 			text_newline();

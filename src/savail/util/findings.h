@@ -43,7 +43,7 @@ size_t findings_count(const struct findings *findings, enum severity severity);
 const char *severity_name(enum severity severity);
 
 /* Each finding is followed by an empty line. */
-void findings_print(const struct findings *findings);
+void findings_print(const struct findings *findings, size_t width);
 void findings_to_json(const struct findings *findings, json_object *root);
 
 #endif
