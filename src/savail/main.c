@@ -2,7 +2,6 @@
 /* savail: finds the subcommand and runs it. */
 
 #include "util/command.h"
-#include "util/compat.h"
 
 extern const struct command why_command, nodes_command, probe_command,
 	check_command, preview_command;

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "unit.h"
-#include "util/compat.h"
 #include "util/text.h"
 
 static const struct {
@@ -28,7 +27,7 @@ static const struct {
 
 START_TEST(only_printable_utf8_is_kept)
 {
-	char *shown = text_escape(cases[_i].text);
+	char *shown = text_escape(xstrdup(cases[_i].text));
 
 	ck_assert_str_eq(shown, cases[_i].shown);
 	xfree(shown);

@@ -137,12 +137,11 @@ static void _add_line(struct table *table, const struct node_group *group)
 {
 	for (enum column column = 0; column < ARRAY_SIZE(columns); column++) {
 		char *text = _cell(group, column);
-		bool apart =
-			(column == NODES) && (strlen(text) > MAX_NAMES_WIDTH);
 
-		table_cell(table, (column == SCHED) ? COLOUR_BOLD : COLOUR_NONE,
-			   "%s", apart ? "" : text);
-		xfree(text);
+		if ((column == NODES) && (strlen(text) > MAX_NAMES_WIDTH))
+			*text = '\0';
+		table_put(table, (column == SCHED) ? COLOUR_BOLD : COLOUR_NONE,
+			  text);
 	}
 }
 

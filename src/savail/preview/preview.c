@@ -205,22 +205,22 @@ static void _print_table(struct table *table)
 	free(text);
 }
 
-static void _mb_cell(struct table *table, enum colour colour, uint64_t mb)
+static char *_mb_text(uint64_t mb)
 {
-	if (mb == FORECAST_NO_FIT)
-		table_cell(table, colour, "no fit");
-	else
-		table_cell(table, colour, "%" PRIu64, mb);
+	return (mb == FORECAST_NO_FIT) ? xstrdup("no fit") :
+					 xstrdup_printf("%" PRIu64, mb);
 }
 
 static void _forecast_cells(struct table *table,
 			    const struct forecast *forecast)
 {
-	_mb_cell(table, COLOUR_NONE, forecast->now_mb);
-	for (size_t i = 0; i < ARRAY_SIZE(policies); i++)
-		_mb_cell(table,
-			 changes[totals_change(forecast, policies[i])].colour,
-			 forecast->mb[policies[i]]);
+	table_put(table, COLOUR_NONE, _mb_text(forecast->now_mb));
+	for (size_t i = 0; i < ARRAY_SIZE(policies); i++) {
+		enum change change = totals_change(forecast, policies[i]);
+
+		table_put(table, changes[change].colour,
+			  _mb_text(forecast->mb[policies[i]]));
+	}
 }
 
 static void _print_jobs(const struct preview *preview)
@@ -229,13 +229,11 @@ static void _print_jobs(const struct preview *preview)
 
 	for (uint32_t i = 0; i < preview->count; i++) {
 		const struct row *row = &preview->rows[i];
-		char *id = job_id_format(row->job);
 
-		table_cell(&table, COLOUR_NONE, "%s", id);
-		table_cell(&table, COLOUR_NONE, "%s", row->user);
-		table_cell(&table, COLOUR_NONE, "%s", _state(row->job));
+		table_put(&table, COLOUR_NONE, job_id_format(row->job));
+		table_cell(&table, "%s", row->user);
+		table_cell(&table, "%s", _state(row->job));
 		_forecast_cells(&table, &row->forecast);
-		xfree(id);
 	}
 	_print_table(&table);
 }
@@ -248,9 +246,8 @@ static void _print_users(const struct totals *totals)
 		const struct total *total =
 			(i < totals->count) ? totals->users[i] : &totals->all;
 
-		table_cell(&table, COLOUR_NONE, "%s",
-			   total->user ? total->user : "(all)");
-		table_cell(&table, COLOUR_NONE, "%" PRIu64, total->jobs);
+		table_cell(&table, "%s", total->user);
+		table_cell(&table, "%" PRIu64, total->jobs);
 		_forecast_cells(&table, &total->sum);
 	}
 	_print_table(&table);
@@ -262,9 +259,9 @@ static void _print_changes(const struct total *all)
 		_new_table(change_columns, ARRAY_SIZE(change_columns));
 
 	for (enum change change = 0; change < CHANGE_COUNT; change++) {
-		table_cell(&table, COLOUR_NONE, "%s", changes[change].label);
+		table_cell(&table, "%s", changes[change].label);
 		for (size_t i = 0; i < ARRAY_SIZE(policies); i++)
-			table_cell(&table, COLOUR_NONE, "%" PRIu64,
+			table_cell(&table, "%" PRIu64,
 				   all->changes[policies[i]][change]);
 	}
 	_print_table(&table);
@@ -300,6 +297,7 @@ static enum status _run(const struct invocation *invocation)
 {
 	static struct preview preview;
 
+	preview.totals.all.user = "(all)";
 	preview.cluster = cluster_load();
 	_gather(&preview);
 	if (invocation->json)
@@ -308,6 +306,12 @@ static enum status _run(const struct invocation *invocation)
 		_print_text(&preview);
 	return preview.totals.stops_fitting ? STATUS_FINDINGS : STATUS_FINE;
 }
+
+static const struct command_option options[] = {
+	{ "all", 'a', .help = "also list the jobs that would not differ",
+	  .flag = &list_all },
+	{ 0 },
+};
 
 const struct command preview_command = {
 	.name = "preview",
@@ -319,12 +323,6 @@ const struct command preview_command = {
 	.examples =
 		"  savail preview\n"
 		"  savail preview --json | jq '.jobs[] | select(.mb.strict < .now_mb)'\n",
-	.options =
-		(const struct command_option[]){
-			{ .name = "all",
-			  .letter = 'a',
-			  .help = "also list the jobs that would not differ",
-			  .flag = &list_all },
-			{ 0 } },
+	.options = options,
 	.run = _run,
 };

@@ -3,82 +3,57 @@
 
 #include "slurm/job_id.h"
 
-#include <ctype.h>
+#include <regex.h>
 #include <stdlib.h>
 
 #include "util/status.h"
 
+/* libslurm exports no parser of these that every release has. */
+#define NUMBER "[0-9]+"
+#define RANGE NUMBER "(-" NUMBER "(:" NUMBER ")?)?"
+#define RANGES "\\[" RANGE "(," RANGE ")*(%" NUMBER ")?]"
+#define JOB_ID "^" NUMBER "([+_]" NUMBER "|_" RANGES ")?$"
+
 struct range {
-	uint32_t first;
-	uint32_t last;
-	uint32_t step;
+	uint64_t first, last, step;
 };
 
-static bool _skip(const char **text, char sign)
+/* Read the next range of a task list that JOB_ID has matched. */
+static bool _next_range(char **text, struct range *range)
 {
-	if (**text != sign)
+	size_t signs = strspn(*text, "_[,");
+
+	if (!signs)
 		return false;
-	(*text)++;
+	range->first = strtoull(*text + signs, text, 10);
+	range->last =
+		(**text == '-') ? strtoull(*text + 1, text, 10) : range->first;
+	range->step = (**text == ':') ? strtoull(*text + 1, text, 10) : 1;
 	return true;
-}
-
-static bool _read_number(const char **text, uint32_t *number)
-{
-	unsigned long long value;
-	char *end;
-
-	if (!isdigit((unsigned char) **text))
-		return false;
-	value = strtoull(*text, &end, 10);
-	*text = end;
-	*number = value;
-	return value < NO_VAL;
-}
-
-/* FIRST[-LAST[:STEP]] */
-static bool _read_range(const char **text, struct range *range)
-{
-	if (!_read_number(text, &range->first))
-		return false;
-	range->last = range->first;
-	range->step = 1;
-	if (_skip(text, '-') &&
-	    (!_read_number(text, &range->last) ||
-	     (_skip(text, ':') && !_read_number(text, &range->step))))
-		return false;
-	return range->step && (range->first <= range->last);
-}
-
-static bool _read_tasks(const char **text)
-{
-	struct range range;
-	uint32_t number;
-
-	if (!_skip(text, '['))
-		return _read_number(text, &number);
-	do {
-		if (!_read_range(text, &range))
-			return false;
-	} while (_skip(text, ','));
-	if (_skip(text, '%') && !_read_number(text, &number))
-		return false;
-	return _skip(text, ']');
 }
 
 struct job_id job_id_parse(const char *text)
 {
-	struct job_id id = { .text = text, .component = NO_VAL };
-	bool valid = _read_number(&text, &id.number) && id.number;
+	char *rest;
+	uint64_t number = strtoull(text, &rest, 10);
+	uint64_t component = (*rest == '+') ? strtoull(rest, NULL, 10) : 0;
+	struct job_id id = { text, number, (*rest == '+') ? component : NO_VAL,
+			     (*rest == '_') ? rest : NULL };
+	struct range range;
+	regex_t pattern;
+	bool valid;
 
-	if (valid && _skip(&text, '+')) {
-		valid = _read_number(&text, &id.component);
-	} else if (valid && _skip(&text, '_')) {
-		id.tasks = text;
-		valid = _read_tasks(&text);
-	}
-	if (!valid || *text)
+	if (regcomp(&pattern, JOB_ID, REG_EXTENDED | REG_NOSUB))
+		die("out of memory");
+	valid = !regexec(&pattern, text, 0, NULL, 0) && number &&
+		(number < NO_VAL) && (component < NO_VAL);
+	regfree(&pattern);
+	while (valid && _next_range(&rest, &range))
+		valid = (range.first <= range.last) && (range.last < NO_VAL) &&
+			range.step && (range.step < NO_VAL);
+	if (!valid)
 		die("\"%s\" is not a job id such as 7, 7_3, 7_[1-4] or 7+1",
-		    id.text);
+		    text);
 	return id;
 }
 
@@ -90,17 +65,17 @@ static bool _has_task_in(const job_info_t *job, const struct range *range)
 	if (!pending)
 		return (task >= range->first) && (task <= range->last) &&
 		       !((task - range->first) % range->step);
-	for (bitoff_t i = range->first;
-	     (i <= range->last) && (i < slurm_bit_size(pending));
+	for (uint64_t i = range->first;
+	     (i <= range->last) && (i < (uint64_t) slurm_bit_size(pending));
 	     i += range->step)
-		if (slurm_bit_test(pending, i))
+		if (slurm_bit_test(pending, (bitoff_t) i))
 			return true;
 	return false;
 }
 
 bool job_id_names(const struct job_id *id, const job_info_t *job)
 {
-	const char *tasks = id->tasks;
+	char *tasks = id->tasks;
 	struct range range;
 
 	if (id->component != NO_VAL)
@@ -113,11 +88,9 @@ bool job_id_names(const struct job_id *id, const job_info_t *job)
 	if (job->array_job_id != id->number)
 		return false;
 
-	_skip(&tasks, '[');
-	do {
-		if (_read_range(&tasks, &range) && _has_task_in(job, &range))
+	while (_next_range(&tasks, &range))
+		if (_has_task_in(job, &range))
 			return true;
-	} while (_skip(&tasks, ','));
 	return false;
 }
 

@@ -10,7 +10,7 @@ struct job_id {
 	const char *text;
 	uint32_t number;
 	uint32_t component; /* or NO_VAL */
-	const char *tasks; /* what follows the "_", or NULL */
+	char *tasks; /* text from its "_" on, or NULL */
 };
 
 /* Dies if text is not an id. */

@@ -6,10 +6,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
-#include <inttypes.h>
 #include <stdlib.h>
-
-#include "util/compat.h"
 
 #define MAX_OPTIONS 16
 #define FIRST_LONG_ONLY 0x100 /* what getopt returns where no letter is */

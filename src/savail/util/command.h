@@ -4,9 +4,6 @@
 #ifndef SAVAIL_COMMAND_H
 #define SAVAIL_COMMAND_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
 #include "util/status.h"
 
 /* Set either flag, or value and value_name. */

@@ -3,14 +3,10 @@
 
 #include "util/hosts.h"
 
+#include <search.h>
 #include <stdlib.h>
 
 #include "util/status.h"
-
-struct named_index {
-	const char *name;
-	uint32_t index;
-};
 
 hostlist_ptr hosts_new(const char *ranges)
 {
@@ -31,39 +27,31 @@ char *hosts_fold(hostlist_ptr hosts)
 	return ranges;
 }
 
-static int _by_name(const void *a, const void *b)
-{
-	return xstrcmp(((const struct named_index *) a)->name,
-		       ((const struct named_index *) b)->name);
-}
-
 /* slurm_hostlist_find() for each node would take quadratic time. */
 bool *hosts_select(const node_info_msg_t *nodes, const char *ranges,
 		   hostlist_ptr unknown)
 {
 	uint32_t count = nodes->record_count;
 	bool *selected = xcalloc(count + 1, sizeof(*selected));
-	struct named_index *sorted = xcalloc(count + 1, sizeof(*sorted));
 	hostlist_ptr hosts = hosts_new(ranges);
 	char *name;
 
-	for (uint32_t i = 0; i < count; i++)
-		sorted[i] =
-			(struct named_index){ nodes->node_array[i].name, i };
-	qsort(sorted, count, sizeof(*sorted), _by_name);
-
+	if (!hcreate((size_t) count * 2))
+		die("out of memory");
+	for (uint32_t i = 0; i < count; i++) {
+		if ((name = nodes->node_array[i].name))
+			hsearch((ENTRY){ name, &selected[i] }, ENTER);
+	}
 	while ((name = slurm_hostlist_shift(hosts))) {
-		const struct named_index key = { .name = name };
-		const struct named_index *found =
-			bsearch(&key, sorted, count, sizeof(key), _by_name);
+		const ENTRY *found = hsearch((ENTRY){ .key = name }, FIND);
 
 		if (found)
-			selected[found->index] = true;
+			*(bool *) found->data = true;
 		else if (unknown)
 			slurm_hostlist_push_host(unknown, name);
 		free(name);
 	}
 	slurm_hostlist_destroy(hosts);
-	xfree(sorted);
+	hdestroy();
 	return selected;
 }

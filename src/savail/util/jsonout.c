@@ -5,7 +5,6 @@
 
 #include <printbuf.h>
 
-#include "util/compat.h"
 #include "util/status.h"
 #include "util/text.h"
 

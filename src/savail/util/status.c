@@ -5,10 +5,8 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "util/compat.h"
 #include "util/jsonout.h"
 #include "util/text.h"
 
@@ -69,19 +67,12 @@ void status_exit(enum status status)
 	exit((int) status);
 }
 
-void complain(const char *format, ...)
+void status_complain(char *line)
 {
-	char *line, *safe;
-	va_list args;
-
-	va_start(args, format);
-	line = text_vformat(format, args);
-	va_end(args);
-	safe = text_escape(line);
-	(void) fprintf(stderr, "savail: %s\n", safe);
 	xstrfmtcat(complaints, "%s%s", complaints ? "\n" : "", line);
-	xfree(safe);
-	free(line);
+	line = text_escape(line);
+	(void) fprintf(stderr, "savail: %s\n", line);
+	xfree(line);
 }
 
 void status_fail(void)

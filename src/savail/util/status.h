@@ -4,7 +4,7 @@
 #ifndef SAVAIL_STATUS_H
 #define SAVAIL_STATUS_H
 
-#include <stdbool.h>
+#include "util/compat.h"
 
 enum status {
 	STATUS_FINE = 0,
@@ -27,8 +27,9 @@ void status_use_json(bool wanted);
 /* Exit; with STATUS_FAILED instead if standard output could not be written. */
 _Noreturn void status_exit(enum status status);
 
-/* Print "savail: MESSAGE" on standard error, made safe for a terminal. */
-__attribute__((format(printf, 1, 2))) void complain(const char *format, ...);
+/* Print "savail: LINE" on standard error, escaped, and xfree() line. */
+void status_complain(char *line);
+#define complain(...) status_complain(xstrdup_printf(__VA_ARGS__))
 
 /* Exit with STATUS_FAILED, for the reasons given to complain(). */
 _Noreturn void status_fail(void);

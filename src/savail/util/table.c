@@ -3,9 +3,6 @@
 
 #include "util/table.h"
 
-#include <stdlib.h>
-
-#include "util/compat.h"
 #include "util/status.h"
 
 void table_add_columns(struct table *table, const struct table_column *columns,
@@ -20,19 +17,12 @@ void table_add_columns(struct table *table, const struct table_column *columns,
 	}
 }
 
-void table_cell(struct table *table, enum colour colour, const char *format,
-		...)
+void table_put(struct table *table, enum colour colour, char *text)
 {
 	size_t column =
 		table->cell_count++ % scols_table_get_ncols(table->scols);
+	char *safe = text_escape(text);
 	struct libscols_cell *cell;
-	char *text, *safe;
-	va_list args;
-
-	va_start(args, format);
-	text = text_vformat(format, args);
-	va_end(args);
-	safe = text_escape(text);
 
 	if (!column)
 		table->line = scols_table_new_line(table->scols, NULL);
@@ -41,7 +31,6 @@ void table_cell(struct table *table, enum colour colour, const char *format,
 	    scols_cell_set_color(cell, text_colour(colour)))
 		die("out of memory");
 	xfree(safe);
-	free(text);
 }
 
 char *table_render(struct table *table)

@@ -23,9 +23,10 @@ struct table {
 void table_add_columns(struct table *table, const struct table_column *columns,
 		       size_t count);
 
-/* Fill the next cell: from left to right, and then on a new line. */
-__attribute__((format(printf, 3, 4))) void
-table_cell(struct table *table, enum colour colour, const char *format, ...);
+/* Fill the next cell, from left to right and line by line; xfree() text. */
+void table_put(struct table *table, enum colour colour, char *text);
+#define table_cell(table, ...) \
+	table_put(table, COLOUR_NONE, xstrdup_printf(__VA_ARGS__))
 
 /* Destroy the table. free() the result, whose last line has no newline. */
 char *table_render(struct table *table);

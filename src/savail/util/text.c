@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "util/compat.h"
-
 /* Not for the whole process: libslurm must go on reading its files as bytes. */
 locale_t text_use_utf8(void)
 {
@@ -35,8 +33,9 @@ bool text_is_control(wchar_t code)
 	       ((code >= 0x2066) && (code <= 0x2069));
 }
 
-char *text_escape(const char *text)
+char *text_escape(char *original)
 {
+	const char *text = original;
 	char *copy = xmalloc((strlen(text) * strlen("\\xNN")) + 1), *end = copy;
 
 	while (*text) {
@@ -51,6 +50,7 @@ char *text_escape(const char *text)
 			end += sprintf(end, "\\x%02x", (unsigned char) *text++);
 		}
 	}
+	xfree(original);
 	return copy;
 }
 
@@ -81,22 +81,16 @@ const char *text_colour(enum colour colour)
 	return wanted ? sequences[colour] : NULL;
 }
 
-void text_paint(enum colour colour, const char *format, ...)
+void text_put(enum colour colour, char *text)
 {
 	const char *sequence = text_colour(colour);
-	char *text, *safe;
-	va_list args;
+	char *safe = text_escape(text);
 
-	va_start(args, format);
-	text = text_vformat(format, args);
-	va_end(args);
-	safe = text_escape(text);
 	if (sequence)
 		printf("%s%s\033[0m", sequence, safe);
 	else
 		printf("%s", safe);
 	xfree(safe);
-	free(text);
 }
 
 void text_newline(void)

@@ -11,10 +11,9 @@
 #define SAVAIL_TEXT_H
 
 #include <locale.h>
-#include <stdarg.h>
-#include <stdbool.h>
-#include <stdio.h>
 #include <wchar.h>
+
+#include "util/compat.h"
 
 enum colour {
 	COLOUR_NONE,
@@ -25,9 +24,9 @@ enum colour {
 	COLOUR_YELLOW
 };
 
-/* Print a part of a line. A newline is escaped too: see text_line(). */
-__attribute__((format(printf, 2, 3))) void text_paint(enum colour colour,
-						      const char *format, ...);
+/* Print a part of a line, and xfree() text. A newline is escaped too. */
+void text_put(enum colour colour, char *text);
+#define text_paint(colour, ...) text_put(colour, xstrdup_printf(__VA_ARGS__))
 #define text_print(...) text_paint(COLOUR_NONE, __VA_ARGS__)
 #define text_line(...) (text_print(__VA_ARGS__), text_newline())
 
@@ -42,8 +41,8 @@ const char *text_colour(enum colour colour);
 /* As vasprintf(), with nothing escaped. free() the result. */
 char *text_vformat(const char *format, va_list args);
 
-/* A copy that is safe for a terminal. xfree() it. */
-char *text_escape(const char *text);
+/* Replace an xmalloc()ed text by one that is safe for a terminal. */
+char *text_escape(char *original);
 
 /* The length of the character that text starts with; zero if not UTF-8. */
 size_t text_decode(const char *text, wchar_t *code);

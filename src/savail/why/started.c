@@ -8,18 +8,19 @@
 #include "util/text.h"
 #include "why/why.h"
 
-struct account {
+/* What a job holds, and the policy that explains it. */
+struct report {
 	const struct job_request *request;
 	enum avail_policy origin; /* or AVAIL_POLICY_COUNT */
 	struct job_memory sized;
 };
 
 /* Such as "400 MB x 6 CPUs of its 2 tasks". */
-static char *_product(const struct account *account,
+static char *_product(const struct report *report,
 		      const struct avail_share *share, uint64_t *units)
 {
-	const struct avail_request *sizing = &account->request->sizing;
-	enum avail_rule rule = account->sized.rule;
+	const struct avail_request *sizing = &report->request->sizing;
+	enum avail_rule rule = report->sized.rule;
 	char *text;
 
 	if (sizing->unit == AVAIL_PER_GPU)
@@ -42,17 +43,17 @@ static char *_product(const struct account *account,
 	return text;
 }
 
-static char *_derivation(const struct account *account, uint32_t position)
+static char *_derivation(const struct report *report, uint32_t position)
 {
-	const struct avail_request *sizing = &account->request->sizing;
-	const struct avail_share *share = &account->sized.shares[position];
-	const node_info_t *node = account->sized.nodes[position];
+	const struct avail_request *sizing = &report->request->sizing;
+	const struct avail_share *share = &report->sized.shares[position];
+	const node_info_t *node = report->sized.nodes[position];
 	uint64_t units;
 	char *text;
 
-	if (!account->request->counts_memory)
+	if (!report->request->counts_memory)
 		return xstrdup("memory is not consumable here");
-	if (share->hold_mb != account->sized.held_mb[position])
+	if (share->hold_mb != report->sized.held_mb[position])
 		return xstrdup_printf("savail cannot tell why not %" PRIu64
 				      " MB",
 				      share->hold_mb);
@@ -68,7 +69,7 @@ static char *_derivation(const struct account *account, uint32_t position)
 	if (sizing->unit == AVAIL_PER_NODE)
 		return xstrdup("the figure for each node");
 
-	text = _product(account, share, &units);
+	text = _product(report, share, &units);
 	if (share->hold_mb < avail_mul(sizing->mb, units))
 		xstrcat(text, ", capped at the usable memory");
 	return text;
@@ -76,8 +77,8 @@ static char *_derivation(const struct account *account, uint32_t position)
 
 static void _fill_node(json_object *item, size_t position, const void *arg)
 {
-	const struct account *account = arg;
-	const struct job_memory *sized = &account->sized;
+	const struct report *report = arg;
+	const struct job_memory *sized = &report->sized;
 
 	jsonout_string(item, "name", sized->nodes[position]->name);
 	jsonout_string(item, "cause", "held-by-job");
@@ -85,51 +86,51 @@ static void _fill_node(json_object *item, size_t position, const void *arg)
 	jsonout_number(item, "usable_mb",
 		       node_usable_mb(sized->nodes[position]));
 	jsonout_number(item, "cpus", sized->shares[position].cpus);
-	jsonout_take(item, "derivation", _derivation(account, position));
+	jsonout_take(item, "derivation", _derivation(report, position));
 }
 
 static void _print_json(const struct cluster_state *cluster,
-			const struct account *account, const char *words)
+			const struct report *report, const char *words)
 {
-	const job_info_t *job = account->request->job;
+	const job_info_t *job = report->request->job;
 	json_object *root = why_json(
 		cluster, job, IS_JOB_SUSPENDED(job) ? "suspended" : "running",
 		words);
 
 	jsonout_number(root, "held_mb", job_memory_total_mb(job));
 	jsonout_string(root, "sized_under",
-		       (account->origin == AVAIL_POLICY_COUNT) ?
+		       (report->origin == AVAIL_POLICY_COUNT) ?
 			       NULL :
-			       avail_policy_name(account->origin));
-	jsonout_lazy_array(root, "nodes", account->sized.count, _fill_node,
-			   account);
+			       avail_policy_name(report->origin));
+	jsonout_lazy_array(root, "nodes", report->sized.count, _fill_node,
+			   report);
 	jsonout_print(root);
 }
 
 static void _print_text(const struct cluster_state *cluster,
-			const struct account *account, const char *words)
+			const struct report *report, const char *words)
 {
-	const struct job_memory *sized = &account->sized;
+	const struct job_memory *sized = &report->sized;
 	struct folding folding = { 0 };
-	char *memory = job_request_describe(account->request);
+	char *memory = job_request_describe(report->request);
 	char *rules = cluster_describe_rules(cluster);
 
-	why_headline(account->request->job, words);
+	why_headline(report->request->job, words);
 	text_line("Memory:    %s, under %s", memory, rules);
 	if (!sized->count)
 		text_line(
 			"Note:      Slurm does not show you all of its nodes.");
-	else if (account->origin == AVAIL_POLICY_COUNT)
+	else if (report->origin == AVAIL_POLICY_COUNT)
 		text_line(
 			"Note:      Slurm does not report its --distribution, or any resizing.");
-	else if (account->origin != cluster->in_force)
+	else if (report->origin != cluster->in_force)
 		text_line(
 			"Note:      It holds what \"%s\" gives, and may date from that setting.",
-			avail_policy_name(account->origin));
+			avail_policy_name(report->origin));
 	text_newline();
 
 	for (uint32_t i = 0; i < sized->count; i++) {
-		char *derivation = _derivation(account, i);
+		char *derivation = _derivation(report, i);
 
 		folding_add(&folding, sized->nodes[i]->name,
 			    xstrdup_printf("%" PRIu64 " MB (%s)",
@@ -157,22 +158,22 @@ void why_report_started(const struct cluster_state *cluster,
 			const struct job_request *request, bool json)
 {
 	const job_info_t *job = request->job;
-	struct account account = { .request = request,
-				   .origin = job_memory_origin(cluster,
-							       request) };
+	struct report report = { .request = request,
+				 .origin =
+					 job_memory_origin(cluster, request) };
 	char *words = xstrdup_printf(
 		"%s, and holds %" PRIu64 " MB on %u node%s", _state_words(job),
 		job_memory_total_mb(job), job->job_resrcs->nhosts,
 		(job->job_resrcs->nhosts == 1) ? "" : "s");
 
-	account.sized = job_memory_size(cluster, request,
-					(account.origin == AVAIL_POLICY_COUNT) ?
-						cluster->in_force :
-						account.origin);
+	report.sized = job_memory_size(cluster, request,
+				       (report.origin == AVAIL_POLICY_COUNT) ?
+					       cluster->in_force :
+					       report.origin);
 	if (json)
-		_print_json(cluster, &account, words);
+		_print_json(cluster, &report, words);
 	else
-		_print_text(cluster, &account, words);
-	job_memory_free(&account.sized);
+		_print_text(cluster, &report, words);
+	job_memory_free(&report.sized);
 	xfree(words);
 }
