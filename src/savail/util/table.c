@@ -11,9 +11,13 @@ void table_add_columns(struct table *table, const struct table_column *columns,
 	if (!table->scols)
 		table->scols = scols_new_table();
 	for (size_t i = 0; i < count; i++) {
-		if (!scols_table_new_column(table->scols, columns[i].name, 0,
-					    columns[i].flags))
+		struct libscols_column *column = scols_table_new_column(
+			table->scols, columns[i].name, 0, columns[i].flags);
+
+		if (!column)
 			die("out of memory");
+		scols_cell_set_color(scols_column_get_header(column),
+				     text_colour(COLOUR_BOLD));
 	}
 }
 
