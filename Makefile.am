@@ -46,13 +46,17 @@ testsuite/site.env: Makefile
 		'BUILD_PLUGIN_DIR=$(abs_builddir)/$(plugin_subdir)/.libs' \
 		'TOP_SRCDIR=$(abspath $(srcdir))' >$@
 
-# For clang-tidy, which has to see the code as the compiler does.
+# For clang-tidy, which has to see the code as the compiler does. The plugin and
+# savail have headers of the same name, so scripts/tidy gives PARTS just one.
+PARTS = plugin savail
+plugin_includes = $(SLURM_CPPFLAGS) -iquote$(abs_top_srcdir)/$(plugin_subdir)
+savail_includes = $(SLURM_CPPFLAGS) $(SAVAIL_CPPFLAGS) \
+	-iquote$(abs_top_srcdir)/src/savail
+
 .PHONY: print-cppflags
 print-cppflags:
-	@printf '%s\n' $(DEFS) $(AM_CPPFLAGS) $(SLURM_CPPFLAGS) \
-		$(SAVAIL_CPPFLAGS) $(CHECK_CFLAGS) \
-		-iquote$(abs_top_srcdir)/$(plugin_subdir) \
-		-iquote$(abs_top_srcdir)/src/savail
+	@printf '%s\n' $(DEFS) $(AM_CPPFLAGS) $(CHECK_CFLAGS) \
+		$(foreach part,$(PARTS),$($(part)_includes))
 
 CLEANFILES = $(noinst_DATA)
 DISTCLEANFILES = slurm-include/config.h slurm-include/slurm/slurm_version.h

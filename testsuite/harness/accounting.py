@@ -2,19 +2,12 @@
 """A private MariaDB and slurmdbd, with their data in memory."""
 
 import shutil
-from typing import TYPE_CHECKING
 
 from . import config
 from .errors import Unavailable
+from .running import Running
 from .sandbox import HOSTNAME, SYSTEM_PATH
 
-if TYPE_CHECKING:
-    from .daemons import Daemons
-
-SETTINGS: config.Settings = {
-    "AccountingStorageType": "accounting_storage/slurmdbd",
-    "AccountingStorageHost": HOSTNAME,
-}
 DATABASE_OPTIONS = [
     "--no-defaults", "--datadir=/run/database", "--tmpdir=/run",
     "--innodb-log-file-size=8M", "--innodb-buffer-pool-size=32M",
@@ -24,7 +17,7 @@ DATABASE_PORT = 3306
 SLURMDBD_PORT = 6819
 
 
-def start(cluster: "Daemons") -> None:
+def start(cluster: Running) -> None:
     slurmdbd = cluster.site.sbindir / "slurmdbd"
     for program in ("mariadbd", str(slurmdbd)):
         if not shutil.which(program, path=SYSTEM_PATH):

@@ -1,24 +1,23 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """A throwaway cluster, as its users see it: jobs and nodes."""
 
-import operator
 import os
 import re
 import tempfile
-import time
-from collections.abc import Callable
 
 from . import parse
-from .daemons import Command, Daemons
+from .daemons import Daemons
 from .errors import Refused
 from .job import Job
 from .process import Process
+from .running import Command
 
 
 class Cluster(Daemons):
     """Real munged, slurmctld and slurmd, for the length of a `with` block.
 
-    Description lists the arguments; Daemons has run, wait_for and restart.
+    Description lists the arguments, Running has run and wait_for, and Daemons
+    has restart.
     """
 
     def node(self, name: str) -> dict[str, str]:
@@ -75,22 +74,3 @@ class Cluster(Daemons):
         if jobs := queue():
             self.run(["scancel", *jobs], check=False)  # some may have ended
             self.wait_for(lambda: not queue(), "the queue to empty")
-
-    def wait_for_schedulers(
-            self, unless: Callable[[], bool] = lambda: False) -> None:
-        """Wait for a new pass of the main scheduler and one of backfill.
-
-        Backfill makes no pass unless some job is pending and eligible.
-        """
-        def cycles() -> list[int]:
-            # Backfill rests until something changes. The update also waits
-            # for the locks of any pass that is under way.
-            self.run(f"scontrol update NodeName={node} "
-                     f"Comment={time.monotonic()}")
-            return parse.scheduler_cycles(self.run("sdiag").stdout)
-
-        node = next(iter(self.node_table()))
-        before = cycles()
-        self.wait_for(
-            lambda: unless() or all(map(operator.gt, cycles(), before)),
-            "both schedulers to make a pass")

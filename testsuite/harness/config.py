@@ -30,6 +30,10 @@ BASE: Settings = {
     "ReturnToService": 2,
     "KillWait": 1,
 }
+ACCOUNTING: Settings = {
+    "AccountingStorageType": "accounting_storage/slurmdbd",
+    "AccountingStorageHost": HOSTNAME,
+}
 CGROUPS: Settings = {
     "ProctrackType": "proctrack/cgroup",
     "TaskPlugin": "task/cgroup",

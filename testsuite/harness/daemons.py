@@ -1,36 +1,28 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Starts, stops and watches a cluster's daemons, and runs its commands."""
+"""Starts, stops and reconfigures a cluster's daemons."""
 
 import os
 import re
-import shlex
 import shutil
 import signal
-import subprocess
-import time
-from collections.abc import Callable, Mapping, Sequence
-from typing import Self, TypeVar
+from typing import Self
 
-from . import accounting, config, parse
-from .description import Description
+from . import accounting, config
 from .errors import ClusterError
-from .process import Process
+from .running import Running
 from .sandbox import BACKUP_HOSTNAME, SYSTEM_PATH, Sandbox
-
-T = TypeVar("T")
-Command = str | Sequence[str]  # a string is split into words, with no shell
 
 MISCOUNT_ERROR = re.compile(
     r".*(?:overallocated|under-?allocated|job overflow|mis-count).*")
 CONTROLLER_PORT = 6817
 
 
-class Daemons(Description):
+class Daemons(Running):
     def __enter__(self) -> Self:
         self._sandbox = Sandbox(self.cgroups)
         self.folder = self._sandbox.folder
         self.work = self._sandbox.work  # where commands and jobs run
-        self.daemons: dict[str, Process] = {}
+        self.daemons = {}
         self._log_checked = 0
         self.env = {
             "PATH": f"{self.folder}/bin:{self.site.bindir}:"
@@ -58,11 +50,6 @@ class Daemons(Description):
                 self.check_health()
         finally:
             self._sandbox.close()
-
-    def start_daemon(self, name: str, command: Command,
-                     env: Mapping[str, str] | None = None) -> None:
-        if name not in self.daemons:
-            self.daemons[name] = self.spawn(command, env=env)
 
     def _copy_savail(self) -> None:
         """Other users may be unable to reach the build folder."""
@@ -176,18 +163,6 @@ class Daemons(Description):
         self.run("scontrol reconfigure")
         self.wait_for_nodes()
 
-    def log(self) -> str:
-        """The controller's log, across restarts."""
-        path = self.folder / "slurmctld.log"
-        return path.read_text(errors="replace") if path.exists() else ""
-
-    def _check_daemons(self) -> None:
-        for name, daemon in self.daemons.items():
-            if daemon.returncode is not None:
-                raise ClusterError(
-                    f"{name} ended with status {daemon.returncode}\n"
-                    f"{daemon.stdout[-3000:]}{daemon.stderr[-3000:]}")
-
     def check_health(self) -> None:
         """Fail if a daemon died, or miscounted under cons_avail."""
         self._check_daemons()
@@ -196,63 +171,3 @@ class Daemons(Description):
         self._log_checked = len(log)
         if errors and self.select != "cons_tres":
             raise ClusterError("\n".join(["slurmctld logged:", *errors]))
-
-    # Commands
-
-    def spawn(self, command: Command, *, user: str | None = None,
-              env: Mapping[str, str] | None = None) -> Process:
-        """Start a command in the background; it ends with the cluster."""
-        argv = shlex.split(command) if isinstance(command, str) else command
-        return self._sandbox.spawn(argv, {**self.env, **(env or {})}, user)
-
-    def run(self, command: Command, *, user: str | None = None,
-            env: Mapping[str, str] | None = None, check: bool = True,
-            timeout: float | None = None) -> Process:
-        """Run a command to its end; see .stdout, .stderr and .returncode."""
-        process = self.spawn(command, user=user, env=env)
-        if process.wait(timeout or self.timeout) and check:
-            self._check_daemons()
-            raise ClusterError(f"{command} ended with {process.returncode}\n"
-                               f"{process.stdout}{process.stderr}")
-        return process
-
-    def shell(self, env: Mapping[str, str]) -> None:
-        """Give this terminal a shell on the cluster."""
-        subprocess.run([*self._sandbox.enter(), "bash", "--norc"],
-                       env={**self.env, **env}, check=False)
-
-    def sacctmgr(self, command: str) -> str:
-        return self.run(f"sacctmgr --immediate -nP {command}").stdout
-
-    def node_table(self) -> dict[str, dict[str, str]]:
-        lines = self.run("scontrol -a -o show nodes").stdout.splitlines()
-        return {node["NodeName"]: node for node in map(parse.fields, lines)
-                if "NodeName" in node}
-
-    # Waiting
-
-    def wait_for(self, condition: Callable[[], T | None],
-                 what: str = "a condition", timeout: float | None = None) -> T:
-        """Return the condition's first true value."""
-        deadline = time.monotonic() + (timeout or self.timeout)
-        pause = 0.01
-        while not (value := condition()):
-            self._check_daemons()
-            if time.monotonic() > deadline:
-                raise ClusterError(f"gave up waiting for {what}\n"
-                                   f"{self.report()}")
-            time.sleep(pause)
-            pause = min(pause * 1.5, 0.2)
-        return value
-
-    def wait_for_port(self, port: int) -> None:
-        self.wait_for(lambda: self._sandbox.listens_on(port), f"port {port}")
-
-    def report(self) -> str:
-        """The queue and the end of the log, to explain a failure."""
-        try:
-            queue = self.run(["squeue", "-a", "-o", "%i %P %T %r %N"],
-                             check=False, timeout=5).stdout
-        except ClusterError:
-            queue = "squeue got no answer\n"
-        return queue + "\n".join(self.log().splitlines()[-25:])

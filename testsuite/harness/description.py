@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import accounting, config, parse, versions
+from . import config, parse, versions
 from .site import Site
 
 ONE_PARTITION = ("PartitionName=main Nodes=ALL Default=YES",)
@@ -81,7 +81,7 @@ class Description:
             **(config.CGROUPS if self.cgroups else {}),
             **(config.CLOUD if has_cloud else {}),
             **(config.BACKUP if self.backup else {}),
-            **(accounting.SETTINGS if self.accounting else {}),
+            **(config.ACCOUNTING if self.accounting else {}),
             "GresTypes": "gpu" if self.gres else None,
             "SelectType": f"select/{self.select}",
             "PluginDir": self.plugin_dir or

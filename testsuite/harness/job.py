@@ -3,13 +3,10 @@
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from . import parse, versions
 from .errors import ClusterError
-
-if TYPE_CHECKING:
-    from .cluster import Cluster
+from .running import Running
 
 ENDED = ("COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "PREEMPTED",
          "OUT_OF_MEMORY", "NODE_FAIL")
@@ -26,7 +23,7 @@ class Share:
 
 @dataclass(frozen=True)
 class Job:
-    cluster: "Cluster"
+    cluster: Running
     id: str  # also "7_1" for an array task, or "7+1" for a component
 
     def _record(self) -> str:
