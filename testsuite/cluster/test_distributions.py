@@ -3,7 +3,7 @@
 
 from support import REFUSED, X, nodes, table, unless_refused
 
-from harness import parse
+from harness import parse, versions
 
 NODES = [nodes("n[1-3]"), nodes("narrow", cores=4, extra="Weight=9")]
 CORES = {"n1": 16, "n2": 16, "n3": 16, "narrow": 4}
@@ -51,7 +51,8 @@ def test_an_arbitrary_distribution_has_room_for_its_tasks(shared):
         f"-n4 -m arbitrary -w ./hosts {X} --mem-per-cpu=100",
         f"SLURM_HOSTFILE=hosts srun {WHERE}")
     assert sorted(job.finish().split()) == ["n1", "n2", "n2", "n2"]
-    assert job.held() in ({"n1": 100, "n2": 300}, {"n1": 300, "n2": 300})
+    exact = versions.keeps_arbitrary_node_list(cluster.site.version)
+    assert job.held() == {"n1": 100 if exact else 300, "n2": 300}
 
 
 MIXED_THREADS = [nodes("n1", 8000, 4),

@@ -7,6 +7,8 @@ from support import (PREEMPTS, SUSPEND, TOGETHER, WAITS, X, assert_meeting,
                      components, nodes, peers, preemption, quad, states, table,
                      tiers)
 
+from harness import versions
+
 FORCE = "OverSubscribe=FORCE:1"
 WHOLE = "OverSubscribe=EXCLUSIVE"
 PARTITIONS = [
@@ -117,18 +119,15 @@ def test_twenty_tasks_do_not_join_eighteen_jobs(cluster_with, expect):
     assert_untouched(*crowd)
 
 
-def test_one_thread_a_core(private, select):
+def test_one_thread_a_core(private, select, expect):
     cluster = private(
         [nodes("n1", cores=4, extra="ThreadsPerCore=2")], tiers(),
         {**preemption("partition_prio", SUSPEND),
          "SelectTypeParameters": "CR_CPU_Memory"}, select)
     jobs = (cluster.start("-p lo"),
             cluster.submit(f"-p hi {X} --threads-per-core=1"))
-    jobs[1].left_waiting()
-    if select == "cons_tres" and cluster.site.version == (22, 5):
-        assert states(jobs) == TOGETHER
-    else:
-        assert states(jobs) in (WAITS, SUSPENDS)
+    overlaps = versions.whole_node_counts_one_thread(cluster.site.version)
+    assert_settle(jobs, expect(TOGETHER if overlaps else SUSPENDS, SUSPENDS))
 
 
 @table("mode, jobs", [

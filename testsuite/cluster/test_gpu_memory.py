@@ -4,6 +4,7 @@
 import pytest
 from support import REFUSED, X, assert_alloc_agrees, holds, nodes, table
 
+from harness import versions
 from harness.cgroups import PRINT_LIMIT
 
 PER_GPU = "--mem-per-gpu=400"
@@ -108,7 +109,8 @@ def test_a_task_for_each_node_is_placed_alike_when_exclusive(shared,
             cluster.start, f"-p two {node_range} --ntasks-per-node=1 "
                            f"--gpus=4 {PER_GPU} {sharing}"))
         cluster.cancel_all()
-    assert outcomes in ([[800, 800]] * 2, [REFUSED] * 2)
+    one_task = versions.ntasks_per_node_fixes_task_count(cluster.site.version)
+    assert outcomes == [REFUSED if one_task else [800, 800]] * 2
 
 
 def test_more_tasks_than_ntasks_per_gpu_gives(cluster, expect):
@@ -170,4 +172,4 @@ def test_steps(private, select, expect):
                          f"srun -I10 --exact --gres=gpu:1 {limit}")
     assert job.finish().split() == [whole, "800", "400"]
     direct = cluster.run(f"srun -Q {options} {limit}", timeout=20)
-    assert direct.stdout.split() in (["800"], [whole])
+    assert direct.stdout.split() == ["800"]

@@ -5,10 +5,7 @@ import json
 import shlex
 
 import pytest
-from support import (ONE, REFUSED, TWO, X, components, nodes, table, tiers,
-                     unless_refused)
-
-from harness import versions
+from support import ONE, TWO, X, components, nodes, table, tiers
 
 NODES = [nodes("big", 4000, 8, "MemSpecLimit=200 Features=a,x"),
          nodes("gpu", 1000, 4, "Gres=gpu:t4:2 Features=b,x"),
@@ -51,10 +48,6 @@ def refused(cluster, options, user=None):
     cluster.wait_for(lambda: job["Reason"] != "None")
     assert job.state() == "PENDING"
     return job
-
-
-def is_strict(cluster):
-    return versions.strict_partition_limits(cluster.site.version)
 
 
 def test_memory_with_its_figures_and_holders(cluster):
@@ -114,12 +107,8 @@ def test_causes_are_told_apart(cluster, holder, options, cause, by_node):
     ("--begin=2037-01-02", "begin-time", "2037-01-02T00:00:00"),
     ("-d afterok:{}", "dependency", "afterok:"),
     ("-p little -t 60", "limit", "MaxTime"),
-    ("-p little -N2", "limit", "node count"),
 ])
 def test_reasons_beyond_the_nodes(cluster, options, cause, words):
-    if words == "node count" and is_strict(cluster):
-        assert unless_refused(cluster.submit, options) == REFUSED
-        return
     first = cluster.submit("--hold")
     report, _ = why(refused(cluster, options.format(first.id)))
     assert report["cause"] == cause
@@ -145,16 +134,28 @@ def limited(shared):
      "waits for bandwidth: it needs 2 on a, which has 1 "),
     ("-p four -n4", "-p four", "cpus-allocated",
      "has 0 unallocated under its partition's MaxCPUsPerNode"),
-    ("-w b", "-p four -n6", "limit", "MaxCPUsPerNode"),
     ("-w b", "-w b --exclusive=user", "exclusive", "no other user's jobs"),
 ])
 def test_the_sentence_names_what_lacks(limited, holder, options, cause, words):
     limited.allocate(holder)
-    if words == "MaxCPUsPerNode" and is_strict(limited):
-        assert unless_refused(limited.submit, options) == REFUSED
-        return
     report, _ = why(refused(limited, options, user="nobody"))
     assert report["cause"] == cause
+    assert words in report["summary"]
+
+
+@table("options, change, words", [
+    ("-N2", "Nodes=n1", "node count"),
+    ("-N1 -n6", "MaxCPUsPerNode=4", "MaxCPUsPerNode"),
+])
+def test_a_job_beyond_its_partition(private, options, change, words):
+    """The partition shrinks later, as 24.11 refuses to queue such a job."""
+    cluster = private(TWO, settings=SETTINGS)
+    job = cluster.submit(f"--hold {options}")
+    cluster.run(f"scontrol update PartitionName=main {change}")
+    job.control("release")
+    cluster.wait_for(lambda: job["Reason"] != "None")
+    report, _ = why(job)
+    assert report["cause"] == "limit", report["summary"]
     assert words in report["summary"]
 
 
@@ -188,9 +189,12 @@ def test_an_account_that_the_partition_bars(private):
     assert "has an account " in why(job)[0]["summary"]
 
 
-def test_a_job_that_every_partition_bars(limited):
-    job = refused(limited, "-p short,down -t 60")
-    assert why(job)[0]["cause"] in ("limit", "partition")
+@table("partitions, cause", [("short,down", "limit"),
+                             ("down,short", "partition")])
+def test_a_job_that_every_partition_bars(limited, partitions, cause):
+    """The first partition gives the cause, whichever Reason Slurm shows."""
+    job = refused(limited, f"-p {partitions} -t 60")
+    assert why(job)[0]["cause"] == cause
 
 
 def test_no_time_limit_bars_no_partition(limited):

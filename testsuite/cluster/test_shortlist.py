@@ -8,10 +8,11 @@ from datetime import datetime, timedelta
 import pytest
 from support import X, nodes, tiers
 
-from harness import Refused, cloud
+from harness import Refused, cloud, versions
 
 NO_SHORTLIST = "cons_avail_no_shortlist"
 SETTINGS = {**cloud.SETTINGS, "DefMemPerNode": 500,
+            "DebugFlags": "SelectType",
             "SchedulerParameters": "bf_interval=-1"}
 WITHOUT = {**SETTINGS, "SchedulerParameters": f"bf_interval=-1,{NO_SHORTLIST}"}
 # salloc would wait for the nodes to boot. Its job outlives a SIGKILL.
@@ -47,6 +48,17 @@ def bring_up(private, seed, count, hardware, **description):
     holes = ",".join(map(str, dice.sample(range(1, count + 1), count // 8)))
     cluster.run(f"scontrol update NodeName=n[{holes}] State=DRAIN Reason=hole")
     return cluster
+
+
+def shortlisted(cluster, question):
+    """The jobs that were "tested" or "forecast" on a shortlist."""
+    return set(re.findall(rf"JobId=(\d+)\S* {question} from a shortlist",
+                          cluster.log()))
+
+
+def shortens_forecasts(cluster):
+    return (NO_SHORTLIST not in cluster.settings["SchedulerParameters"] and
+            versions.forecast_can_be_shortened(cluster.site.version))
 
 
 def shape(dice):
@@ -143,16 +155,17 @@ def play(private, seed, select, base, count, hardware, kinds, suspend=False,
                        settings={**base, **dict(settings)}, **description)
     events = history(cluster, seed, kinds, suspend)
     assert logs in cluster.log()
-    return events
+    return events, shortlisted(cluster, "tested")
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_same_placements(private, name):
     case = CASES[name]
-    ours = play(private, name, "cons_avail", SETTINGS, **case)
-    assert ours == play(private, name, "cons_avail", WITHOUT, **case)
+    ours, short = play(private, name, "cons_avail", SETTINGS, **case)
+    assert bool(short) == (name != "tree")
+    assert play(private, name, "cons_avail", WITHOUT, **case) == (ours, set())
     if large not in case["kinds"]:
-        assert ours == play(private, name, "cons_tres", SETTINGS, **case)
+        assert play(private, name, "cons_tres", SETTINGS, **case)[0] == ours
 
 
 def forecast(cluster, options):
@@ -183,7 +196,10 @@ def forecasts(cluster, origin):
             pass
     requests = [f"-t60 {dice.choice([unsized, small, large])(dice)}"
                 for _ in range(30)]
-    return {options: forecast(cluster, options) for options in requests}
+    answers = {options: forecast(cluster, options) for options in requests}
+    assert bool(shortlisted(cluster, "forecast")) == shortens_forecasts(
+        cluster)
+    return answers
 
 
 @pytest.mark.parametrize("hardware", [ALIKE, MIXED], ids=["alike", "mixed"])
@@ -223,6 +239,8 @@ def test_same_backfill_plans(private):
             "-w n[4-5] -t10", "-N2 -t60", "-N4 -t200", "-N1 -t30", "-N7 -t60",
             "-N2 -t400")]
         assert jobs[-1].left_waiting()
+        assert bool(shortlisted(cluster, "forecast")) == shortens_forecasts(
+            cluster)
         return [job["SchedNodeList"] for job in jobs]
 
     assert plans("bf_interval=1") == plans(f"bf_interval=1,{NO_SHORTLIST}")

@@ -24,6 +24,21 @@ def forecast_takes_most_nodes(version: Version) -> bool:
     return version >= (26, 5)
 
 
-def strict_partition_limits(version: Version) -> bool:
-    """A job beyond a partition's nodes or MaxCPUsPerNode is refused."""
-    return version == (24, 11)
+def keeps_arbitrary_node_list(version: Version) -> bool:
+    """The controller keeps the repeats that give each node's tasks."""
+    return version >= (23, 11)
+
+
+def whole_node_counts_one_thread(version: Version) -> bool:
+    """cons_tres lets --exclusive --threads-per-core=1 join a running job."""
+    return version == (22, 5)
+
+
+def ntasks_per_node_fixes_task_count(version: Version) -> bool:
+    """Without -n, sbatch asks for the tasks of the least number of nodes."""
+    return version < (23, 2)
+
+
+def forecast_can_be_shortened(version: Version) -> bool:
+    """From 25.05 a forecast no longer tells which job's end it waited for."""
+    return version < (25, 5)

@@ -2,11 +2,11 @@
 /* Speed: handing cons_tres only the nodes that can matter. */
 
 #include "consec_nodes.h"
+#include "fastpath/shortlist.h"
 #include "fastpath/will_run_window.h"
 #include "slurm/nodes.h"
 #include "slurm/request.h"
 #include "slurm/settings.h"
-#include "fastpath/shortlist.h"
 
 /* On fewer nodes, cons_tres is as quick as we are. */
 #define MIN_NODES_WORTHWHILE 8
@@ -241,6 +241,12 @@ extern int shortlist_forward(const job_test_t *test)
 	offered = bit_copy(test->nodes);
 	if (!(answered = _answer(test, count, &rc)))
 		job_test_reset(test, offered);
+	else if (slurm_conf.debug_flags & DEBUG_FLAG_SELECT_TYPE)
+		info("%pJ %s from a shortlist of the %u nodes offered",
+		     test->job,
+		     (test->mode == SELECT_MODE_WILL_RUN) ? "forecast" :
+							    "tested",
+		     count);
 	FREE_NULL_BITMAP(offered);
 	return answered ? rc : job_test_forward(test);
 }

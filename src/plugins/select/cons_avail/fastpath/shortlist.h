@@ -20,11 +20,11 @@
  * shares or preempts, so the job's preemption candidates cannot matter either.
  *
  * Later (WILL_RUN). cons_tres removes jobs in order of their end, and tries
- * after each batch. We pick a window_end, and drop the nodes on which a job
- * runs and none ends by then. Until the window_end those are closed to the job
- * anyway, and every job that ends by then still has its nodes on offer, so the
+ * after each batch. We pick a window of time, and drop the nodes on which a job
+ * runs and none ends within it. During the window those are closed to the job
+ * anyway, and every job that ends in it still has its nodes on offer, so the
  * batches and the tries are the same. The answer stands only if it, or the end
- * of the span that backfill asked about, is before the window_end.
+ * of the span that backfill asked about, falls within the window.
  *
  * One difference remains: cons_tres gives a forecast up after two seconds, and
  * on fewer nodes may finish where it would have given up.
