@@ -16,6 +16,18 @@ CLUSTERS_KEPT = 6
 MANY_ROWS = re.compile(r"OverSubscribe=(?!NO|EXCLUSIVE|FORCE:1\b)")
 
 
+@pytest.hookimpl(tryfirst=True)  # before xdist reads the marks
+def pytest_collection_modifyitems(items):
+    """Give one worker the tests that are likely to share their clusters."""
+    for item in items:
+        if "shared" in item.fixturenames and \
+                not item.get_closest_marker("xdist_group"):
+            params = item.callspec.params if hasattr(item, "callspec") else {}
+            select = params.get("select", "cons_avail")
+            item.add_marker(
+                pytest.mark.xdist_group(f"{item.path.stem}-{select}"))
+
+
 def bring_up(stack, *args, **kwargs):
     try:
         return stack.enter_context(Cluster(*args, **kwargs))
