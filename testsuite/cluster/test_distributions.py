@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Each node holds memory for the tasks that really land on it."""
 
+import pytest
 from support import REFUSED, X, nodes, table, unless_refused
 
 from harness import parse, versions
@@ -44,6 +45,7 @@ def test_memory_follows_the_tasks(shared, select, expect, options,
         [100 * cpus_per_task * count for count in tasks])
 
 
+@pytest.mark.quick
 def test_an_arbitrary_distribution_has_room_for_its_tasks(shared):
     """The controller may learn only the nodes, not each one's tasks."""
     cluster = shared(NODES, files={"work/hosts": "n1\nn2\nn2\nn2\n"})
@@ -59,6 +61,7 @@ MIXED_THREADS = [nodes("n1", 8000, 4),
                  nodes("n2", 4000, 4, "ThreadsPerCore=2")]
 
 
+@pytest.mark.quick
 @table("options, step, node_lines, packs, tasks, held", [
     ("-n3 -c10", "-c10", NODES[:1], False, [1, 1, 1], [1000] * 3),
     ("-n11 -c3", "-c3", NODES[:1], False, [4, 4, 3], [1200, 1200, 900]),

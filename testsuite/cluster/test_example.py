@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """slurm.conf.example makes a working cluster that does what it says."""
 
+import pytest
 from support import X, holds
 
 from harness import Site
@@ -10,6 +11,7 @@ MACHINE_KEYS = {"SlurmctldHost", "SlurmUser", "StateSaveLocation",
                 "SlurmdSpoolDir"}
 
 
+@pytest.mark.quick
 def test_example(private):
     text = (Site.load().top_srcdir / "slurm.conf.example").read_text()
     lines = [line for line in text.splitlines() if line and line[0] != "#"]

@@ -111,6 +111,7 @@ def test_a_named_node_is_waited_for_with_no_preemption(
     second.wait("RUNNING")
 
 
+@pytest.mark.quick
 def test_twenty_tasks_do_not_join_eighteen_jobs(cluster_with, expect):
     cluster = cluster_with(SUSPEND, nodes("n1", cores=20))
     crowd = [cluster.allocate("-p a -n1") for _ in range(18)]
@@ -119,6 +120,7 @@ def test_twenty_tasks_do_not_join_eighteen_jobs(cluster_with, expect):
     assert_untouched(*crowd)
 
 
+@pytest.mark.quick
 def test_one_thread_a_core(private, select, expect):
     cluster = private(
         [nodes("n1", cores=4, extra="ThreadsPerCore=2")], tiers(),
@@ -167,6 +169,7 @@ def test_an_idle_node_is_used_first(cluster_with, mode, jobs):
     assert_untouched(first)
 
 
+@pytest.mark.quick
 def test_only_one_node_is_cleared(cluster_with, expect):
     cluster = cluster_with("CANCEL", quad("n[1-2]"))
     residents = {node: [cluster.start(f"-p lo_force -w {node}")

@@ -79,6 +79,7 @@ def test_own_request(cluster, expect, partition, options, cons_tres,
         for name, memory in cluster.alloc_mem().items())
 
 
+@pytest.mark.quick
 def test_a_gpu_for_each_task(cluster, select):
     held = amounts(cluster, f"-p two -n4 --gpus-per-task=1 {PER_GPU}")
     overfills = select == "cons_tres" and cluster.site.version == (22, 5)
@@ -140,6 +141,7 @@ def test_an_exclusive_job_still_gets_every_gpu(cluster):
     assert "IDX:0-3" in job.shares()[0].gres
 
 
+@pytest.mark.quick
 def test_memory_in_use_counts(cluster, expect):
     resident = cluster.allocate("-p typed --mem=300")
     job = cluster.submit(f"-p typed --gres=gpu:a:1,gpu:b:1 {PER_GPU}")
@@ -161,6 +163,7 @@ def test_requeue(shared, partition, options, held):
     assert_alloc_agrees(job)
 
 
+@pytest.mark.quick
 def test_steps(private, select, expect):
     cluster = private([nodes("n1", 2000, extra="Gres=gpu:4")], select=select,
                       gres=["Name=gpu File=gpu[0-3]"], cgroups=True,

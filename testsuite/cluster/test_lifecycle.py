@@ -98,6 +98,7 @@ def test_jobs_keep_their_size(private, event):
     assert waiting.wait("RUNNING").memory() == [2400] * 4
 
 
+@pytest.mark.quick
 def test_jobs_survive_a_switch_in_both_directions(private):
     options = f"-n1 {X} --mem-per-cpu=100"
     cluster = private(FOUR, select="cons_tres")

@@ -51,6 +51,7 @@ def outcome(job):
     return {}
 
 
+@pytest.mark.quick
 @table("options, cons_tres, cons_avail", [
     ("-w rich", [2000], [1500]),
     (f"-w rich {X}", [2000], [1500]),

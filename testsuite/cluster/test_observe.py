@@ -24,12 +24,14 @@ def cluster(shared):
     return shared(ONE, settings=OBSERVE)
 
 
+@pytest.mark.quick
 def test_memory(cluster):
     job = cluster.start(f"-n1 {X} --mem-per-cpu=100")
     assert job.memory() == [1600]
     assert about(job) == ["memory: would hold 100 MB instead of 1600 MB"]
 
 
+@pytest.mark.quick
 def test_admission(cluster):
     seen = len(lines(cluster))
     assert holds(cluster.submit, f"-n1 {X} --mem-per-cpu=2500") == REFUSED

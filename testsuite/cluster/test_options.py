@@ -14,6 +14,7 @@ def policy(name):
     return {"SchedulerParameters": f"cons_avail_memory={name}"}
 
 
+@pytest.mark.quick
 @table("options, cons_tres, requested, strict, capped", [
     (SMALL_JOB, [1600], [100], [100], [1600]),
     (f"-n1 {X} --mem-per-cpu=2500", REFUSED, [2500], [2500], [2800]),

@@ -62,6 +62,7 @@ def test_idle_nodes_are_preferred_to_preemption(preempting, mode, options,
     assert bystander.fields().get("PreemptTime", "None") == "None"
 
 
+@pytest.mark.quick
 def test_only_the_jobs_in_the_way_are_preempted(preempting):
     cluster = preempting("CANCEL", [nodes("tiny", 1000), nodes("n1")])
     bystander = cluster.start(f"-p lo -w tiny {X} --mem=500")

@@ -94,6 +94,7 @@ def test_a_harmless_resume_works(cluster_with, first, second):
     assert states([job, other]) == TOGETHER
 
 
+@pytest.mark.quick
 def test_the_first_of_two_suspended_jobs_may_resume(cluster_with):
     job, other = displace(cluster_with(), f"-p a {X}", f"-p a {X}")
     other.control("suspend")

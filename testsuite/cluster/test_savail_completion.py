@@ -38,6 +38,7 @@ def long_options(help_text):
     return set(re.findall(r"^  (?:-\w,|   ) (--[a-z-]+=?)", help_text, re.M))
 
 
+@pytest.mark.quick
 def test_everything_in_the_help_is_offered(cluster):
     overview = cluster.run("savail --help").stdout
     commands = set(re.findall(r"^  ([a-z]+)  ", overview, re.M))

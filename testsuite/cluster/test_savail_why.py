@@ -50,6 +50,7 @@ def refused(cluster, options, user=None):
     return job
 
 
+@pytest.mark.quick
 def test_memory_with_its_figures_and_holders(cluster):
     holder = cluster.allocate("-w big --mem=3000")
     job = refused(cluster, "--mem=2000")
@@ -69,6 +70,7 @@ def test_memory_with_its_figures_and_holders(cluster):
     assert why(job.wait("RUNNING"), 0)[0]["held_mb"] == 2000
 
 
+@pytest.mark.quick
 @table("holder, options, cause, by_node", [
     ("-w big -n6", "-c5", "cpus-allocated",
      "cpus-allocated cpus-too-few cpus-too-few"),
@@ -145,7 +147,7 @@ def test_the_sentence_names_what_lacks(limited, holder, options, cause, words):
 
 @table("options, change, words", [
     ("-N2", "Nodes=n1", "node count"),
-    ("-N1 -n6", "MaxCPUsPerNode=4", "MaxCPUsPerNode"),
+    ("-c6", "MaxCPUsPerNode=4", "MaxCPUsPerNode"),
 ])
 def test_a_job_beyond_its_partition(private, options, change, words):
     """The partition shrinks later, as 24.11 refuses to queue such a job."""
@@ -291,6 +293,7 @@ def test_the_rules_in_force_decide(private, select, parameters, needed, small):
     assert job.left_waiting() == (small != "available")
 
 
+@pytest.mark.quick
 @table("options, lines", [
     (f"-w big -n2 -c3 {X} --mem-per-cpu=400",
      ["big: 2400 MB (400 MB x 6 CPUs for 2 tasks)"]),

@@ -75,6 +75,7 @@ def test_several_partitions(shared, options, busy, held):
     assert cluster.start(options).held() == held
 
 
+@pytest.mark.quick
 @table("options, cons_tres, cons_avail", [
     (f"-n1 {X} --mem-per-cpu=100 : -n2 --mem-per-cpu=100",
      [[1600], [200]], [[100], [200]]),

@@ -225,6 +225,7 @@ def test_spared_cores_of_a_booting_node(private):
     assert place(SETTINGS) == place(WITHOUT)
 
 
+@pytest.mark.quick
 def test_same_backfill_plans(private):
     """Later releases ask about spans of time, and treat components apart."""
     def plans(tokens):

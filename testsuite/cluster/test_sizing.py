@@ -3,6 +3,7 @@
 
 import random
 
+import pytest
 from support import (EXCLUSIVE, FOUR, NO_BACKFILL, REFUSED, TWO, X, holds,
                      nodes, table, unless_refused)
 
@@ -124,6 +125,7 @@ def test_sbatch_by_the_main_scheduler(shared, select, expect, cluster_name,
     assert holds(cluster.start, options) == expect(cons_tres, cons_avail)
 
 
+@pytest.mark.quick
 @table(COLUMNS, ROWS)
 def test_salloc(shared, select, expect, cluster_name, options, cons_tres,
                 cons_avail):

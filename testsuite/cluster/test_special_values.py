@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Zero and UNLIMITED in a memory setting mean what they do under cons_tres."""
 
+import pytest
 from support import ONE, X, holds, nodes, table
 
 GPU_NODE = [nodes("n1", extra="Gres=gpu:2")]
@@ -9,6 +10,7 @@ JOBS = ["-n1", f"-n1 {X}", "-n2 --mem-per-cpu=0", "--mem=0", f"--mem=0 {X}",
         "-G1", f"-G1 {X}", f"-G1 --mem-per-gpu=0 {X}", f"-G1 --mem=70 {X}"]
 
 
+@pytest.mark.quick
 def test_a_default_of_zero_per_cpu_takes_no_memory(shared, select):
     cluster = shared(ONE, settings={"DefMemPerCPU": 0}, select=select)
     jobs = [cluster.start("-n1") for _ in range(2)]

@@ -35,7 +35,7 @@ def whole_node_counts_one_thread(version: Version) -> bool:
 
 
 def ntasks_per_node_fixes_task_count(version: Version) -> bool:
-    """Without -n, sbatch asks for the tasks of the least number of nodes."""
+    """Without -n, a job gets the tasks of its least number of nodes."""
     return version < (23, 2)
 
 
