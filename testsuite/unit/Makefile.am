@@ -6,6 +6,7 @@ unit_tests = \
 	test_math \
 	test_options \
 	test_consec_nodes \
+	test_sharing \
 	test_sizing \
 	test_sizing_properties
 
