@@ -7,9 +7,11 @@ libavail_la_SOURCES = \
 	avail_layout.c avail_layout.h \
 	avail_math.h \
 	avail_options.c avail_options.h \
-	consec_nodes.c consec_nodes.h \
 	avail_sharing.c avail_sharing.h \
-	avail_sizing.c avail_sizing.h
+	avail_sizing.c avail_sizing.h \
+	consec_nodes.c consec_nodes.h \
+	job_spec.c job_spec.h \
+	slurm_release.h
 
 if HAVE_SANITIZERS
 check_LTLIBRARIES = libavail_sanitized.la

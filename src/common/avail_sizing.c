@@ -9,6 +9,8 @@
 
 enum avail_rule avail_rule(const struct avail_request *request)
 {
+	if (request->policy == AVAIL_POLICY_CONS_TRES)
+		return AVAIL_RULE_CONS_TRES;
 	/* DefMemPerCPU=0 gives a job nothing, where --mem=0 gives it all. */
 	if (!request->mb)
 		return (request->unit == AVAIL_PER_NODE) ? AVAIL_RULE_NODE :
@@ -25,6 +27,12 @@ enum avail_rule avail_rule(const struct avail_request *request)
 	    !request->tasks_given)
 		return AVAIL_RULE_ALL_CPUS;
 	return AVAIL_RULE_TASKS;
+}
+
+bool avail_defers_to_cons_tres(const struct avail_request *request)
+{
+	return (request->policy == AVAIL_POLICY_CAPPED) &&
+	       (avail_rule(request) == AVAIL_RULE_ALL_CPUS);
 }
 
 const char *avail_rule_text(enum avail_rule rule)
@@ -237,7 +245,7 @@ static uint64_t _cons_tres_hold(const struct avail_request *request,
 		return avail_mul(request->mb, request->whole_node ?
 						      share->all_gpus :
 						      share->gpus_used);
-	return request->mb;
+	return request->mb ? request->mb : share->usable_mb;
 }
 
 static uint64_t _hold(const struct avail_request *request,

@@ -19,6 +19,7 @@ enum avail_unit {
 /* What a job asks for. Zero stands for "not given" or "no limit". */
 struct avail_request {
 	enum avail_policy policy;
+	bool counts_memory; /* memory is consumable in the job's partition */
 	bool whole_node;
 
 	uint64_t mb;
@@ -29,13 +30,22 @@ struct avail_request {
 
 	bool tasks_given; /* if not, tasks is derived from the requested CPUs */
 	uint32_t tasks;
+	uint32_t task_total; /* --ntasks */
 	uint32_t tasks_per_node; /* exactly so many; overrides tasks */
+	uint32_t max_tasks_per_node;
+	uint32_t max_tasks_per_core;
 	uint32_t cpus_per_task;
 	uint32_t min_cpus_per_node;
 	bool overcommit; /* a node need only have the memory for one task */
 	/* Strides, as in avail_layout.h: */
 	uint32_t announced_stride; /* of SLURM_TASKS_PER_NODE */
 	uint32_t launched_stride; /* of a plain srun */
+
+	bool whole_cores; /* the partition allocates no less than a core */
+	uint32_t threads_per_core;
+	bool has_core_spec;
+	uint32_t spec_cores;
+	uint32_t spec_threads;
 
 	uint64_t gpus_per_node;
 	uint64_t gpus_per_task;
@@ -80,6 +90,12 @@ enum avail_trim {
 };
 
 enum avail_rule avail_rule(const struct avail_request *request);
+
+/*
+ * Whether a job that cons_tres accepts is left to cons_tres, so that it waits
+ * for a large node rather than being capped on a small one.
+ */
+bool avail_defers_to_cons_tres(const struct avail_request *request);
 
 /* What the rule multiplies by, such as "the CPUs of its tasks". */
 const char *avail_rule_text(enum avail_rule rule);

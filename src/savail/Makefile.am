@@ -23,6 +23,7 @@ savail_SOURCES = \
 	slurm/node.h \
 	slurm/node_extra.c slurm/node_extra.h \
 	slurm/node_jobs.c slurm/node_jobs.h \
+	slurm/site.c slurm/site.h \
 	slurm/tres.c slurm/tres.h \
 	fit/cause.c fit/cause.h \
 	fit/constraint.c fit/constraint.h \

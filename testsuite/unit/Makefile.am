@@ -2,6 +2,7 @@
 # The unit tests: each NAME is built from NAME.c and main.c.
 
 unit_tests = \
+	test_job_spec \
 	test_layout \
 	test_math \
 	test_options \

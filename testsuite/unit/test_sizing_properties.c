@@ -55,7 +55,7 @@ static struct job _draw_any_job(void)
 	struct job job = _draw_job();
 	struct avail_request *request = &job.request;
 
-	request->policy = draw(0, AVAIL_POLICY_COUNT - 1);
+	request->policy = draw(0, AVAIL_POLICY_CAPPED);
 	request->site_default = !draw(0, 3);
 	request->tasks_given = draw(0, 3);
 	request->overcommit = !draw(0, 7);

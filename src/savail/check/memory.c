@@ -3,6 +3,7 @@
 
 #include "check/rules.h"
 #include "slurm/node.h"
+#include "slurm/site.h"
 #include "util/hosts.h"
 
 #define UNSET_REAL_MEMORY 1
@@ -23,10 +24,8 @@ struct scope {
 	bool lacks_first_node;
 };
 
-static struct amount _amount(uint64_t own, uint64_t inherited)
+static struct amount _amount(uint64_t value)
 {
-	uint64_t value = own ? own : inherited;
-
 	return (struct amount){ .mb = value & ~MEM_PER_CPU,
 				.per_cpu = value & MEM_PER_CPU };
 }
@@ -269,16 +268,14 @@ static void _report_no_real_memory(struct findings *findings, char *nodes)
 /* The partition's nodes without RealMemory go to unset. xfree() its nodes. */
 static struct scope _scope(const struct model *model,
 			   const partition_info_t *partition,
-			   hostlist_ptr unset)
+			   const struct job_spec_site *site, hostlist_ptr unset)
 {
 	bool *is_member = hosts_select(&model->nodes, partition->nodes, NULL);
 	struct scope scope = {
 		.model = model,
 		.partition = partition,
-		.by_default = _amount(partition->def_mem_per_cpu,
-				      model->conf->def_mem_per_cpu),
-		.limit = _amount(partition->max_mem_per_cpu,
-				 model->conf->max_mem_per_cpu),
+		.by_default = _amount(job_spec_default_memory(site)),
+		.limit = _amount(job_spec_memory_limit(site)),
 		.nodes = xcalloc(model->nodes.record_count + 1,
 				 sizeof(node_info_t *)),
 	};
@@ -308,14 +305,13 @@ void check_memory(struct findings *findings, const struct model *model)
 	for (uint32_t i = 0; i < model->partitions.record_count; i++) {
 		const partition_info_t *partition =
 			&model->partitions.partition_array[i];
-		struct scope scope = _scope(model, partition, unset);
-		bool own =
-			partition->cr_type && (cr_type & (CR_CORE | CR_SOCKET));
+		struct job_spec_site site = site_read(model->conf, partition);
+		struct scope scope = _scope(model, partition, &site, unset);
 
-		if ((own ? partition->cr_type : cr_type) & CR_MEMORY) {
+		if (job_spec_counts_memory(&site)) {
 			_check_no_default(findings, &scope);
 			_check_large_default(findings, &scope);
-		} else if (own) {
+		} else if (job_spec_has_own_cr_type(&site)) {
 			_report_not_consumable(findings, model, partition->name,
 					       partition->cr_type);
 		} else if (!linear || _shares_nodes(&scope)) {

@@ -1,14 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * libslurm's job and node records, in the terms of the sizing rules.
+ * Hands the fields of libslurm's job and node records to job_spec.
  * Slurm does not report --distribution, so the cluster's default is assumed.
  */
 
 #ifndef SAVAIL_JOB_REQUEST_H
 #define SAVAIL_JOB_REQUEST_H
 
-#include "avail_sharing.h"
-#include "avail_sizing.h"
+#include "job_spec.h"
 #include "slurm/cluster_state.h"
 
 /* What a job asks of one partition. */
@@ -16,7 +15,6 @@ struct job_request {
 	const job_info_t *job;
 	const partition_info_t *partition;
 	struct avail_request sizing;
-	bool uncapped; /* cons_tres sizes it: see job_request_under() */
 	bool counts_memory; /* memory is consumable in the partition */
 	bool whole_cores;
 	uint32_t tasks; /* that need CPUs of their own */
@@ -51,9 +49,6 @@ uint64_t job_request_cpus(const struct job_request *request,
 /* The tasks that the share has the CPUs and GPUs for. */
 uint32_t job_request_task_slots(const struct job_request *request,
 				const struct avail_share *share);
-
-/* Whether the job is running or suspended, and its allocation is known. */
-bool job_has_started(const job_info_t *job);
 
 /* partition may be NULL for a job that has started. */
 struct avail_job_sharing job_request_sharing(const job_info_t *job,

@@ -59,8 +59,8 @@ struct node_usage node_usage_read(const struct fit_test *test, uint32_t index,
 					occupant_cpus(occupant);
 			others |= (job->user_id != request->job->user_id);
 		}
-		/* One that an administrator suspended has no priority. */
-		if (!IS_JOB_SUSPENDED(job) || job->priority)
+		if (job_spec_occupies(IS_JOB_SUSPENDED(job), job->priority,
+				      test->cluster->config->preempt_mode))
 			blocked |= (avail_conflict_action(&newcomer, &sharing,
 							  preemption) ==
 				    AVAIL_CONFLICT_BLOCK);

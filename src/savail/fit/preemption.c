@@ -119,11 +119,5 @@ enum avail_preemption preemption_of(const struct cluster_state *cluster,
 		mode = _mode_by_qos(cluster, request->job, occupant->job);
 	else if (xstrstr(cluster->config->preempt_type, "partition_prio"))
 		mode = _mode_by_partition(cluster, request, occupant);
-
-	if (mode & (PREEMPT_MODE_CANCEL | PREEMPT_MODE_REQUEUE))
-		return AVAIL_PREEMPT_REMOVE;
-	if ((mode & PREEMPT_MODE_SUSPEND) &&
-	    (cluster->config->preempt_mode & PREEMPT_MODE_GANG))
-		return AVAIL_PREEMPT_SUSPEND;
-	return AVAIL_PREEMPT_NONE;
+	return job_spec_preemption(mode, cluster->config->preempt_mode);
 }

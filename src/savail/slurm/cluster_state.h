@@ -25,6 +25,15 @@ struct cluster_state {
 		for (uint32_t index = _range[0];                           \
 		     (index) <= (uint32_t) _range[1]; (index)++)
 
+/* Whether the job is running or suspended, and its allocation is known. */
+static inline bool job_has_started(const job_info_t *job)
+{
+	const job_resources_t *resources = job->job_resrcs;
+
+	return (IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)) && resources &&
+	       resources->cpus && resources->memory_allocated;
+}
+
 /* Makes four requests, or dies. The replies are left to the exit. */
 struct cluster_state cluster_load(void);
 

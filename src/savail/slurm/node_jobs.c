@@ -3,8 +3,6 @@
 
 #include "slurm/node_jobs.h"
 
-#include "fit/job_request.h"
-
 typedef void (*visit_f)(uint32_t index, const struct occupant *occupant,
 			void *arg);
 

@@ -15,6 +15,8 @@
 #include "slurm/slurm.h"
 #include "slurm/slurmdb.h"
 
+#include "slurm_release.h"
+
 #define SLURM_SINCE(major, minor) \
 	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(major, minor, 0))
 
@@ -43,9 +45,12 @@ typedef hostlist_t hostlist_ptr;
 #define CR_CORE SELECT_CORE
 #define CR_CPU SELECT_CPU
 #define CR_MEMORY SELECT_MEMORY
+#define CR_ONE_TASK_PER_CORE SELECT_ONE_TASK_PER_CORE
 #define CR_PACK_NODES SELECT_PACK_NODES
 #define CR_SOCKET SELECT_SOCKET
 #endif
+
+SLURM_CONSTANTS(ASSERT_RAW)
 
 /* The flag of SlurmdParameters=config_overrides, under its later name. */
 #ifndef CONF_FLAG_OR
@@ -96,9 +101,6 @@ static inline uint16_t compat_node_alloc_cpus(const node_info_t *node)
 	return cpus;
 #endif
 }
-
-/* Whether a batch job's --ntasks-per-node is announced for every node. */
-#define BATCH_ANNOUNCES_MOST_PER_NODE (!SLURM_SINCE(23, 2))
 
 /* Whether a job with no --nodes may show its likely count as its maximum. */
 #define REPORTS_ESTIMATE_AS_MAX_NODES SLURM_SINCE(23, 11)

@@ -5,7 +5,7 @@
 
 #include <printbuf.h>
 
-#include "util/status.h"
+#include "util/compat.h"
 #include "util/text.h"
 
 struct lazy_array {
@@ -17,7 +17,7 @@ struct lazy_array {
 static json_object *_checked(json_object *value)
 {
 	if (!value)
-		die("out of memory");
+		fatal("out of memory");
 	return value;
 }
 
@@ -26,7 +26,7 @@ static json_object *_add(json_object *parent, const char *key,
 {
 	if (key ? json_object_object_add(parent, key, value) :
 		  json_object_array_add(parent, value))
-		die("out of memory");
+		fatal("out of memory");
 	return value;
 }
 
@@ -79,7 +79,7 @@ void jsonout_number(json_object *parent, const char *key, uint64_t value)
 static void _append(struct printbuf *buffer, const char *text)
 {
 	if (!text || (printbuf_memappend(buffer, text, (int) strlen(text)) < 0))
-		die("out of memory");
+		fatal("out of memory");
 }
 
 /* One item to a line. */
@@ -125,7 +125,7 @@ void jsonout_print(json_object *root)
 			      JSON_C_TO_STRING_NOSLASHESCAPE);
 
 	if (!text)
-		die("out of memory");
+		fatal("out of memory");
 	/* json-c passes on every byte from DEL upwards as it is. */
 	while (*text) {
 		wchar_t code;

@@ -21,11 +21,11 @@ static char *_product(const struct report *report,
 {
 	const struct avail_request *sizing = &report->request->sizing;
 	enum avail_rule rule = report->sized.rule;
+	bool all_gpus = sizing->whole_node && (rule != AVAIL_RULE_GPUS);
 	char *text;
 
 	if (sizing->unit == AVAIL_PER_GPU)
-		*units = (rule == AVAIL_RULE_ALL_GPUS) ? share->all_gpus :
-							 share->gpus_used;
+		*units = all_gpus ? share->all_gpus : share->gpus_used;
 	else if ((rule != AVAIL_RULE_TASKS) || (share->hold_mb % sizing->mb))
 		*units = share->cpus;
 	else
@@ -48,6 +48,7 @@ static char *_derivation(const struct report *report, uint32_t position)
 	const struct avail_request *sizing = &report->request->sizing;
 	const struct avail_share *share = &report->sized.shares[position];
 	const node_info_t *node = report->sized.nodes[position];
+	bool wants_all = !sizing->mb && (sizing->unit == AVAIL_PER_NODE);
 	uint64_t units;
 	char *text;
 
@@ -57,12 +58,12 @@ static char *_derivation(const struct report *report, uint32_t position)
 		return xstrdup_printf("savail cannot tell why not %" PRIu64
 				      " MB",
 				      share->hold_mb);
-	if (!sizing->mb && (share->hold_mb < node_usable_mb(node)))
+	if (wants_all && (share->hold_mb < node_usable_mb(node)))
 		return xstrdup_printf("the usable %" PRIu64
 				      " MB, capped by MaxMemPer%s",
 				      node_usable_mb(node),
 				      sizing->max_mb_per_cpu ? "CPU" : "Node");
-	if (!sizing->mb)
+	if (wants_all)
 		return xstrdup_printf("RealMemory %" PRIu64
 				      " - MemSpecLimit %" PRIu64,
 				      node->real_memory, node->mem_spec_limit);

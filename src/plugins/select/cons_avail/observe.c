@@ -147,7 +147,7 @@ static char *_compare_waiting(const job_test_t *test, bitstr_t *offered, int rc)
 {
 	char *text = NULL;
 
-	if (!request_counts_memory(test->job))
+	if (!test->request->counts_memory)
 		return NULL;
 	if (!rc && test->job->job_resrcs)
 		_compare_limits(test, &text);
@@ -180,7 +180,7 @@ extern int observe_test(const job_test_t *question)
 	observe_forget();
 	if (!rc && test.job->job_resrcs) {
 		placed_job = test.job;
-		if (request_counts_memory(test.job))
+		if (request.counts_memory)
 			_compare_memory(&test, &placed_text);
 		_compare_sharing(&test, &placed_text);
 	}

@@ -28,7 +28,7 @@ extern int placement_test(const job_test_t *question)
 
 	test.request = &request;
 	rc = exclusivity_test(&test);
-	if (!request_counts_memory(test.job))
+	if (!request.counts_memory)
 		return rc;
 
 	if (!rc)

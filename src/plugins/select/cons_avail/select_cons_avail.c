@@ -3,8 +3,9 @@
  * select/cons_avail: cons_tres, with memory and exclusivity put right.
  * This file has the entry points where we step in; it only dispatches.
  *
- * slurmctld holds its node write lock around each of them, so nothing here
- * needs a lock of its own. Other programs only reach init() and fini().
+ * slurmctld holds its job or its node write lock around each of them, and at
+ * least reads the other, so nothing here needs a lock of its own. Other
+ * programs only reach init() and fini().
  */
 
 #include "slurm/abi.h"
@@ -82,7 +83,7 @@ extern int select_p_job_test(job_record_t *job, bitstr_t *nodes,
 		.tail = { JOB_TEST_TAIL_ARGS() },
 	};
 
-	/* A reservation poses as job 0; a burst buffer job needs no node. */
+	/* A reservation asks as job 0; a burst buffer job needs no node. */
 	if (!abi_matches_job(job) || !job->job_id || !job->details ||
 	    !job->part_ptr || !min_nodes)
 		return job_test_forward(&test);
@@ -118,7 +119,7 @@ extern int select_p_job_resume(job_record_t *job, bool manual)
 
 	if (manual && abi_matches() && !settings.observe) {
 		gang_before_manual_resume(job);
-		/* A job that gang suspended has kept its cores booked. */
+		/* A job that gang suspended has kept its cores allocated. */
 		manual = !cons_tres_has_cores_allocated(job);
 	}
 	return cons_tres.job_resume(job, manual);

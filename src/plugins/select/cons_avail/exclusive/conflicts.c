@@ -17,51 +17,25 @@ typedef struct {
 
 extern bool conflicts_is_exclusive(const job_record_t *job)
 {
-	const job_resources_t *resources = job->job_resrcs;
-	uint16_t shares;
-
-	/* A started job keeps its terms, whatever becomes of its partition. */
-	if (!IS_JOB_PENDING(job))
-		return resources && job->details && !job->details->share_res &&
-		       (compat_whole_node(resources->whole_node) ||
-			(resources->node_req == NODE_CR_RESERVED));
-
-	shares = job->part_ptr->max_share;
-	return avail_is_exclusive(
-		request_whole_node(job),
-		(shares & SHARED_FORCE) ? (shares & ~SHARED_FORCE) : 0);
-}
-
-static struct avail_job_sharing _job_sharing(const job_record_t *job)
-{
-	return (struct avail_job_sharing){
-		.exclusive = conflicts_is_exclusive(job),
-		.heterogeneous = job->het_job_id,
-		.tier = job->part_ptr ? job->part_ptr->priority_tier : 0,
-	};
+	return request_read_sharing(job).exclusive;
 }
 
 extern enum avail_conflict_action
 conflicts_action(const job_record_t *job, const job_record_t *occupant,
 		 enum avail_preemption preemption)
 {
-	struct avail_job_sharing newcomer = _job_sharing(job),
-				 other = _job_sharing(occupant);
+	struct avail_job_sharing newcomer = request_read_sharing(job),
+				 other = request_read_sharing(occupant);
 
 	return avail_conflict_action(&newcomer, &other, preemption);
 }
 
-/* Gang brings back those that it suspended. Any other has to ask first. */
-static bool _comes_back(const job_record_t *job)
-{
-	return IS_JOB_SUSPENDED(job) && job->priority &&
-	       (slurm_conf.preempt_mode & PREEMPT_MODE_GANG);
-}
-
 static bool _occupies(const job_record_t *job, bitstr_t *nodes)
 {
-	return (IS_JOB_RUNNING(job) || _comes_back(job)) && job->node_bitmap &&
-	       bit_overlap_any(job->node_bitmap, nodes);
+	return (IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)) &&
+	       job_spec_occupies(IS_JOB_SUSPENDED(job), job->priority,
+				 slurm_conf.preempt_mode) &&
+	       job->node_bitmap && bit_overlap_any(job->node_bitmap, nodes);
 }
 
 extern bool conflicts_possible(job_record_t *job, bitstr_t *nodes,
@@ -118,17 +92,8 @@ static int _collect(void *x, void *arg)
 
 static enum avail_preemption _preemption(job_record_t *candidate)
 {
-	switch (slurm_job_preempt_mode(candidate)) {
-	case PREEMPT_MODE_CANCEL:
-	case PREEMPT_MODE_REQUEUE:
-		return AVAIL_PREEMPT_REMOVE;
-	case PREEMPT_MODE_SUSPEND:
-		return (slurm_conf.preempt_mode & PREEMPT_MODE_GANG) ?
-			       AVAIL_PREEMPT_SUSPEND :
-			       AVAIL_PREEMPT_NONE;
-	default:
-		return AVAIL_PREEMPT_NONE;
-	}
+	return job_spec_preemption(slurm_job_preempt_mode(candidate),
+				   slurm_conf.preempt_mode);
 }
 
 static int _compare(uint32_t a, uint32_t b)

@@ -2,8 +2,8 @@
 /*
  * Promise 3: an exclusive job runs alone.
  *
- * cons_tres answers first. Then each job in the way on the chosen nodes must
- * have a action that clears it: it is put on the list of victims, or the gang
+ * cons_tres answers first. Then each job in the way on the chosen nodes has to
+ * give way: either it is put on the list of victims, or the gang
  * scheduler is sure to suspend it. Any other closes its nodes, and cons_tres is
  * asked again without them.
  */

@@ -29,12 +29,12 @@ typedef enum {
 
 static bool _binds(const multi_core_data_t *cores)
 {
-	return cores && (request_given(cores->sockets_per_node) ||
-			 request_given(cores->cores_per_socket) ||
-			 request_given(cores->threads_per_core) ||
-			 request_given(cores->ntasks_per_board) ||
-			 request_given(cores->ntasks_per_socket) ||
-			 request_given(cores->ntasks_per_core));
+	return cores && (job_spec_given(cores->sockets_per_node) ||
+			 job_spec_given(cores->cores_per_socket) ||
+			 job_spec_given(cores->threads_per_core) ||
+			 job_spec_given(cores->ntasks_per_board) ||
+			 job_spec_given(cores->ntasks_per_socket) ||
+			 job_spec_given(cores->ntasks_per_core));
 }
 
 static bool _is_plain(const job_test_t *test)
@@ -49,7 +49,7 @@ static bool _is_plain(const job_test_t *test)
 	       !details->contiguous && !details->overcommit &&
 	       (details->core_spec == NO_VAL16) &&
 	       (details->max_cpus == NO_VAL) && !_binds(details->mc_ptr) &&
-	       !request_given(details->ntasks_per_tres) &&
+	       !job_spec_given(details->ntasks_per_tres) &&
 	       !job->gres_list_req && !job->license_list && !job->req_switch &&
 	       !(job->bit_flags & (SPREAD_JOB | BF_WHOLE_NODE_TEST)) &&
 	       (part->max_cpus_per_node == INFINITE) && !part->cr_type &&
@@ -70,7 +70,7 @@ static wants_t _read_wants(const job_test_t *test)
 			   .cpus = details->min_cpus },
 		.max_nodes = test->max_nodes,
 		.cpus_per_task = MAX(details->cpus_per_task, 1),
-		.counts_memory = request_counts_memory(test->job),
+		.counts_memory = test->request->counts_memory,
 		.memory = details->pn_min_memory,
 	};
 

@@ -11,7 +11,7 @@
 
 #include "slurm/job_test.h"
 
-/* cons_tres's own answer, unless that would overdraw a node. */
+/* cons_tres's own answer, unless that would over-allocate a node. */
 extern int mem_per_gpu_test(const job_test_t *test);
 
 #endif

@@ -29,7 +29,7 @@ static void _drop_larger(const job_test_t *test, bitstr_t *nodes, uint64_t mb)
 {
 	for_each_node(index, nodes) {
 		struct avail_share node = request_read_node(
-			test->job, node_record_table_ptr[index]);
+			test->job, test->request, node_record_table_ptr[index]);
 
 		if (avail_least_hold(test->request, &node, 1) > mb)
 			bit_clear(nodes, index);

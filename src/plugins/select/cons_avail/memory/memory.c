@@ -13,7 +13,8 @@
 /* Whether a node lacks the memory for all of its CPUs. */
 static bool _needs_cap(const job_test_t *test, node_record_t *node)
 {
-	struct avail_share share = request_read_node(test->job, node);
+	struct avail_share share =
+		request_read_node(test->job, test->request, node);
 
 	return avail_mul(test->request->mb, share.cpus) > share.usable_mb;
 }
@@ -44,11 +45,9 @@ static bool _cons_tres_accepts(const job_test_t *test)
 /* Whether cons_tres's own product of memory and CPUs is the right answer. */
 static bool _uncapped(const job_test_t *test)
 {
-	if (!_any_needs_cap(test))
-		return true;
-	/* A capped node would give less than a larger one to wait for. */
-	return (test->request->policy == AVAIL_POLICY_CAPPED) &&
-	       _cons_tres_accepts(test);
+	return !_any_needs_cap(test) ||
+	       (avail_defers_to_cons_tres(test->request) &&
+		_cons_tres_accepts(test));
 }
 
 static int _test_whole_node(const job_test_t *test)
@@ -70,7 +69,7 @@ extern int memory_test(const job_test_t *test)
 	uint64_t *saved = NULL;
 	int rc;
 
-	if (!request_counts_memory(test->job))
+	if (!test->request->counts_memory)
 		return shortlist_forward(test);
 
 	/* Like cons_tres, drop a default that memory by the GPU overrides. */

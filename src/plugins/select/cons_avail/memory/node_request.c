@@ -11,9 +11,9 @@ extern uint32_t node_request_most_nodes(const job_test_t *test,
 {
 	uint32_t count = bit_set_count(offered);
 
-	if (compat_task_total_given(test->job))
-		count = MIN(count, MAX(test->job->details->num_tasks,
-				       test->min_nodes));
+	if (test->request->task_total)
+		count = MIN(count,
+			    MAX(test->request->task_total, test->min_nodes));
 	return MIN(test->max_nodes, count);
 }
 
@@ -31,7 +31,8 @@ static bool _first_node_settles(const job_test_t *test, bitstr_t *offered,
 	    (avail_rule(test->request) != AVAIL_RULE_TASKS))
 		return false;
 
-	node = request_read_node(test->job, node_record_table_ptr[first]);
+	node = request_read_node(test->job, test->request,
+				 node_record_table_ptr[first]);
 	wanted->min_nodes =
 		avail_nodes_needed(test->request, &node, test->min_nodes,
 				   test->min_nodes, AVAIL_MAY_TRIM, NULL);
@@ -56,7 +57,7 @@ extern node_request_t node_request_least(const job_test_t *test,
 
 		if (!test->job->gres_list_req && nodes_alike(record, previous))
 			continue;
-		node = request_read_node(test->job, record);
+		node = request_read_node(test->job, test->request, record);
 		if (!previous)
 			best = worst = node;
 		previous = record;

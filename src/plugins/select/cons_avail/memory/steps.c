@@ -38,14 +38,17 @@ extern void steps_job_started(job_record_t *job)
 
 	/* Slurm rebuilds this from orig_pn_min_memory before a requeue. */
 	if ((job->details->pn_min_memory & MEM_PER_CPU) &&
-	    _step_would_exceed(job))
+	    _step_would_exceed(job)) {
 		job->details->pn_min_memory = 0;
+		job->bit_flags |= JOB_PER_CPU_CLEARED;
+	}
 }
 
 extern void steps_job_ended(job_record_t *job)
 {
 	job_details_t *details = job->details;
 
+	job->bit_flags &= ~JOB_PER_CPU_CLEARED;
 	if (details && !details->pn_min_memory &&
 	    (details->orig_pn_min_memory & MEM_PER_CPU) &&
 	    ((job->bit_flags & JOB_MEM_SET) || !job->mem_per_tres))

@@ -126,14 +126,15 @@ static bool _search(search_t *search)
 /* Whether the job could have the node now, with no effect on another job. */
 static bool _is_clear(const job_test_t *test, node_record_t *node)
 {
-	struct avail_share share = request_read_node(test->job, node);
+	struct avail_share share =
+		request_read_node(test->job, test->request, node);
 
 	return bit_test(idle_node_bitmap, node->index) &&
 	       (avail_least_hold(test->request, &share, test->max_nodes) <=
 		node_free_mb(node));
 }
 
-/* Every wanted is tried on idle nodes before any is let preempt or wait. */
+/* Try every request on idle nodes before letting one preempt or wait. */
 static bool _search_clear_nodes(const search_t *whole)
 {
 	job_record_t *job = whole->test.job;

@@ -13,7 +13,7 @@
 #include "slurm/compat.h"
 
 /*
- * Check the configuration, the nodes, the partitions, cons_tres's books of
+ * Check the configuration, the nodes, the partitions, cons_tres's tables of
  * those, and any recovered job. A mismatch is fatal on the first call, which is
  * at start-up.
  */

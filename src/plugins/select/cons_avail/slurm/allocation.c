@@ -145,7 +145,8 @@ extern allocation_t allocation_read(const job_test_t *test)
 	for (uint32_t i = 0; i < count; i++) {
 		const allocated_node_t *chosen = &allocation.nodes[i];
 
-		allocation.shares[i] = request_read_node(job, chosen->node);
+		allocation.shares[i] =
+			request_read_node(job, test->request, chosen->node);
 		if (resources)
 			allocation.shares[i].cpus =
 				job_resources_get_node_cpu_cnt(

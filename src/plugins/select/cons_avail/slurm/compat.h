@@ -11,6 +11,8 @@
 
 #include "slurm/slurm.h"
 
+#include "slurm_release.h"
+
 #define SLURM_SINCE(major, minor) \
 	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(major, minor, 0))
 
@@ -113,9 +115,7 @@ typedef struct {
 #define FINI_RESULT SLURM_SUCCESS
 #endif
 
-/* How SLURM_TASKS_PER_NODE is worked out for a batch script. */
-#define BATCH_ANNOUNCES_BLOCK_LAYOUT (!SLURM_SINCE(26, 5))
-#define BATCH_ANNOUNCES_MOST_PER_NODE (!SLURM_SINCE(23, 2))
+SLURM_CONSTANTS(ASSERT_RAW)
 
 /* Whether a forecast's start is the end of the last job that was removed. */
 #define FORECAST_TELLS_LAST_END (!SLURM_SINCE(25, 5))
@@ -160,19 +160,6 @@ static inline bool compat_whole_node(uint8_t whole_node)
 #else
 	return whole_node == WHOLE_NODE_REQUIRED;
 #endif
-}
-
-/* Later releases fill in num_tasks even if the user gave no task count. */
-static inline bool compat_task_total_given(const job_record_t *job)
-{
-#if SLURM_SINCE(23, 2)
-	uint16_t per_gpu = job->details->ntasks_per_tres;
-
-	if (!(job->bit_flags & JOB_NTASKS_SET) &&
-	    (!per_gpu || (per_gpu == NO_VAL16)))
-		return false;
-#endif
-	return job->details->num_tasks && (job->details->num_tasks != NO_VAL);
 }
 
 /* The times that backfill wants a forecast to look between; zero if open. */

@@ -10,7 +10,7 @@
 	type(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
 
 typedef struct {
-	/* Its books. Only read, and only in slurmctld. */
+	/* Its usage tables. Read-only; valid only in slurmctld. */
 	node_use_record_t **node_usage; /* by node index */
 	part_res_record_t **partitions;
 	ALL_ENTRY_POINTS(AS_MEMBER)
@@ -24,7 +24,7 @@ extern bool cons_tres_load(void);
 
 extern void cons_tres_unload(void);
 
-/* Whether its books have the job's cores as taken. */
+/* Whether its partition usage table has the job's cores as allocated. */
 extern bool cons_tres_has_cores_allocated(const job_record_t *job);
 
 #endif

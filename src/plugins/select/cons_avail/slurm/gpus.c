@@ -9,81 +9,30 @@ static gres_job_state_t *_as_gpus(gres_state_t *gres)
 	return xstrcmp(gres->gres_name, "gpu") ? NULL : gres->gres_data;
 }
 
-static int _is_default_of_type(void *x, void *type)
-{
-	return ((job_defaults_t *) x)->type == *(uint16_t *) type;
-}
-
-/* DefMemPerGPU or DefCpuPerGPU: the partition's, else the cluster's, else 0. */
-static uint64_t _default(job_record_t *job, uint16_t type)
-{
-	list_t *lists[] = { job->part_ptr->job_defaults_list,
-			    slurm_conf.job_defaults_list };
-
-	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
-		job_defaults_t *found =
-			lists[i] ? list_find_first(lists[i],
-						   _is_default_of_type, &type) :
-				   NULL;
-
-		if (found)
-			return found->value;
-	}
-	return 0;
-}
-
 /* A request for several types of GPU has an entry for each. */
 static int _add_entry(void *x, void *arg)
 {
 	gres_job_state_t *entry = _as_gpus(x);
-	gres_job_state_t *sum = arg;
+	struct job_spec_gpus *sum = arg;
 
 	if (!entry)
 		return 0;
-	sum->gres_per_job = avail_add(sum->gres_per_job, entry->gres_per_job);
-	sum->gres_per_node =
-		avail_add(sum->gres_per_node, entry->gres_per_node);
-	sum->gres_per_socket =
-		avail_add(sum->gres_per_socket, entry->gres_per_socket);
-	sum->gres_per_task =
-		avail_add(sum->gres_per_task, entry->gres_per_task);
-	sum->cpus_per_gres = MAX(sum->cpus_per_gres, entry->cpus_per_gres);
-	sum->mem_per_gres = MAX(sum->mem_per_gres, entry->mem_per_gres);
+	sum->per_job = avail_add(sum->per_job, entry->gres_per_job);
+	sum->per_node = avail_add(sum->per_node, entry->gres_per_node);
+	sum->per_socket = avail_add(sum->per_socket, entry->gres_per_socket);
+	sum->per_task = avail_add(sum->per_task, entry->gres_per_task);
+	sum->cpus_per_gpu = MAX(sum->cpus_per_gpu, entry->cpus_per_gres);
+	sum->mem_per_gpu = MAX(sum->mem_per_gpu, entry->mem_per_gres);
 	return 0;
 }
 
-extern void gpus_read_request(job_record_t *job, struct avail_request *request)
+extern struct job_spec_gpus gpus_read_request(job_record_t *job)
 {
-	multi_core_data_t *cores = job->details->mc_ptr;
-	gres_job_state_t sum = { 0 };
-	uint16_t sockets = 1;
-	uint64_t mb;
+	struct job_spec_gpus sum = { 0 };
 
 	if (job->gres_list_req)
 		list_for_each(job->gres_list_req, _add_entry, &sum);
-	if (!sum.gres_per_job && !sum.gres_per_node && !sum.gres_per_socket &&
-	    !sum.gres_per_task)
-		return;
-
-	if (cores && (cores->sockets_per_node != NO_VAL16))
-		sockets = MAX(cores->sockets_per_node, 1);
-	request->gpus_per_node = avail_max(
-		sum.gres_per_node, avail_mul(sum.gres_per_socket, sockets));
-	request->gpus_per_task = sum.gres_per_task;
-	request->gpus_per_job = sum.gres_per_job;
-
-	request->cpus_per_gpu = sum.cpus_per_gres;
-	if (!sum.cpus_per_gres &&
-	    (job->details->orig_cpus_per_task == NO_VAL16))
-		request->cpus_per_gpu = _default(job, JOB_DEF_CPU_PER_GPU);
-
-	mb = sum.mem_per_gres ? sum.mem_per_gres :
-				_default(job, JOB_DEF_MEM_PER_GPU);
-	if (mb && !(job->bit_flags & JOB_MEM_SET)) {
-		request->mb = mb;
-		request->unit = AVAIL_PER_GPU;
-		request->site_default = !sum.mem_per_gres;
-	}
+	return sum;
 }
 
 static int _is_gpu(void *x, void *unused)
@@ -121,7 +70,7 @@ static int _add_matching(void *x, void *arg)
 }
 
 extern void gpus_read_node(job_record_t *job, node_record_t *node,
-			   struct avail_share *share)
+			   struct job_spec_node *spec)
 {
 	match_t match = { 0 };
 
@@ -129,8 +78,8 @@ extern void gpus_read_node(job_record_t *job, node_record_t *node,
 		return;
 
 	list_for_each(job->gres_list_req, _add_matching, &match);
-	share->all_gpus = match.node->gres_cnt_avail;
-	share->gpus = MIN(match.matching, share->all_gpus);
+	spec->all_gpus = match.node->gres_cnt_avail;
+	spec->gpus = match.matching;
 }
 
 static int _count_type(void *x, void *count)

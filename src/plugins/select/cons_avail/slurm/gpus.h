@@ -4,18 +4,14 @@
 #ifndef CONS_AVAIL_GPUS_H
 #define CONS_AVAIL_GPUS_H
 
-#include "avail_sizing.h"
+#include "job_spec.h"
 #include "slurm/compat.h"
 
-/*
- * Fill in the request's GPU counts and CPUs per GPU. If the job's memory goes
- * by its GPUs, fill in that too.
- */
-extern void gpus_read_request(job_record_t *job, struct avail_request *request);
+extern struct job_spec_gpus gpus_read_request(job_record_t *job);
 
-/* Fill in the share's gpus and all_gpus. */
+/* Fill in gpus and all_gpus, if the job asks for any GRES. */
 extern void gpus_read_node(job_record_t *job, node_record_t *node,
-			   struct avail_share *share);
+			   struct job_spec_node *spec);
 
 /* How many types of GPU the job asks for. */
 extern int gpus_count_types(job_record_t *job);

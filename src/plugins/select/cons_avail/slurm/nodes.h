@@ -28,7 +28,7 @@ static inline bool nodes_alike(const node_record_t *a, const node_record_t *b)
 	       (node_usable_mb(a) == node_usable_mb(b));
 }
 
-/* What running and suspended jobs hold, by cons_tres's own books. */
+/* What running and suspended jobs hold, by cons_tres's usage table. */
 static inline uint64_t node_allocated_mb(const node_record_t *node)
 {
 	return (*cons_tres.node_usage)[node->index].alloc_memory;

@@ -1,60 +1,104 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Slurm's job and node records, in the terms of the sizing rules. */
+/* Hands the fields of Slurm's job and node records to job_spec. */
 
-#include "avail_layout.h"
 #include "slurm/gpus.h"
 #include "slurm/nodes.h"
 #include "slurm/request.h"
 #include "slurm/settings.h"
 
-extern bool request_counts_memory(const job_record_t *job)
+static int _read_gpu_default(void *x, void *level)
 {
-	uint16_t cluster = slurm_conf.select_type_param;
-	uint16_t own = job->part_ptr->cr_type;
+	const job_defaults_t *entry = x;
 
-	return ((own && (cluster & (CR_SOCKET | CR_CORE))) ? own : cluster) &
-	       CR_MEMORY;
+	job_spec_set_gpu_default(level, entry->type, entry->value);
+	return 0;
 }
 
-static bool _has_core_spec(const job_record_t *job)
+static struct job_spec_site _site(const job_record_t *job)
 {
-	return (job->details->core_spec != NO_VAL16) &&
-	       (slurm_conf.conf_flags & CONF_FLAG_ASRU);
+	const part_record_t *part = job->part_ptr;
+	struct job_spec_site site = {
+		.release = SLURM_VERSION_NUMBER,
+		.policy = settings.policy,
+		.cluster = { .def_mem_per_cpu = slurm_conf.def_mem_per_cpu,
+			     .max_mem_per_cpu = slurm_conf.max_mem_per_cpu,
+			     .cr_type = slurm_conf.select_type_param },
+		.partition = { .def_mem_per_cpu = part->def_mem_per_cpu,
+			       .max_mem_per_cpu = part->max_mem_per_cpu,
+			       .cr_type = part->cr_type },
+	};
+
+	if (job->gres_list_req && slurm_conf.job_defaults_list)
+		list_for_each(slurm_conf.job_defaults_list, _read_gpu_default,
+			      &site.cluster);
+	if (job->gres_list_req && part->job_defaults_list)
+		list_for_each(part->job_defaults_list, _read_gpu_default,
+			      &site.partition);
+	return site;
 }
 
-extern bool request_whole_node(const job_record_t *job)
+static struct job_spec_sharing _sharing(const job_record_t *job)
 {
-	if (!job->part_ptr->max_share || _has_core_spec(job))
-		return true;
-	/* Backfill pretends, for a job that needs a node to be rebooted. */
-	return compat_whole_node(job->details->whole_node) &&
-	       !(job->bit_flags & BF_WHOLE_NODE_TEST);
+	const job_resources_t *resources = job->job_resrcs;
+	const job_details_t *details = job->details;
+	struct job_spec_sharing sharing = {
+		.bit_flags = job->bit_flags,
+		.het_job_id = job->het_job_id,
+		.core_spec = NO_VAL16,
+		.started = !IS_JOB_PENDING(job),
+		.share_res = !details || details->share_res,
+		.max_share = job->part_ptr ? job->part_ptr->max_share : 1,
+		.priority_tier =
+			job->part_ptr ? job->part_ptr->priority_tier : 0,
+	};
+
+	if (details && (slurm_conf.conf_flags & CONF_FLAG_ASRU))
+		sharing.core_spec = details->core_spec;
+	if (!sharing.started)
+		sharing.whole_node =
+			details && compat_whole_node(details->whole_node);
+	else if (resources)
+		sharing.whole_node = compat_whole_node(resources->whole_node) ||
+				     (resources->node_req == NODE_CR_RESERVED);
+	return sharing;
 }
 
-/* Not by pn_min_memory, which acct_limits_correct_guess() may have set. */
-static bool _wants_all_memory(const job_record_t *job)
+extern struct avail_job_sharing request_read_sharing(const job_record_t *job)
 {
-	if (job->bit_flags & JOB_MEM_SET)
-		return !job->details->orig_pn_min_memory;
-	return !job->part_ptr->def_mem_per_cpu && !slurm_conf.def_mem_per_cpu;
+	struct job_spec_sharing sharing = _sharing(job);
+
+	return job_spec_sharing(&sharing);
 }
 
-static void _read_memory(const job_record_t *job, struct avail_request *request)
+static struct job_spec _job_spec(job_record_t *job)
 {
-	uint64_t memory =
-		_wants_all_memory(job) ? 0 : job->details->pn_min_memory;
-	uint64_t limit = job->part_ptr->max_mem_per_cpu ?
-				 job->part_ptr->max_mem_per_cpu :
-				 slurm_conf.max_mem_per_cpu;
+	static const multi_core_data_t none;
+	const job_details_t *details = job->details;
+	const multi_core_data_t *cores =
+		details->mc_ptr ? details->mc_ptr : &none;
 
-	request->mb = memory & ~MEM_PER_CPU;
-	request->unit = (memory & MEM_PER_CPU) ? AVAIL_PER_CPU : AVAIL_PER_NODE;
-	request->site_default = !(job->bit_flags & JOB_MEM_SET);
-
-	if (limit & MEM_PER_CPU)
-		request->max_mb_per_cpu = limit & ~MEM_PER_CPU;
-	else
-		request->max_mb_per_node = limit;
+	return (struct job_spec){
+		.sharing = _sharing(job),
+		.gpus = gpus_read_request(job),
+		.pn_min_memory = details->pn_min_memory,
+		.orig_pn_min_memory = details->orig_pn_min_memory,
+		.num_tasks = details->num_tasks,
+		.min_cpus = details->min_cpus,
+		.min_nodes = details->min_nodes,
+		.pn_min_cpus = details->pn_min_cpus,
+		.task_dist = details->task_dist,
+		.plane_size = cores->plane_size,
+		.cpus_per_task = details->cpus_per_task,
+		.ntasks_per_node = details->ntasks_per_node,
+		.ntasks_per_core = cores->ntasks_per_core,
+		.ntasks_per_tres = details->ntasks_per_tres,
+		.sockets_per_node = cores->sockets_per_node,
+		.threads_per_core = cores->threads_per_core,
+		.cpus_per_task_given =
+			(details->orig_cpus_per_task != NO_VAL16),
+		.overcommit = details->overcommit,
+		.batch_flag = job->batch_flag,
+	};
 }
 
 /*
@@ -64,37 +108,6 @@ static void _read_memory(const job_record_t *job, struct avail_request *request)
 static bool _asks_about_a_part(const job_record_t *job)
 {
 	return job->details->min_cpus < job->details->orig_min_cpus;
-}
-
-static void _read_tasks(const job_record_t *job, struct avail_request *request)
-{
-	const job_details_t *details = job->details;
-	uint32_t per_node = request_given(details->ntasks_per_node);
-	uint32_t per_task = MAX(request_given(details->cpus_per_task), 1);
-	uint32_t total = compat_task_total_given(job) ? details->num_tasks : 0;
-
-	request->cpus_per_task = per_task;
-	request->overcommit = details->overcommit;
-	request->tasks_given = total || per_node;
-
-	request->tasks = MAX(details->min_cpus / per_task, 1);
-	/* With --ntasks-per-gpu, num_tasks can fall short of -n. */
-	if (total && !_asks_about_a_part(job))
-		request->tasks = request_given(details->ntasks_per_tres) ?
-					 MAX(request->tasks, total) :
-					 total;
-
-	/* Beside a total that cannot fill each node, this is only a maximum. */
-	if (per_node &&
-	    (!total || (!(total % per_node) &&
-			((total / per_node) >= details->min_nodes))))
-		request->tasks_per_node = per_node;
-	if (BATCH_ANNOUNCES_MOST_PER_NODE && job->batch_flag)
-		request->tasks_per_node = per_node;
-
-	/* Slurm raises this to cover the tasks; only --mincpus goes beyond. */
-	if (details->pn_min_cpus > (MAX(per_node, 1) * per_task))
-		request->min_cpus_per_node = details->pn_min_cpus;
 }
 
 extern bool request_lists_tasks(const job_record_t *job)
@@ -121,31 +134,6 @@ static void _read_lost_list(const job_record_t *job,
 	}
 }
 
-static void _read_strides(const job_record_t *job,
-			  struct avail_request *request)
-{
-	const job_details_t *details = job->details;
-	uint32_t dist = details->task_dist;
-	uint32_t block = (slurm_conf.select_type_param & CR_PACK_NODES) ?
-				 AVAIL_STRIDE_PACK :
-				 AVAIL_STRIDE_EVEN;
-	uint32_t own = block;
-
-	if ((dist & SLURM_DIST_STATE_BASE) == SLURM_DIST_PLANE)
-		own = details->mc_ptr ?
-			      request_given(details->mc_ptr->plane_size) :
-			      0;
-	else if (((dist & SLURM_DIST_NODEMASK) == SLURM_DIST_NODECYCLIC) ||
-		 (dist & SLURM_DIST_NO_PACK_NODES))
-		own = AVAIL_STRIDE_EVEN;
-	else if (dist & SLURM_DIST_PACK_NODES)
-		own = AVAIL_STRIDE_PACK;
-
-	request->launched_stride = own;
-	request->announced_stride =
-		(BATCH_ANNOUNCES_BLOCK_LAYOUT && job->batch_flag) ? block : own;
-}
-
 /* The most tasks that any node of the partition has CPUs and memory for. */
 static uint64_t _most_task_slots(job_record_t *job,
 				 const struct avail_request *request)
@@ -153,8 +141,8 @@ static uint64_t _most_task_slots(job_record_t *job,
 	uint64_t cpus = 0;
 
 	for_each_node(index, job->part_ptr->node_bitmap) {
-		struct avail_share node =
-			request_read_node(job, node_record_table_ptr[index]);
+		struct avail_share node = request_read_node(
+			job, request, node_record_table_ptr[index]);
 
 		cpus = MAX(cpus, MIN(node.cpus, node.usable_mb / request->mb));
 	}
@@ -167,75 +155,43 @@ static void _read_part(job_record_t *job, struct avail_request *request)
 	const job_details_t *details = job->details;
 	uint64_t elsewhere;
 
+	request->tasks = MAX(details->min_cpus / request->cpus_per_task, 1);
 	if (!request->whole_node || !request->mb ||
 	    (request->unit != AVAIL_PER_CPU) || request->overcommit ||
-	    !compat_task_total_given(job) || !details->max_nodes)
+	    !request->task_total || !details->max_nodes)
 		return;
 	elsewhere = avail_mul(avail_sub(details->max_nodes, details->min_nodes),
 			      _most_task_slots(job, request));
 	request->tasks = avail_max(request->tasks,
-				   avail_sub(details->num_tasks, elsewhere));
+				   avail_sub(request->task_total, elsewhere));
 }
 
 extern struct avail_request request_read(job_record_t *job)
 {
-	struct avail_request request = {
-		.policy = settings.policy,
-		.whole_node = request_whole_node(job),
-	};
+	struct job_spec spec = _job_spec(job);
+	struct job_spec_site site = _site(job);
+	struct avail_request request = job_spec_request(&spec, &site);
 
-	_read_memory(job, &request);
-	_read_tasks(job, &request);
-	_read_strides(job, &request);
 	if (request_lists_tasks(job))
 		_read_lost_list(job, &request);
-	gpus_read_request(job, &request);
 	if (_asks_about_a_part(job))
 		_read_part(job, &request);
 	return request;
 }
 
-static uint32_t _cpus(const job_record_t *job, const node_record_t *node)
-{
-	const multi_core_data_t *cores = job->details->mc_ptr;
-	uint32_t threads = cores ? request_given(cores->threads_per_core) : 0;
-	uint32_t spec = job->details->core_spec;
-	uint32_t cpus = node->cpus_efctv;
-
-	if (_has_core_spec(job))
-		cpus = avail_sub(node->cpus,
-				 (spec & CORE_SPEC_THREAD) ?
-					 (spec & ~CORE_SPEC_THREAD) :
-					 (spec * node->tpc));
-	if (threads && (threads < node->tpc))
-		cpus = cpus / node->tpc * threads;
-	return cpus;
-}
-
-static uint32_t _max_tasks(const job_record_t *job, const node_record_t *node)
-{
-	const multi_core_data_t *cores = job->details->mc_ptr;
-	uint32_t limits[] = {
-		request_given(job->details->ntasks_per_node),
-		cores ? (request_given(cores->ntasks_per_core) *
-			 node->tot_cores) :
-			0,
-	};
-
-	return (limits[0] && limits[1]) ? MIN(limits[0], limits[1]) :
-					  MAX(limits[0], limits[1]);
-}
-
 extern struct avail_share request_read_node(job_record_t *job,
+					    const struct avail_request *request,
 					    node_record_t *node)
 {
-	struct avail_share share = {
-		.usable_mb = node_usable_mb(node),
-		.room_mb = node_usable_mb(node),
-		.cpus = _cpus(job, node),
-		.max_tasks = _max_tasks(job, node),
+	struct job_spec_node spec = {
+		.real_memory = node->real_memory,
+		.mem_spec_limit = node->mem_spec_limit,
+		.tot_cores = node->tot_cores,
+		.cpus = node->cpus,
+		.cpus_efctv = node->cpus_efctv,
+		.tpc = node->tpc,
 	};
 
-	gpus_read_node(job, node, &share);
-	return share;
+	gpus_read_node(job, node, &spec);
+	return job_spec_share(request, &spec);
 }
