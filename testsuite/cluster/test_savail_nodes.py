@@ -128,3 +128,12 @@ def test_a_hidden_node_is_not_said_to_be_missing(shared):
         assert "\nn2 " in process.stdout  # later releases show it
     else:
         assert "or hides it as CLOUD or FUTURE" in process.stderr
+
+
+def test_a_node_that_is_not_responding_has_nothing_to_schedule(private):
+    cluster = private(ONE)
+    assert listed(cluster)["n1"]["schedulable_mb"] == 2800
+    cluster.stop_all("slurmd")  # or it would answer the next ping
+    update(cluster, "State=NoResp")
+    node = listed(cluster)["n1"]
+    assert (node["state"], node["schedulable_mb"]) == ("IDLE*", 0)

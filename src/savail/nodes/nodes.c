@@ -85,13 +85,6 @@ static const char *_state(const node_info_t *node)
 	return node_state_string(state);
 }
 
-static bool _is_in_service(const node_info_t *node)
-{
-	return !IS_NODE_DOWN(node) && !IS_NODE_FUTURE(node) &&
-	       !IS_NODE_DRAIN(node) && !IS_NODE_FAIL(node) &&
-	       !IS_NODE_INVALID_REG(node);
-}
-
 static struct node_row _row(const node_info_t *node, time_t now)
 {
 	struct node_extra reading;
@@ -101,8 +94,9 @@ static struct node_row _row(const node_info_t *node, time_t now)
 		.state = _state(node),
 		.usable_mb = node_usable_mb(node),
 		.allocated_mb = compat_node_alloc_mb(node),
-		.schedulable_mb =
-			_is_in_service(node) ? node_unallocated_mb(node) : 0,
+		.schedulable_mb = node_is_in_service(node) ?
+					  node_unallocated_mb(node) :
+					  0,
 		/* Zero until slurmd first reports, in some releases. */
 		.free_mb = node->slurmd_start_time ? node->free_mem : NO_VAL64,
 		.available_mb = published ? reading.available_mb : NO_VAL64,
