@@ -2,18 +2,24 @@
 """savail preview foretells what jobs then hold under each policy."""
 
 import json
+import random
 import shlex
 
 import pytest
-from support import REFUSED, X, holds, nodes
+from support import REFUSED, X, holds, nodes, unless_refused
 
 NODES = [nodes("n[1-4]"), nodes("vast", 48000, extra="Weight=9 Features=vast"),
-         nodes("with-gpus", 1000, extra="Weight=20 Gres=gpu:2")]
+         nodes("with-gpus", 1000, extra="Weight=20 Gres=gpu:2"),
+         nodes("ht[1-2]", 6000, 4, "Weight=30 ThreadsPerCore=2 Gres=gpu:4"),
+         nodes("wide", 6400, 32, "Weight=40")]
 PARTITIONS = ["PartitionName=main Nodes=n[1-4] Default=YES",
               "PartitionName=mixed Nodes=ALL",
+              "PartitionName=unlike Nodes=with-gpus,ht[1-2],wide",
+              "PartitionName=threads Nodes=ht[1-2],wide",
               "PartitionName=limited Nodes=n1,vast MaxMemPerNode=3000"]
-GRES = ["NodeName=with-gpus Name=gpu File=gpu[0-1]"]
-REGIMES = ["cons_tres", "requested", "strict", "capped"]
+GRES = ["NodeName=with-gpus Name=gpu File=gpu[0-1]",
+        "NodeName=ht[1-2] Name=gpu File=gpu[0-3]"]
+POLICIES = ["cons_tres", "requested", "strict", "capped"]
 JOBS = [
     f"-n1 {X} --mem-per-cpu=100",
     f"-n2 -c3 {X} --mem-per-cpu=400",
@@ -27,16 +33,38 @@ JOBS = [
     f"-p mixed -n1 {X} --mem-per-cpu=2500",
     f"-p mixed -w n1,vast -N2 -n2 {X} --mem-per-cpu=50",
     f"-p mixed {X} --gres=gpu:1 --mem-per-gpu=400",
+    f"-p unlike -N2 {X} --mem-per-cpu=50",
 ]
+
+
+def draw(seed):
+    """A job's options."""
+    dice = random.Random(seed)
+    count = dice.choice([1, 1, 2, 3])
+    gpus = dice.choice(["", "", "--gres=gpu:1", "--gres=gpu:3"])
+    units = ["-per-cpu", "-per-cpu", "-per-gpu" if gpus else "-per-cpu", ""]
+    return " ".join(filter(None, [
+        f"-p {dice.choice(['mixed', 'unlike', 'threads'])} -N{count}",
+        dice.choice(["", f"-n{count * dice.randint(1, 3)}",
+                     f"--ntasks-per-node={dice.randint(1, 3)}"]),
+        dice.choice(["", "", "-c2", "-c3"]),
+        dice.choice([X, X, X, ""]),
+        dice.choice(["", "", "", "-x n1,ht1"]),
+        gpus,
+        dice.choice([f"--mem{unit}={dice.choice([50, 150, 400, 900])}"
+                     for unit in units] + ["", "--mem=0"])]))
+
+
+DRAWN = [draw(seed) for seed in range(50)]
 
 
 @pytest.fixture
 def under(shared):
-    def cluster(regime):
-        plain = regime == "cons_tres"
-        policy = None if plain else f"cons_avail_memory={regime}"
+    def cluster(policy):
+        plain = policy == "cons_tres"
+        option = None if plain else f"cons_avail_memory={policy}"
         return shared(NODES, PARTITIONS,
-                      {"DefMemPerCPU": 100, "SchedulerParameters": policy},
+                      {"DefMemPerCPU": 100, "SchedulerParameters": option},
                       "cons_tres" if plain else "cons_avail", gres=GRES)
     return cluster
 
@@ -46,24 +74,63 @@ def preview(cluster, options=""):
                                   user="nobody").stdout)
 
 
-@pytest.mark.parametrize("regime", REGIMES)
-def test_queued_jobs_then_hold_what_was_foretold(under, regime):
+@pytest.mark.parametrize("policy", POLICIES)
+def test_queued_jobs_then_hold_what_was_foretold(under, policy):
     source = under("requested")
     for options in JOBS:
         source.submit(f"--hold {options}")
-    foretold = [job["mb"][regime] for job in preview(source, "--all")["jobs"]]
+    foretold = [job["mb"][policy] for job in preview(source, "--all")["jobs"]]
     source.cancel_all()
 
-    cluster = source if regime == "requested" else under(regime)
+    cluster = source if policy == "requested" else under(policy)
     held = []
     for options in JOBS:
         memory = holds(cluster.allocate, options)
         held.append(None if memory == REFUSED else sum(memory))
         if memory != REFUSED:
             job, = preview(cluster, "--all")["jobs"]
-            assert job["now_mb"] == job["mb"][regime] == held[-1], options
+            assert job["now_mb"] == job["mb"][policy] == held[-1], options
         cluster.cancel_all()
     assert dict(zip(JOBS, foretold)) == dict(zip(JOBS, held))
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+def test_drawn_jobs_then_hold_what_was_foretold(under, policy):
+    source = under("strict")  # which accepts the most
+    queued = [options for options in DRAWN
+              if unless_refused(source.submit, f"--hold {options}") != REFUSED]
+    assert len(queued) > len(DRAWN) / 2
+    foretold = [job["mb"][policy] for job in preview(source, "--all")["jobs"]]
+    source.cancel_all()
+
+    cluster = source if policy == "strict" else under(policy)
+    held = []
+    for options in queued:
+        job = unless_refused(cluster.allocate, options)
+        held.append(None if job == REFUSED else sum(job.memory()))
+        cluster.cancel_all()
+    assert dict(zip(queued, foretold)) == dict(zip(queued, held))
+
+
+def test_an_excluded_node_is_left_out(shared):
+    cluster = shared([nodes("a1", 8000), nodes("z1", 8000, 32)])
+    options = f"-x a1 -N1 {X} --mem-per-cpu=100"
+    cluster.submit(f"--hold {options}")
+    assert preview(cluster)["jobs"][0]["now_mb"] == 3200
+    assert cluster.allocate(options).memory() == [3200]
+
+
+def test_the_status_is_1_if_a_job_would_stop_fitting(private):
+    cluster = private([nodes("n1")], select="cons_tres")
+    cluster.allocate(f"-n12 {X} --mem-per-cpu=100")
+    assert cluster.run("savail preview", check=False).returncode == 0
+
+    cluster.nodes = [nodes("n1", 1000)]
+    cluster.restart(everything=True)
+    process = cluster.run("savail preview --json", check=False)
+    job, = json.loads(process.stdout)["jobs"]
+    assert (job["now_mb"], job["mb"]["requested"]) == (1600, None)
+    assert process.returncode == 1
 
 
 def test_a_site_on_cons_tres_sees_totals_by_user(under):

@@ -4,127 +4,17 @@
 #include "fit/forecast.h"
 
 #include "avail_math.h"
-#include "fit/node_types.h"
-#include "fit/job_memory.h"
-
-struct search {
-	struct job_request request;
-	uint32_t max_nodes;
-};
-
-static uint64_t _groups(uint64_t items, uint64_t per_group)
-{
-	return items ? avail_add(avail_div(items - 1, per_group), 1) : 0;
-}
-
-/* A job that shares its nodes is given only the CPUs that it needs. */
-static struct avail_share _share(const struct job_request *request,
-				 const node_info_t *node, uint32_t node_count)
-{
-	struct avail_share share = job_request_share(request, node);
-
-	if (!request->sizing.whole_node)
-		share.cpus = avail_min(
-			share.cpus,
-			job_request_cpus(request, node,
-					 _groups(request->tasks, node_count),
-					 request->sizing.gpus_per_node));
-	return share;
-}
-
-/* How many nodes like this one the job takes, or zero if it does not fit. */
-static uint32_t _nodes_needed(const struct search *search,
-			      const node_info_t *node)
-{
-	const struct job_request *request = &search->request;
-	const struct avail_request *sizing = &request->sizing;
-	struct avail_share share = job_request_share(request, node);
-	uint32_t slots = job_request_task_slots(request, &share);
-	uint64_t fewest = avail_max(_groups(request->tasks, slots),
-				    _groups(sizing->gpus_per_job, share.gpus));
-
-	/* Only to spare avail_nodes_needed() most of its search. */
-	if ((sizing->unit == AVAIL_PER_CPU) && !sizing->overcommit)
-		fewest = avail_max(
-			fewest,
-			_groups(request->tasks,
-				avail_div(share.room_mb,
-					  avail_mul(sizing->mb,
-						    sizing->cpus_per_task))));
-	fewest = avail_max(fewest, request->min_nodes);
-	if ((fewest > search->max_nodes) || (slots < sizing->tasks_per_node) ||
-	    (share.gpus < sizing->gpus_per_node) ||
-	    (share.cpus < sizing->min_cpus_per_node) ||
-	    (avail_least_hold(sizing, &share, search->max_nodes) >
-	     share.room_mb))
-		return 0;
-	return avail_nodes_needed(sizing, &share, fewest, search->max_nodes,
-				  AVAIL_MAY_TRIM, NULL);
-}
-
-static bool _fits(const node_info_t *node, void *search)
-{
-	return _nodes_needed(search, node);
-}
-
-/* Frees the shares. */
-static uint64_t _total(const struct job_request *request,
-		       struct avail_share *shares, uint32_t count)
-{
-	bool fits = avail_size(&request->sizing, shares, count, AVAIL_MAY_TRIM);
-	uint64_t mb = 0;
-
-	for (uint32_t i = 0; i < count; i++)
-		mb = avail_add(mb, shares[i].hold_mb);
-	xfree(shares);
-	return fits ? mb : FORECAST_NO_FIT;
-}
-
-static uint64_t _on_like_nodes(const struct cluster_state *cluster,
-			       const struct job_request *request)
-{
-	const struct node_types *node_types = node_types_get(
-		cluster, request->partition, request->job->features);
-	struct search search = { *request,
-				 MIN(request->max_nodes,
-				     node_types_node_count(node_types)) };
-	const node_info_t *node = node_types_choose(node_types, _fits, &search);
-	uint32_t count = node ? _nodes_needed(&search, node) : 0;
-	struct avail_share *shares;
-
-	if (!count)
-		return FORECAST_NO_FIT;
-	shares = xcalloc(count, sizeof(*shares));
-	shares[0] = _share(request, node, count);
-	for (uint32_t i = 1; i < count; i++)
-		shares[i] = shares[0];
-	return _total(request, shares, count);
-}
+#include "fit/node_fit.h"
+#include "fit/placement.h"
 
 static uint64_t _pending(const struct cluster_state *cluster,
-			 const struct job_request *asked,
+			 const struct job_request *request,
 			 enum avail_policy policy)
 {
-	struct job_request request = job_request_under(asked, policy);
-	struct avail_share *shares;
-	uint32_t named = 0, count = 0;
-	uint64_t mb;
+	struct job_memory sized = placement_find(cluster, request, policy);
 
-	for_each_index(index, request.job->req_node_inx)
-		named += (cluster_node(cluster, index) != NULL);
-	if (named < request.min_nodes)
-		return _on_like_nodes(cluster, &request);
-
-	shares = xcalloc(named, sizeof(*shares));
-	for_each_index(index, request.job->req_node_inx)
-		if (cluster_node(cluster, index))
-			shares[count++] = _share(
-				&request, cluster_node(cluster, index), named);
-	mb = _total(&request, shares, count);
-	if ((mb != FORECAST_NO_FIT) || (named >= request.max_nodes))
-		return mb;
-	request.min_nodes = named + 1;
-	return _on_like_nodes(cluster, &request);
+	job_memory_free(&sized);
+	return sized.fits ? sized.total_mb : FORECAST_NO_FIT;
 }
 
 static enum avail_rule _rule(const struct job_request *request,
@@ -135,24 +25,33 @@ static enum avail_rule _rule(const struct job_request *request,
 	return avail_rule(&under.sizing);
 }
 
-static void _forecast_pending(const struct cluster_state *cluster,
-			      const struct job_request *request, uint64_t *mb)
+/* Whether the policy treats the job as the default one does. */
+static bool _is_as_requested(const struct job_request *request,
+			     enum avail_policy policy)
 {
-	mb[AVAIL_POLICY_CONS_TRES] =
-		_pending(cluster, request, AVAIL_POLICY_CONS_TRES);
-	mb[AVAIL_POLICY_REQUESTED] =
-		_pending(cluster, request, AVAIL_POLICY_REQUESTED);
-	for (enum avail_policy policy = AVAIL_POLICY_STRICT;
-	     policy <= AVAIL_POLICY_CAPPED; policy++)
-		mb[policy] = (_rule(request, policy) ==
-			      _rule(request, AVAIL_POLICY_REQUESTED)) ?
-				     mb[AVAIL_POLICY_REQUESTED] :
-				     _pending(cluster, request, policy);
+	struct job_request under = job_request_under(request, policy);
+	enum avail_rule rule = _rule(request, AVAIL_POLICY_REQUESTED);
 
-	/* This policy caps only a job that cons_tres would refuse. */
-	if ((_rule(request, AVAIL_POLICY_CAPPED) == AVAIL_RULE_ALL_CPUS) &&
-	    (mb[AVAIL_POLICY_CONS_TRES] != FORECAST_NO_FIT))
-		mb[AVAIL_POLICY_CAPPED] = mb[AVAIL_POLICY_CONS_TRES];
+	if (policy == AVAIL_POLICY_CONS_TRES)
+		return rule == AVAIL_RULE_CONS_TRES;
+	return (rule == avail_rule(&under.sizing)) &&
+	       !node_fit_defers_to_cons_tres(&under.sizing);
+}
+
+static struct forecast _forecast_pending(const struct cluster_state *cluster,
+					 const struct job_request *request)
+{
+	uint64_t mb = _pending(cluster, request, AVAIL_POLICY_REQUESTED);
+	struct forecast forecast;
+
+	for (enum avail_policy policy = 0; policy < AVAIL_POLICY_COUNT;
+	     policy++)
+		forecast.mb[policy] =
+			_is_as_requested(request, policy) ?
+				mb :
+				_pending(cluster, request, policy);
+	forecast.now_mb = forecast.mb[cluster->in_force];
+	return forecast;
 }
 
 static void _forecast_started(const struct cluster_state *cluster,
@@ -182,7 +81,7 @@ static void _forecast_started(const struct cluster_state *cluster,
 			forecast->mb[policy] = forecast->now_mb;
 }
 
-/* What a pending job that no policy concerns asks for. */
+/* What a pending job asks for, wherever it may run. */
 static uint64_t _asked_mb(const struct job_request *request)
 {
 	const struct avail_request *sizing = &request->sizing;
@@ -201,30 +100,42 @@ static uint64_t _asked_mb(const struct job_request *request)
 			 FORECAST_NO_FIT);
 }
 
+static struct forecast _same_for_all(uint64_t mb)
+{
+	struct forecast forecast = { .now_mb = mb };
+
+	for (enum avail_policy policy = 0; policy < AVAIL_POLICY_COUNT;
+	     policy++)
+		forecast.mb[policy] = mb;
+	return forecast;
+}
+
 struct forecast forecast_job(const struct cluster_state *cluster,
 			     const struct job_request *request)
 {
-	bool started = job_has_started(request->job);
-	struct forecast forecast = { .now_mb = started ? job_memory_total_mb(
-								 request->job) :
-							 _asked_mb(request) };
+	bool concerned = request->counts_memory &&
+			 (_rule(request, AVAIL_POLICY_REQUESTED) !=
+			  AVAIL_RULE_CONS_TRES);
 	struct job_request wider = *request;
+	struct forecast forecast;
 
-	if (!request->counts_memory ||
-	    (avail_rule(&request->sizing) == AVAIL_RULE_CONS_TRES)) {
-		for (enum avail_policy policy = 0; policy < AVAIL_POLICY_COUNT;
-		     policy++)
-			forecast.mb[policy] = forecast.now_mb;
-	} else if (started) {
-		_forecast_started(cluster, request, &forecast);
-	} else {
-		_forecast_pending(cluster, request, forecast.mb);
-		/* Slurm accepted the job, so its maximum was a guess. */
-		wider.max_nodes = request->max_nodes_at_most;
-		if ((forecast.mb[cluster->in_force] == FORECAST_NO_FIT) &&
-		    (wider.max_nodes > request->max_nodes))
-			_forecast_pending(cluster, &wider, forecast.mb);
-		forecast.now_mb = forecast.mb[cluster->in_force];
+	if (job_has_started(request->job)) {
+		forecast = _same_for_all(job_memory_total_mb(request->job));
+		if (concerned)
+			_forecast_started(cluster, request, &forecast);
+		return forecast;
 	}
+	if (!request->counts_memory)
+		return _same_for_all(_asked_mb(request));
+
+	forecast = _forecast_pending(cluster, request);
+	/* Slurm accepted the job, so its maximum was a guess. */
+	wider.max_nodes = request->max_nodes_at_most;
+	if ((forecast.now_mb == FORECAST_NO_FIT) &&
+	    (wider.max_nodes > request->max_nodes))
+		forecast = _forecast_pending(cluster, &wider);
+	if ((forecast.now_mb == FORECAST_NO_FIT) && !concerned &&
+	    cluster_hidden_nodes(cluster, request->partition))
+		return _same_for_all(_asked_mb(request));
 	return forecast;
 }

@@ -15,8 +15,7 @@ struct forecast {
 
 /*
  * A job that has started is sized on the nodes that it has. A pending one is
- * sized on those that it names, else on nodes like the first of the lowest
- * Weight that suits it. Any figure may be FORECAST_NO_FIT.
+ * sized as placement_find() says. Any figure may be FORECAST_NO_FIT.
  */
 struct forecast forecast_job(const struct cluster_state *cluster,
 			     const struct job_request *request);

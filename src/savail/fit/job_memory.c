@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a job that has started holds. */
+/* What a job holds on its nodes. */
 
 #include "fit/job_memory.h"
 
@@ -31,6 +31,16 @@ static bool _read_nodes(const struct cluster_state *cluster,
 	return sized->count == resources->nhosts;
 }
 
+void job_memory_fill(struct job_memory *sized, const struct job_request *under)
+{
+	sized->rule = avail_rule(&under->sizing);
+	sized->fits = avail_size(&under->sizing, sized->shares, sized->count,
+				 AVAIL_MAY_TRIM);
+	for (uint32_t i = 0; i < sized->count; i++)
+		sized->total_mb =
+			avail_add(sized->total_mb, sized->shares[i].hold_mb);
+}
+
 struct job_memory job_memory_size(const struct cluster_state *cluster,
 				  const struct job_request *request,
 				  enum avail_policy policy)
@@ -41,20 +51,14 @@ struct job_memory job_memory_size(const struct cluster_state *cluster,
 		.nodes = xcalloc(resources->nhosts + 1, sizeof(node_info_t *)),
 		.shares = xcalloc(resources->nhosts + 1, sizeof(*sized.shares)),
 		.held_mb = resources->memory_allocated,
-		.rule = avail_rule(&under.sizing),
 	};
 
 	if (!_read_nodes(cluster, &under, &sized))
 		sized.count = 0;
-	sized.fits = avail_size(&under.sizing, sized.shares, sized.count,
-				AVAIL_MAY_TRIM);
+	job_memory_fill(&sized, &under);
 	sized.matches = sized.count;
-	for (uint32_t i = 0; i < sized.count; i++) {
-		uint64_t mb = sized.shares[i].hold_mb;
-
-		sized.matches &= (mb == sized.held_mb[i]);
-		sized.total_mb = avail_add(sized.total_mb, mb);
-	}
+	for (uint32_t i = 0; i < sized.count; i++)
+		sized.matches &= (sized.shares[i].hold_mb == sized.held_mb[i]);
 	return sized;
 }
 

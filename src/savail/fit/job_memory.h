@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a job that has started holds, and what each policy would give it. */
+/* What a job holds on its nodes, and what each policy would give it there. */
 
 #ifndef SAVAIL_JOB_MEMORY_H
 #define SAVAIL_JOB_MEMORY_H
@@ -18,7 +18,10 @@ struct job_memory {
 	uint64_t total_mb; /* the sum of hold_mb */
 };
 
-/* request is from job_request_read(). */
+/* Size the shares, and set rule, fits and total_mb. */
+void job_memory_fill(struct job_memory *sized, const struct job_request *under);
+
+/* Of a job that has started. request is from job_request_read(). */
 struct job_memory job_memory_size(const struct cluster_state *cluster,
 				  const struct job_request *request,
 				  enum avail_policy policy);

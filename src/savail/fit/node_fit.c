@@ -6,61 +6,84 @@
 #include "fit/node_usage.h"
 #include "slurm/node.h"
 
-#define CLOSED_STATES                                                 \
-	(NODE_STATE_DRAIN | NODE_STATE_FAIL | NODE_STATE_COMPLETING | \
-	 NODE_STATE_INVALID_REG | NODE_STATE_POWERING_DOWN |          \
-	 NODE_STATE_REBOOT_REQUESTED | NODE_STATE_REBOOT_ISSUED)
-
-/* Slurm starts a node that is powered down when a job needs it. */
-static bool _takes_jobs(const node_info_t *node)
+struct portion node_fit_whole_job(const struct job_request *request)
 {
-	if (IS_NODE_DOWN(node) || IS_NODE_FUTURE(node) ||
-	    (node->node_state & CLOSED_STATES))
-		return false;
-	return !IS_NODE_NO_RESPOND(node) || IS_NODE_POWERED_DOWN(node) ||
-	       IS_NODE_POWERING_UP(node);
+	return (struct portion){ request->tasks, request->sizing.gpus_per_job };
 }
 
-static uint64_t _gpus_for(const struct fit_test *test, uint32_t tasks)
+struct portion node_fit_least(const struct job_request *request,
+			      struct portion left, uint64_t others,
+			      struct portion each)
 {
-	const struct avail_request *sizing = &test->request.sizing;
+	const struct avail_request *sizing = &request->sizing;
+	uint32_t tasks = avail_sub(left.tasks, avail_mul(others, each.tasks));
+	uint64_t gpus = avail_sub(left.gpus, avail_mul(others, each.gpus));
 
-	return avail_max(avail_max(sizing->gpus_per_node, test->least.gpus),
-			 avail_mul(sizing->gpus_per_task, tasks));
+	if (!sizing->overcommit)
+		tasks = MAX(tasks, sizing->tasks_per_node);
+	return (struct portion){
+		.tasks = MAX(tasks, 1),
+		.gpus = avail_max(gpus, avail_min(sizing->gpus_per_job, 1)),
+	};
+}
+
+static uint64_t _gpus_for(const struct job_request *request,
+			  struct portion part)
+{
+	const struct avail_request *sizing = &request->sizing;
+
+	return avail_max(avail_max(sizing->gpus_per_node, part.gpus),
+			 avail_mul(sizing->gpus_per_task, part.tasks));
+}
+
+static uint64_t _cpus_for(const struct job_request *request,
+			  const node_info_t *node, struct portion part)
+{
+	return job_request_cpus(request, node, part.tasks,
+				_gpus_for(request, part));
+}
+
+uint32_t node_fit_cpus(const struct job_request *request,
+		       const node_info_t *node, const struct avail_share *share,
+		       struct portion part)
+{
+	if (request->sizing.whole_node)
+		return share->cpus;
+	return avail_min(_cpus_for(request, node, part), UINT32_MAX);
 }
 
 /* What the job holds on the node if so many of its tasks are there. */
-static uint64_t _hold(const struct fit_test *test, const node_info_t *node,
-		      struct avail_share share, uint32_t tasks)
+static uint64_t _hold(const struct fit_test *test, const struct node_fit *fit,
+		      uint32_t tasks)
 {
-	struct avail_request part = test->request.sizing;
+	const struct job_request *request = &test->request;
+	struct portion part = { tasks, test->least.gpus };
+	struct avail_request sizing = request->sizing;
+	struct avail_share share = fit->share;
 
-	if (!test->request.counts_memory)
-		return (part.unit == AVAIL_PER_NODE) ? part.mb : 0;
-	part.tasks = tasks;
-	part.tasks_per_node = 0;
-	part.gpus_per_job = test->least.gpus;
+	if (!request->counts_memory)
+		return (sizing.unit == AVAIL_PER_NODE) ? sizing.mb : 0;
+	sizing.tasks = part.tasks;
+	sizing.tasks_per_node = 0;
+	sizing.gpus_per_job = part.gpus;
 	share.max_tasks = 0;
-	share.gpus = avail_max(share.gpus, _gpus_for(test, tasks));
-	if (!part.whole_node)
-		share.cpus = job_request_cpus(&test->request, node, tasks,
-					      _gpus_for(test, tasks));
-	return avail_least_hold(&part, &share, 1);
+	share.gpus = avail_max(share.gpus, _gpus_for(request, part));
+	share.cpus = node_fit_cpus(request, fit->node, &share, part);
+	return avail_least_hold(&sizing, &share, 1);
 }
 
 static uint32_t _tasks_within(const struct fit_test *test,
-			      const node_info_t *node,
-			      const struct avail_share *share, uint64_t mb)
+			      const struct node_fit *fit, uint64_t mb)
 {
-	uint32_t enough = 0,
-		 too_many = job_request_task_slots(&test->request, share);
+	uint32_t enough = 0;
+	uint32_t too_many = job_request_task_slots(&test->request, &fit->share);
 
-	if (_hold(test, node, *share, too_many) <= mb)
+	if (_hold(test, fit, too_many) <= mb)
 		return too_many;
 	while ((too_many - enough) > 1) {
 		uint32_t middle = (enough + too_many) / 2;
 
-		if (_hold(test, node, *share, middle) <= mb)
+		if (_hold(test, fit, middle) <= mb)
 			enough = middle;
 		else
 			too_many = middle;
@@ -79,23 +102,28 @@ static uint32_t _shortage(const struct figures *figures, enum cause lasting,
 }
 
 static void _judge_memory(const struct fit_test *test, struct node_fit *fit,
-			  const struct avail_share *share, uint64_t taken)
+			  uint64_t taken)
 {
-	const node_info_t *node = fit->node;
+	const struct avail_request *sizing = &test->request.sizing;
+	struct room *tasks = &fit->tasks_by_memory;
+	uint64_t usable = fit->share.room_mb;
 
-	fit->memory = (struct figures){
-		.needed = _hold(test, node, *share, test->least.tasks),
-		.usable = share->room_mb,
-		.allocated = test->request.counts_memory ? taken : 0,
-	};
+	if (!test->request.counts_memory)
+		taken = 0;
+	fit->memory = (struct figures){ _hold(test, fit, test->least.tasks),
+					usable, taken };
 	fit->causes |= _shortage(&fit->memory, CAUSE_MEMORY_TOO_SMALL,
 				 CAUSE_MEMORY_ALLOCATED);
-	fit->tasks_by_memory = (struct room){
-		.idle = _tasks_within(test, node, share, share->room_mb),
-		.now = _tasks_within(
-			test, node, share,
-			avail_sub(share->room_mb, fit->memory.allocated)),
-	};
+	tasks->now = tasks->idle = _tasks_within(test, fit, usable);
+	if (!taken)
+		return;
+	tasks->now = _tasks_within(test, fit, avail_sub(usable, taken));
+
+	/* DefMemPerCPU=0 holds nothing, yet cons_tres wants it all free. */
+	if (!sizing->mb && (sizing->unit == AVAIL_PER_CPU)) {
+		fit->causes |= CAUSE_BIT(CAUSE_MEMORY_ALLOCATED);
+		tasks->now = 0;
+	}
 }
 
 static struct room _slots(const struct job_request *request,
@@ -120,9 +148,10 @@ static uint64_t _cpus_of_cores(const node_info_t *node,
 
 /* Narrow what _judge_cpus() found to the cores of the job's own reservation. */
 static void _judge_own_cores(const struct job_request *request,
-			     struct node_fit *fit, struct avail_share share,
+			     struct node_fit *fit,
 			     const struct node_usage *usage)
 {
+	struct avail_share share = fit->share;
 	uint64_t own_cpus =
 		_cpus_of_cores(fit->node, &share, fit->reserved.own_cores);
 	uint64_t taken =
@@ -150,9 +179,9 @@ static void _judge_own_cores(const struct job_request *request,
 }
 
 static void _judge_cpus(const struct fit_test *test, struct node_fit *fit,
-			struct avail_share share,
 			const struct node_usage *usage)
 {
+	struct avail_share share = fit->share;
 	const struct job_request *request = &test->request;
 	const node_info_t *node = fit->node;
 	uint64_t limit = request->partition->max_cpus_per_node;
@@ -168,8 +197,7 @@ static void _judge_cpus(const struct fit_test *test, struct node_fit *fit,
 	uint64_t reserved, unreserved_spare;
 
 	fit->cpus = (struct figures){
-		.needed = job_request_cpus(request, node, test->least.tasks,
-					   _gpus_for(test, test->least.tasks)),
+		.needed = _cpus_for(request, node, test->least),
 		.usable = share.cpus,
 		.allocated = taken,
 	};
@@ -236,8 +264,24 @@ static void _judge_one_gres(struct node_fit *fit, const struct gres *gres,
 	fit->causes |= shortage;
 }
 
+/* The GPUs that the idle node has the CPUs and memory for. */
+static uint64_t _usable_gpus(const struct job_request *request,
+			     const struct avail_share *share)
+{
+	const struct avail_request *sizing = &request->sizing;
+	uint64_t gpus = avail_min(share->gpus,
+				  avail_div(share->cpus, sizing->cpus_per_gpu));
+	uint64_t units =
+		(sizing->unit == AVAIL_PER_GPU) ? 1 : sizing->cpus_per_gpu;
+
+	if (!request->counts_memory || (sizing->unit == AVAIL_PER_NODE))
+		return gpus;
+	return avail_min(
+		gpus, avail_div(share->room_mb, avail_mul(sizing->mb, units)));
+}
+
 static void _judge_gres(const struct fit_test *test, struct node_fit *fit,
-			const struct avail_share *share, bool preempt)
+			bool preempt)
 {
 	const job_info_t *job = test->request.job;
 	const char *const lists[] = { job->tres_per_node, job->tres_per_socket,
@@ -250,9 +294,11 @@ static void _judge_gres(const struct fit_test *test, struct node_fit *fit,
 
 		for (const char *next = lists[i];
 		     tres_next_gres(&next, &gres);) {
-			uint64_t taken = node_usage_gres(test, fit->index,
-							 preempt, &gres);
+			uint64_t taken = 0;
 
+			if (test->node_jobs)
+				taken = node_usage_gres(test, fit->index,
+							preempt, &gres);
 			gres.count = avail_mul(gres.count,
 					       _multiple(test, lists[i]));
 			if ((lists[i] == job->tres_per_job) &&
@@ -264,22 +310,23 @@ static void _judge_gres(const struct fit_test *test, struct node_fit *fit,
 		}
 		gpus_taken = avail_max(gpus_taken, in_list);
 	}
-	fit->gpus = (struct room){ share->gpus,
-				   avail_sub(share->gpus, gpus_taken) };
+	fit->gpus.idle = _usable_gpus(&test->request, &fit->share);
+	fit->gpus.now = avail_min(fit->gpus.idle,
+				  avail_sub(fit->share.gpus, gpus_taken));
 }
 
 static void _judge(const struct fit_test *test, struct node_fit *fit,
 		   bool preempt)
 {
-	const node_info_t *node = fit->node;
-	struct avail_share share = job_request_share(&test->request, node);
-	struct node_usage usage = node_usage_read(test, fit->index, preempt);
+	struct node_usage usage = { 0 };
 
-	_judge_gres(test, fit, &share, preempt);
-	_judge_cpus(test, fit, share, &usage);
+	if (test->node_jobs)
+		usage = node_usage_read(test, fit->index, preempt);
+	_judge_gres(test, fit, preempt);
+	_judge_cpus(test, fit, &usage);
 	if (fit->reserved.own_cores)
-		_judge_own_cores(&test->request, fit, share, &usage);
-	_judge_memory(test, fit, &share, usage.mb);
+		_judge_own_cores(&test->request, fit, &usage);
+	_judge_memory(test, fit, usage.mb);
 
 	/* What the jobs there hold is beside the point: they must go. */
 	if ((fit->clash = usage.clash)) {
@@ -293,11 +340,13 @@ void node_fit_judge(const struct fit_test *test, struct node_fit *fit)
 	struct node_fit preempting;
 
 	fit->partition = test->request.partition;
+	fit->share = job_request_share(&test->request, fit->node);
 	if (fit->node->tmp_disk < test->request.job->pn_min_tmp_disk)
 		fit->causes |= CAUSE_BIT(CAUSE_DISK_TOO_SMALL);
 	if (fit->reserved.closed)
 		fit->causes |= CAUSE_BIT(CAUSE_RESERVATION);
-	if (!_takes_jobs(fit->node))
+	if (test->node_jobs &&
+	    (!node_is_in_service(fit->node) || IS_NODE_COMPLETING(fit->node)))
 		fit->causes |= CAUSE_BIT(CAUSE_NODE_STATE);
 
 	preempting = *fit;

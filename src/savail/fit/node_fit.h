@@ -31,6 +31,7 @@ struct node_fit {
 	uint32_t causes; /* added to */
 	/* Out: */
 	const partition_info_t *partition;
+	struct avail_share share; /* from job_request_share() */
 	struct figures memory, cpus, gres;
 	const char *cpus_bound; /* what cpus is about, if not the whole node */
 	struct gres gres_asked; /* the one that gres is about: one that lacks */
@@ -39,7 +40,7 @@ struct node_fit {
 	struct room tasks_unreserved; /* by the CPUs that reservations leave */
 };
 
-/* The least of a job that a node must take, if it is to take any. */
+/* Some of a job. */
 struct portion {
 	uint32_t tasks;
 	uint64_t gpus; /* of those asked for the job as a whole */
@@ -47,10 +48,30 @@ struct portion {
 
 struct fit_test {
 	const struct cluster_state *cluster;
-	const struct node_jobs *node_jobs;
+	const struct node_jobs *node_jobs; /* NULL: all idle and in service */
 	struct job_request request; /* from job_request_under() */
-	struct portion least;
+	struct portion least; /* that a node must take, if it takes any */
 };
+
+/* The capped policy caps only a job that cons_tres would refuse. */
+static inline bool
+node_fit_defers_to_cons_tres(const struct avail_request *sizing)
+{
+	return (sizing->policy == AVAIL_POLICY_CAPPED) &&
+	       (avail_rule(sizing) == AVAIL_RULE_ALL_CPUS);
+}
+
+struct portion node_fit_whole_job(const struct job_request *request);
+
+/* What one node must take of left, if so many others each take each. */
+struct portion node_fit_least(const struct job_request *request,
+			      struct portion left, uint64_t others,
+			      struct portion each);
+
+/* The CPUs that the job is allocated, if this part of it is on the node. */
+uint32_t node_fit_cpus(const struct job_request *request,
+		       const node_info_t *node, const struct avail_share *share,
+		       struct portion part);
 
 void node_fit_judge(const struct fit_test *test, struct node_fit *fit);
 

@@ -10,24 +10,13 @@
 #include "slurm/node.h"
 #include "util/status.h"
 
-/* One amount of memory that nodes of a model have. */
-struct size {
+#define NONE_SUITS UINT64_MAX
+
+struct typed_node {
 	const node_info_t *node;
-	const node_info_t *favourite; /* of this size and the larger ones */
-};
-
-/* Nodes that differ only in memory. */
-struct model {
-	struct size *sizes; /* in ascending order */
-	uint32_t count;
-};
-
-struct node_types {
-	const partition_info_t *partition;
-	const char *constraint;
-	uint32_t node_count;
-	struct model *models; /* the one with the favourite node first */
-	uint32_t model_count;
+	uint64_t usable_mb;
+	uint32_t type;
+	uint32_t next_type; /* the position of the next node of another type */
 };
 
 static int _compare(uint64_t a, uint64_t b)
@@ -42,87 +31,83 @@ static uint64_t _processors(const node_info_t *node)
 	       ((uint64_t) node->sockets * node->cores);
 }
 
-static int _compare_models(const node_info_t *a, const node_info_t *b)
+static int _compare_types(const node_info_t *a, const node_info_t *b)
 {
 	int order = _compare(_processors(a), _processors(b));
 
+	if (!order)
+		order = _compare(a->tmp_disk, b->tmp_disk);
 	return order ? order : xstrcmp(a->gres, b->gres);
 }
 
-static int _compare_favour(const node_info_t *a, const node_info_t *b)
+static int _by_type_and_memory(const void *x, const void *y)
 {
+	const node_info_t *a = *(const node_info_t *const *) x;
+	const node_info_t *b = *(const node_info_t *const *) y;
+	int order = _compare_types(a, b);
+
+	return order ? order : _compare(node_usable_mb(a), node_usable_mb(b));
+}
+
+bool node_types_alike(const node_info_t *a, const node_info_t *b)
+{
+	return !_by_type_and_memory(&a, &b);
+}
+
+static int _by_weight(const void *x, const void *y)
+{
+	const node_info_t *a = ((const struct typed_node *) x)->node;
+	const node_info_t *b = ((const struct typed_node *) y)->node;
 	int order = _compare(a->weight, b->weight);
 
 	return order ? order : ((a > b) - (a < b));
 }
 
-static int _by_model_and_size(const void *x, const void *y)
+/* Keeps the array, which is sorted by type and memory. */
+static void _group(struct node_types *made, const node_info_t **sorted)
 {
-	const node_info_t *a = ((const struct size *) x)->node;
-	const node_info_t *b = ((const struct size *) y)->node;
-	int order = _compare_models(a, b);
+	uint32_t count = made->node_count;
+	struct typed_node *nodes = xcalloc(count + 1, sizeof(*nodes));
 
-	if (!order)
-		order = _compare(node_usable_mb(a), node_usable_mb(b));
-	return order ? order : _compare_favour(a, b);
+	for (uint32_t i = 0; i < count; i++) {
+		if (!i || _compare_types(sorted[i - 1], sorted[i])) {
+			xrecalloc(made->types, made->count + 1,
+				  sizeof(*made->types));
+			made->types[made->count++].nodes = &sorted[i];
+		}
+		made->types[made->count - 1].count++;
+		nodes[i].node = sorted[i];
+		nodes[i].usable_mb = node_usable_mb(sorted[i]);
+		nodes[i].type = made->count - 1;
+	}
+
+	qsort(nodes, count, sizeof(*nodes), _by_weight);
+	for (uint32_t i = count, next = count; i--;) {
+		if (nodes[i].type != nodes[i + 1].type)
+			next = i + 1;
+		nodes[i].next_type = next;
+	}
+	made->nodes = nodes;
 }
 
-static int _by_favour(const void *x, const void *y)
+static void _fill(const struct cluster_state *cluster, struct node_types *made)
 {
-	return _compare_favour(((const struct model *) x)->sizes->favourite,
-			       ((const struct model *) y)->sizes->favourite);
-}
+	const size_t size = sizeof(node_info_t *);
+	const node_info_t **nodes =
+		xcalloc(cluster->nodes->record_count + 1, size);
 
-/* Takes the sorted nodes of one model. */
-static struct model _make_model(struct size *nodes, uint32_t count)
-{
-	struct model model = { 0 };
-
-	for (uint32_t i = 0; i < count; i++)
-		if (!i || (node_usable_mb(nodes[i].node) !=
-			   node_usable_mb(nodes[model.count - 1].node)))
-			nodes[model.count++] = nodes[i];
-	for (uint32_t i = model.count - 1; i > 0; i--)
-		if (_compare_favour(nodes[i].favourite,
-				    nodes[i - 1].favourite) < 0)
-			nodes[i - 1].favourite = nodes[i].favourite;
-
-	model.sizes = xcalloc(model.count, sizeof(*nodes));
-	memcpy(model.sizes, nodes, model.count * sizeof(*nodes));
-	return model;
-}
-
-static void _fill(const struct cluster_state *cluster,
-		  struct node_types *node_types)
-{
-	struct size *nodes =
-		xcalloc(cluster->nodes->record_count + 1, sizeof(*nodes));
-	uint32_t count = 0;
-
-	for_each_index(index, node_types->partition->node_inx) {
+	for_each_index(index, made->partition->node_inx) {
 		const node_info_t *node = cluster_node(cluster, index);
 
 		if (node &&
-		    constraint_test(node_types->constraint, node->features)
-			    .allowed)
-			nodes[count++] = (struct size){ node, node };
+		    constraint_test(made->constraint, node->features).allowed)
+			nodes[made->node_count++] = node;
 	}
-	qsort(nodes, count, sizeof(*nodes), _by_model_and_size);
-	node_types->node_count = count;
-
-	for (uint32_t first = 0, end = 0; first < count; first = end) {
-		while ((end < count) &&
-		       !_compare_models(nodes[first].node, nodes[end].node))
-			end++;
-		xrecalloc(node_types->models, node_types->model_count + 1,
-			  sizeof(struct model));
-		node_types->models[node_types->model_count++] =
-			_make_model(&nodes[first], end - first);
-	}
-	if (count)
-		qsort(node_types->models, node_types->model_count,
-		      sizeof(struct model), _by_favour);
-	xfree(nodes);
+	qsort(nodes, made->node_count, size, _by_type_and_memory);
+	if (made->node_count)
+		_group(made, nodes);
+	else
+		xfree(nodes);
 }
 
 static int _by_key(const void *x, const void *y)
@@ -153,46 +138,43 @@ const struct node_types *node_types_get(const struct cluster_state *cluster,
 	return made;
 }
 
-uint32_t node_types_node_count(const struct node_types *node_types)
+/* The least memory with which a node of the type suits. */
+static uint64_t _enough_mb(const struct node_type *type, node_test_f suits,
+			   void *arg)
 {
-	return node_types->node_count;
-}
+	uint32_t low = 0, high = type->count - 1;
 
-static const node_info_t *_choose_size(const struct model *model,
-				       node_types_fits_f fits, void *arg)
-{
-	uint32_t too_small = 0, enough = model->count - 1;
+	if (!suits(type->nodes[high], arg))
+		return NONE_SUITS;
+	while (low < high) {
+		uint32_t middle = (low + high) / 2;
 
-	if (fits(model->sizes[0].node, arg))
-		return model->sizes[0].favourite;
-	if (!enough || !fits(model->sizes[enough].node, arg))
-		return NULL;
-	while ((enough - too_small) > 1) {
-		uint32_t middle = (too_small + enough) / 2;
-
-		if (fits(model->sizes[middle].node, arg))
-			enough = middle;
+		if (suits(type->nodes[middle], arg))
+			high = middle;
 		else
-			too_small = middle;
+			low = middle + 1;
 	}
-	return model->sizes[enough].favourite;
+	return node_usable_mb(type->nodes[high]);
 }
 
-const node_info_t *node_types_choose(const struct node_types *node_types,
-				     node_types_fits_f fits, void *arg)
+void node_types_offer(const struct node_types *node_types, node_test_f suits,
+		      node_test_f take, void *arg)
 {
-	const node_info_t *best = NULL;
+	uint64_t *enough_mb = xcalloc(node_types->count + 1, sizeof(uint64_t));
 
-	for (uint32_t i = 0; i < node_types->model_count; i++) {
-		const struct model *model = &node_types->models[i];
-		const node_info_t *node;
+	for (uint32_t i = 0; i < node_types->node_count;) {
+		const struct typed_node *next = &node_types->nodes[i++];
+		uint32_t type = next->type;
 
-		if (best &&
-		    (_compare_favour(best, model->sizes->favourite) < 0))
+		if (enough_mb[type] == NONE_SUITS)
+			i = next->next_type;
+		else if (next->usable_mb < enough_mb[type])
+			continue;
+		else if (!suits(next->node, arg))
+			enough_mb[type] = _enough_mb(&node_types->types[type],
+						     suits, arg);
+		else if (take(next->node, arg))
 			break;
-		node = _choose_size(model, fits, arg);
-		if (node && (!best || (_compare_favour(node, best) < 0)))
-			best = node;
 	}
-	return best;
+	xfree(enough_mb);
 }

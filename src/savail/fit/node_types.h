@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The nodes that a partition and a constraint leave, grouped by hardware, so
- * that finding one for a job takes no walk over them all.
+ * that finding some for a job takes no test of them all.
  */
 
 #ifndef SAVAIL_NODE_TYPES_H
@@ -9,20 +9,37 @@
 
 #include "slurm/cluster_state.h"
 
-struct node_types;
+/* Nodes that differ only in memory. */
+struct node_type {
+	const node_info_t **nodes; /* by ascending memory */
+	uint32_t count;
+};
 
-/* Must hold for a node if it does for one that is alike but has less memory. */
-typedef bool (*node_types_fits_f)(const node_info_t *node, void *arg);
+struct node_types {
+	const partition_info_t *partition;
+	const char *constraint;
+	struct node_type *types;
+	uint32_t count;
+	struct typed_node *nodes; /* by Weight, and then in node order */
+	uint32_t node_count;
+};
+
+typedef bool (*node_test_f)(const node_info_t *node, void *arg);
 
 /* Made at the first call with these arguments, and kept until the exit. */
 const struct node_types *node_types_get(const struct cluster_state *cluster,
 					const partition_info_t *partition,
 					const char *constraint);
 
-uint32_t node_types_node_count(const struct node_types *node_types);
+/* Whether the two are of one type and have the same memory. */
+bool node_types_alike(const node_info_t *a, const node_info_t *b);
 
-/* The node of the lowest Weight that fits, and of those the first; or NULL. */
-const node_info_t *node_types_choose(const struct node_types *node_types,
-				     node_types_fits_f fits, void *arg);
+/*
+ * Offer take() each node that suits(), the lowest Weight first, until it
+ * returns true. Once a node does not suit, none of its type with as little
+ * memory is tried.
+ */
+void node_types_offer(const struct node_types *node_types, node_test_f suits,
+		      node_test_f take, void *arg);
 
 #endif

@@ -171,8 +171,8 @@ static void _list_nodes(struct partition_fit *part_fit,
 static struct portion _least_portion(const struct partition_fit *part_fit)
 {
 	const struct job_request *request = &part_fit->test.request;
-	uint64_t slots = 0, gpus = 0, wanted = 0, others;
-	struct portion least;
+	struct portion most = { 0 };
+	uint32_t wanted = 0;
 
 	for (uint32_t i = 0; i < part_fit->count; i++) {
 		struct avail_share share;
@@ -180,21 +180,14 @@ static struct portion _least_portion(const struct partition_fit *part_fit)
 		if (part_fit->nodes[i].causes)
 			continue;
 		share = job_request_share(request, part_fit->nodes[i].node);
-		slots = avail_max(slots,
-				  job_request_task_slots(request, &share));
-		gpus = avail_max(gpus, share.gpus);
+		most.tasks = avail_max(most.tasks,
+				       job_request_task_slots(request, &share));
+		most.gpus = avail_max(most.gpus, share.gpus);
 		wanted++;
 	}
-
-	others = avail_sub(avail_min(request->max_nodes, wanted), 1);
-	least.tasks = avail_max(
-		avail_sub(request->tasks, avail_mul(others, slots)), 1);
-	if (!request->sizing.overcommit)
-		least.tasks = MAX(least.tasks, request->sizing.tasks_per_node);
-	least.gpus = avail_max(avail_sub(request->sizing.gpus_per_job,
-					 avail_mul(others, gpus)),
-			       avail_min(request->sizing.gpus_per_job, 1));
-	return least;
+	return node_fit_least(request, node_fit_whole_job(request),
+			      avail_sub(MIN(request->max_nodes, wanted), 1),
+			      most);
 }
 
 /* Returns whether the job could ever run here. */
@@ -274,9 +267,7 @@ struct partition_fit partition_fit_make(const struct cluster_state *cluster,
 				 sizeof(struct node_fit)),
 	};
 
-	/* The capped policy caps only a job that cons_tres would refuse. */
-	if ((cluster->in_force != AVAIL_POLICY_CAPPED) ||
-	    (avail_rule(&in_force.sizing) != AVAIL_RULE_ALL_CPUS) ||
+	if (!node_fit_defers_to_cons_tres(&in_force.sizing) ||
 	    !_try_policy(&part_fit, request, AVAIL_POLICY_CONS_TRES, reserved))
 		_try_policy(&part_fit, request, cluster->in_force, reserved);
 	part_fit.cause = _find_cause(&part_fit);
