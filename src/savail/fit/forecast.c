@@ -4,7 +4,6 @@
 #include "fit/forecast.h"
 
 #include "avail_math.h"
-#include "fit/node_fit.h"
 #include "fit/placement.h"
 
 static uint64_t _pending(const struct cluster_state *cluster,
@@ -35,7 +34,7 @@ static bool _is_as_requested(const struct job_request *request,
 	if (policy == AVAIL_POLICY_CONS_TRES)
 		return rule == AVAIL_RULE_CONS_TRES;
 	return (rule == avail_rule(&under.sizing)) &&
-	       !node_fit_defers_to_cons_tres(&under.sizing);
+	       !avail_defers_to_cons_tres(&under.sizing);
 }
 
 static struct forecast _forecast_pending(const struct cluster_state *cluster,

@@ -53,14 +53,6 @@ struct fit_test {
 	struct portion least; /* that a node must take, if it takes any */
 };
 
-/* The capped policy caps only a job that cons_tres would refuse. */
-static inline bool
-node_fit_defers_to_cons_tres(const struct avail_request *sizing)
-{
-	return (sizing->policy == AVAIL_POLICY_CAPPED) &&
-	       (avail_rule(sizing) == AVAIL_RULE_ALL_CPUS);
-}
-
 struct portion node_fit_whole_job(const struct job_request *request);
 
 /* What one node must take of left, if so many others each take each. */

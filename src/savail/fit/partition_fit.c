@@ -267,7 +267,7 @@ struct partition_fit partition_fit_make(const struct cluster_state *cluster,
 				 sizeof(struct node_fit)),
 	};
 
-	if (!node_fit_defers_to_cons_tres(&in_force.sizing) ||
+	if (!avail_defers_to_cons_tres(&in_force.sizing) ||
 	    !_try_policy(&part_fit, request, AVAIL_POLICY_CONS_TRES, reserved))
 		_try_policy(&part_fit, request, cluster->in_force, reserved);
 	part_fit.cause = _find_cause(&part_fit);

@@ -228,7 +228,7 @@ struct job_memory placement_find(const struct cluster_state *cluster,
 {
 	struct job_request under = job_request_under(request, policy);
 
-	if (node_fit_defers_to_cons_tres(&under.sizing)) {
+	if (avail_defers_to_cons_tres(&under.sizing)) {
 		struct job_memory sized =
 			_place(cluster, request, AVAIL_POLICY_CONS_TRES);
 
