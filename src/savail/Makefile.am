@@ -27,6 +27,7 @@ savail_SOURCES = \
 	slurm/tres.c slurm/tres.h \
 	fit/cause.c fit/cause.h \
 	fit/constraint.c fit/constraint.h \
+	fit/fit_test.h \
 	fit/forecast.c fit/forecast.h \
 	fit/job_memory.c fit/job_memory.h \
 	fit/job_request.c fit/job_request.h \

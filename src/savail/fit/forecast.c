@@ -112,7 +112,7 @@ static struct forecast _same_for_all(uint64_t mb)
 struct forecast forecast_job(const struct cluster_state *cluster,
 			     const struct job_request *request)
 {
-	bool concerned = request->counts_memory &&
+	bool concerned = request->sizing.counts_memory &&
 			 (_rule(request, AVAIL_POLICY_REQUESTED) !=
 			  AVAIL_RULE_CONS_TRES);
 	struct job_request wider = *request;
@@ -124,7 +124,7 @@ struct forecast forecast_job(const struct cluster_state *cluster,
 			_forecast_started(cluster, request, &forecast);
 		return forecast;
 	}
-	if (!request->counts_memory)
+	if (!request->sizing.counts_memory)
 		return _same_for_all(_asked_mb(request));
 
 	forecast = _forecast_pending(cluster, request);

@@ -23,7 +23,7 @@ static bool _read_nodes(const struct cluster_state *cluster,
 		sized->nodes[position] = node;
 		sized->shares[position] = job_request_share(request, node);
 		sized->shares[position].cpus =
-			request->whole_cores ?
+			request->sizing.whole_cores ?
 				job_request_usable_cpus(request, node, cpus) :
 				cpus;
 		sized->count++;

@@ -143,8 +143,6 @@ struct job_request job_request_read(const struct cluster_state *cluster,
 		_job_spec(&request, _memory(cluster, &request, &site));
 
 	request.sizing = job_spec_request(&spec, &site);
-	request.counts_memory = request.sizing.counts_memory;
-	request.whole_cores = request.sizing.whole_cores;
 	request.tasks = request.sizing.overcommit ? 1 : request.sizing.tasks;
 	_read_node_range(&request);
 	return request;
@@ -221,7 +219,7 @@ uint64_t job_request_cpus(const struct job_request *request,
 
 	cpus = avail_max(cpus, sizing->min_cpus_per_node);
 	cpus = avail_max(cpus, avail_mul(gpus, sizing->cpus_per_gpu));
-	if (request->whole_cores && (cpus % core))
+	if (request->sizing.whole_cores && (cpus % core))
 		cpus = avail_add(cpus, core - (cpus % core));
 	return cpus;
 }

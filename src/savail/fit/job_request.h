@@ -15,8 +15,6 @@ struct job_request {
 	const job_info_t *job;
 	const partition_info_t *partition;
 	struct avail_request sizing;
-	bool counts_memory; /* memory is consumable in the partition */
-	bool whole_cores;
 	uint32_t tasks; /* that need CPUs of their own */
 	uint32_t min_nodes;
 	uint32_t max_nodes;

@@ -61,7 +61,7 @@ static uint64_t _hold(const struct fit_test *test, const struct node_fit *fit,
 	struct avail_request sizing = request->sizing;
 	struct avail_share share = fit->share;
 
-	if (!request->counts_memory)
+	if (!request->sizing.counts_memory)
 		return (sizing.unit == AVAIL_PER_NODE) ? sizing.mb : 0;
 	sizing.tasks = part.tasks;
 	sizing.tasks_per_node = 0;
@@ -108,7 +108,7 @@ static void _judge_memory(const struct fit_test *test, struct node_fit *fit,
 	struct room *tasks = &fit->tasks_by_memory;
 	uint64_t usable = fit->share.room_mb;
 
-	if (!test->request.counts_memory)
+	if (!test->request.sizing.counts_memory)
 		taken = 0;
 	fit->memory = (struct figures){ _hold(test, fit, test->least.tasks),
 					usable, taken };
@@ -274,7 +274,7 @@ static uint64_t _usable_gpus(const struct job_request *request,
 	uint64_t units =
 		(sizing->unit == AVAIL_PER_GPU) ? 1 : sizing->cpus_per_gpu;
 
-	if (!request->counts_memory || (sizing->unit == AVAIL_PER_NODE))
+	if (!request->sizing.counts_memory || (sizing->unit == AVAIL_PER_NODE))
 		return gpus;
 	return avail_min(
 		gpus, avail_div(share->room_mb, avail_mul(sizing->mb, units)));

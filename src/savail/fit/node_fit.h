@@ -5,7 +5,7 @@
 #define SAVAIL_NODE_FIT_H
 
 #include "fit/cause.h"
-#include "slurm/node_jobs.h"
+#include "fit/fit_test.h"
 #include "fit/reservations.h"
 #include "slurm/tres.h"
 
@@ -38,19 +38,6 @@ struct node_fit {
 	const char *clash; /* why the node cannot be shared, or NULL */
 	struct room tasks_by_cpus, tasks_by_memory, gpus;
 	struct room tasks_unreserved; /* by the CPUs that reservations leave */
-};
-
-/* Some of a job. */
-struct portion {
-	uint32_t tasks;
-	uint64_t gpus; /* of those asked for the job as a whole */
-};
-
-struct fit_test {
-	const struct cluster_state *cluster;
-	const struct node_jobs *node_jobs; /* NULL: all idle and in service */
-	struct job_request request; /* from job_request_under() */
-	struct portion least; /* that a node must take, if it takes any */
 };
 
 struct portion node_fit_whole_job(const struct job_request *request);

@@ -4,7 +4,8 @@
 #ifndef SAVAIL_NODE_USAGE_H
 #define SAVAIL_NODE_USAGE_H
 
-#include "fit/node_fit.h"
+#include "fit/fit_test.h"
+#include "slurm/tres.h"
 
 struct node_usage {
 	uint64_t mb;

@@ -52,7 +52,7 @@ static char *_derivation(const struct report *report, uint32_t position)
 	uint64_t units;
 	char *text;
 
-	if (!report->request->counts_memory)
+	if (!report->request->sizing.counts_memory)
 		return xstrdup("memory is not consumable here");
 	if (share->hold_mb != report->sized.held_mb[position])
 		return xstrdup_printf("savail cannot tell why not %" PRIu64
