@@ -18,8 +18,10 @@ enum avail_rule avail_rule(const struct avail_request *request)
 	if (!request->whole_node || (request->unit == AVAIL_PER_NODE))
 		return AVAIL_RULE_CONS_TRES;
 	if (request->unit == AVAIL_PER_GPU)
-		return request->site_default ? AVAIL_RULE_ALL_GPUS :
-					       AVAIL_RULE_GPUS;
+		return (request->site_default ||
+			(request->policy == AVAIL_POLICY_CAPPED)) ?
+			       AVAIL_RULE_ALL_GPUS :
+			       AVAIL_RULE_GPUS;
 
 	if (request->policy == AVAIL_POLICY_STRICT)
 		return AVAIL_RULE_TASKS;
@@ -32,7 +34,8 @@ enum avail_rule avail_rule(const struct avail_request *request)
 bool avail_defers_to_cons_tres(const struct avail_request *request)
 {
 	return (request->policy == AVAIL_POLICY_CAPPED) &&
-	       (avail_rule(request) == AVAIL_RULE_ALL_CPUS);
+	       ((request->unit == AVAIL_PER_GPU) ||
+		(avail_rule(request) == AVAIL_RULE_ALL_CPUS));
 }
 
 const char *avail_rule_text(enum avail_rule rule)
@@ -269,6 +272,8 @@ static uint64_t _hold(const struct avail_request *request,
 		return _capped(_cons_tres_hold(request, share), for_gpus,
 			       share);
 	case AVAIL_RULE_NODE:
+		if (request->policy == AVAIL_POLICY_CAPPED)
+			return share->usable_mb;
 		return _limited(
 			_limited(share->usable_mb, request->max_mb_per_node),
 			avail_mul(request->max_mb_per_cpu, share->cpus));

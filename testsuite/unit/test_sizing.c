@@ -54,6 +54,9 @@ static const struct {
 	{ { CAPPED, PER_CPU(100), TASKS(1) }, 1600, AVAIL_RULE_ALL_CPUS },
 	{ { CAPPED, PER_CPU(2500), TASKS(1) }, 2800, AVAIL_RULE_ALL_CPUS },
 	{ { CAPPED, PER_CPU(1000), TASKS(3) }, 3000, AVAIL_RULE_ALL_CPUS },
+	{ { CAPPED, PER_GPU(400), .gpus_per_node = 1 }, 1600, AVAIL_RULE_ALL_GPUS },
+	{ { CAPPED, PER_GPU(800), .gpus_per_node = 1 }, 2800, AVAIL_RULE_ALL_GPUS },
+	{ { CAPPED, .max_mb_per_node = 1500 }, 2800, AVAIL_RULE_NODE },
 
 	{ { PER_GPU(400), .gpus_per_node = 1 }, 400, AVAIL_RULE_GPUS },
 	{ { PER_GPU(400), TASKS(3), .gpus_per_task = 1 }, 1200, AVAIL_RULE_GPUS },

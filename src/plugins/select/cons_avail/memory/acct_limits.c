@@ -77,11 +77,14 @@ static usage_t _true_usage(const job_test_t *test)
 }
 
 /* Slurm holds a limit for each node only against the job's average. */
-static bool _largest_node_allowed(job_record_t *job, usage_t usage)
+static bool _largest_node_allowed(const job_test_t *test, usage_t usage)
 {
+	job_record_t *job = test->job;
 	usage_t smallest = { .nodes = 1, .cpus = 1, .mb = usage.least_mb };
 	usage_t largest = { .nodes = 1, .cpus = 1, .mb = usage.most_mb };
 
+	if (test->request->policy == AVAIL_POLICY_CAPPED)
+		return true;
 	return (usage.least_mb == usage.most_mb) || _allowed(job, largest) ||
 	       !_allowed(job, smallest);
 }
@@ -93,8 +96,8 @@ extern bool acct_limits_want_smaller(const job_test_t *test, uint64_t *mb)
 
 	/* Smaller nodes may have fewer CPUs too: let memory alone decide. */
 	usage.cpus = MAX(test->job->details->min_cpus, usage.nodes);
-	if (!usage.nodes || (_allowed(test->job, usage) &&
-			     _largest_node_allowed(test->job, usage)))
+	if (!usage.nodes ||
+	    (_allowed(test->job, usage) && _largest_node_allowed(test, usage)))
 		return false;
 
 	too_much = usage.most_mb;

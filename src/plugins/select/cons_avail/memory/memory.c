@@ -2,6 +2,7 @@
 /* Choosing nodes by the rule that a job's memory falls under. */
 
 #include "slurm/gpus.h"
+#include "memory/capped.h"
 #include "memory/memory.h"
 #include "memory/mem_zero.h"
 #include "slurm/nodes.h"
@@ -33,23 +34,6 @@ static bool _any_needs_cap(const job_test_t *test)
 	return false;
 }
 
-static bool _cons_tres_accepts(const job_test_t *test)
-{
-	bitstr_t *nodes = job_test_eligible_nodes(test);
-	bool accepts = job_test_ever_fits(test, nodes);
-
-	FREE_NULL_BITMAP(nodes);
-	return accepts;
-}
-
-/* Whether cons_tres's own product of memory and CPUs is the right answer. */
-static bool _uncapped(const job_test_t *test)
-{
-	return !_any_needs_cap(test) ||
-	       (avail_defers_to_cons_tres(test->request) &&
-		_cons_tres_accepts(test));
-}
-
 static int _test_whole_node(const job_test_t *test)
 {
 	enum avail_rule rule = avail_rule(test->request);
@@ -57,7 +41,7 @@ static int _test_whole_node(const job_test_t *test)
 	if (rule == AVAIL_RULE_NODE)
 		return mem_zero_test(test);
 	if ((rule == AVAIL_RULE_CONS_TRES) ||
-	    ((rule == AVAIL_RULE_ALL_CPUS) && _uncapped(test)))
+	    ((rule == AVAIL_RULE_ALL_CPUS) && !_any_needs_cap(test)))
 		return shortlist_forward(test);
 	return whole_node_test(test);
 }
@@ -71,6 +55,8 @@ extern int memory_test(const job_test_t *test)
 
 	if (!test->request->counts_memory)
 		return shortlist_forward(test);
+	if (capped_left_to_cons_tres(test, &rc))
+		return rc;
 
 	/* Like cons_tres, drop a default that memory by the GPU overrides. */
 	if (mem_zero || ((request->unit == AVAIL_PER_GPU) &&

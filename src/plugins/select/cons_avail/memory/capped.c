@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* cons_avail_memory=capped: no job holds less than under cons_tres. */
+
+#include <string.h>
+
+#include "memory/capped.h"
+#include "memory/overalloc.h"
+#include "fastpath/shortlist.h"
+
+static bool _accepted_in(const job_test_t *test, part_record_t *part)
+{
+	part_record_t *own = test->job->part_ptr;
+	bitstr_t *nodes;
+	bool accepted;
+
+	test->job->part_ptr = part;
+	nodes = job_test_eligible_nodes(test);
+	accepted = job_test_ever_fits(test, nodes);
+	test->job->part_ptr = own;
+	FREE_NULL_BITMAP(nodes);
+	return accepted;
+}
+
+static bool _would_run(const job_record_t *job, const part_record_t *part)
+{
+	return part->node_bitmap && (part->state_up & PARTITION_SCHED) &&
+	       ((job->time_limit == NO_VAL) ||
+		(job->time_limit <= part->max_time));
+}
+
+/* By name, as Slurm may hold the lock of the job's part_ptr_list. */
+static bool _accepted_in_another(const job_test_t *test)
+{
+	char *names = xstrdup(test->job->partition), *rest = names, *name;
+	bool accepted = false;
+
+	while (!accepted && (name = strsep(&rest, ","))) {
+		part_record_t *part = find_part_record(name);
+
+		accepted = part && (part != test->job->part_ptr) &&
+			   _would_run(test->job, part) &&
+			   _accepted_in(test, part);
+	}
+	xfree(names);
+	return accepted;
+}
+
+/* Also beyond the nodes that the job only prefers, or was drawn to. */
+static bool _accepted_anywhere(const job_test_t *test)
+{
+	job_record_t *job = test->job;
+	job_details_t *details = job->details;
+	slurmctld_resv_t *reservation = job->resv_ptr;
+	list_t *feature_list = details->feature_list_use;
+	char *features = details->features_use;
+	bool accepted;
+
+	/* Slurm may refuse a job that could never have what it prefers. */
+	if (test->mode != SELECT_MODE_TEST_ONLY) {
+		details->feature_list_use = details->feature_list;
+		details->features_use = details->features;
+	}
+	if (reservation && ((reservation->flags & RESERVE_FLAG_FLEX) ||
+			    (job->bit_flags & JOB_MAGNETIC)))
+		job->resv_ptr = NULL;
+
+	accepted = _accepted_in(test, job->part_ptr) ||
+		   (job->part_ptr_list && _accepted_in_another(test));
+
+	job->resv_ptr = reservation;
+	details->features_use = features;
+	details->feature_list_use = feature_list;
+	return accepted;
+}
+
+extern bool capped_left_to_cons_tres(const job_test_t *test, int *rc)
+{
+	const struct avail_request *request = test->request;
+	bool by_gpu = (request->unit == AVAIL_PER_GPU);
+	bitstr_t *offered;
+	bool settled;
+
+	if (!avail_defers_to_cons_tres(request))
+		return false;
+
+	offered = bit_copy(test->nodes);
+	*rc = shortlist_forward(test);
+	if (*rc)
+		settled = request->whole_node && _accepted_anywhere(test);
+	else if (test->mode == SELECT_MODE_TEST_ONLY)
+		settled = !by_gpu; /* it accepts GPUs that can never fit */
+	else
+		settled = !overalloc_find_node(test->job);
+
+	if (!settled)
+		job_test_reset(test, offered);
+	FREE_NULL_BITMAP(offered);
+	return settled;
+}
