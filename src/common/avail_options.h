@@ -17,9 +17,20 @@ enum avail_policy {
 };
 
 struct avail_options {
-	enum avail_policy policy;
+	enum avail_policy policy; /* of a partition that no token names */
 	bool observe;
 	bool no_shortlist;
+	const char
+		*by_partition; /* in the parsed text; NULL if none is named */
+};
+
+/* A token cons_avail_memory=POLICY@PARTITION. It points into the parsed text.
+ */
+struct avail_override {
+	const char *token; /* not NUL-terminated */
+	size_t length;
+	const char *name; /* as written: "%72" stands for "r" */
+	enum avail_policy policy;
 };
 
 /* Every valid token, for an error message. */
@@ -32,9 +43,31 @@ typedef void (*avail_bad_token_f)(const char *token, size_t length, void *arg);
  * Read comma-separated parameters, which may be NULL. Letter case is ignored,
  * and the last valid token wins. Tokens without our prefix are Slurm's.
  * An unknown one with it changes nothing and goes to report, if that is set.
+ * The result points into parameters.
  */
 struct avail_options avail_options_parse(const char *parameters,
 					 avail_bad_token_f report, void *arg);
+
+/* A token that names the partition wins over any that names none. */
+enum avail_policy avail_options_policy(const struct avail_options *options,
+				       const char *partition);
+
+/* Step to the next override, from one that is zeroed. False at the end. */
+bool avail_override_next(const struct avail_options *options,
+			 struct avail_override *override);
+
+/* Letter case counts here, as it does in Slurm's partition names. */
+bool avail_override_names(const struct avail_override *override,
+			  const char *partition);
+
+/*
+ * Slurm looks for its own options anywhere in SchedulerParameters, so also
+ * within a partition's name. Returns one that it would find there, or NULL.
+ */
+const char *avail_override_clash(const struct avail_override *override);
+
+/* The token, spelt with no clash. free() it. NULL if memory has run out. */
+char *avail_override_respell(const struct avail_override *override);
 
 const char *avail_policy_name(enum avail_policy policy);
 

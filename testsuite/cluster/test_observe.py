@@ -5,13 +5,14 @@ import re
 
 import pytest
 from support import (ONE, REFUSED, SUSPEND, TOGETHER, X, assert_meeting, holds,
-                     nodes, peers, preemption, quad, states)
+                     nodes, peers, preemption, quad, states, table)
 
 OBSERVE = {"SchedulerParameters": "cons_avail_observe"}
 
 
 def lines(cluster):
-    return re.findall(r"cons_avail_observe: (.*)", cluster.log())
+    return re.findall(r"cons_avail_observe: (.*) UserId=\d+ Account=\S+ "
+                      r"Partition=\S+$", cluster.log(), re.MULTILINE)
 
 
 def about(job):
@@ -37,6 +38,17 @@ def test_admission(cluster):
     assert holds(cluster.submit, f"-n1 {X} --mem-per-cpu=2500") == REFUSED
     [line] = lines(cluster)[seen:]
     assert re.match(r"JobId=\d+ admission: would be accepted", line)
+
+
+@table("what, options, user, ending", [
+    ("an account", "-A physics", "nobody", "UserId=65534 Account=physics"),
+    ("no account", "", None, "UserId=0 Account=(null)"),
+    ("two lines", "-A 'a b\nc'", None, "UserId=0 Account=a?b?c"),
+])
+def test_a_line_ends_with_the_owner(cluster, what, options, user, ending):
+    job = cluster.allocate(f"{options} -n1 {X} --mem-per-cpu=100", user=user)
+    assert (f"JobId={job.id} memory: would hold 100 MB instead of 1600 MB "
+            f"{ending} Partition=main\n") in cluster.log()
 
 
 def test_an_unconcerned_job_is_not_logged(cluster):

@@ -38,6 +38,11 @@ static const char *const bad[] = {
 	"cons_avail_memory=cappedx",
 	"cons_avail_memory=%s%n",
 	"cons_avail_observe=no",
+	"cons_avail_observe@debug",
+	"cons_avail_memory=capped@",
+	"cons_avail_memory=@debug",
+	"cons_avail_memory=cap@debug",
+	"cons_avail_memory=capped@bf_interval=1",
 	"CONS_AVAIL_MEMROY=capped",
 };
 
@@ -123,10 +128,84 @@ START_TEST(last_valid_token_wins)
 }
 END_TEST
 
+static const struct {
+	const char *parameters;
+	const char *partition;
+	enum avail_policy policy;
+} by_partition[] = {
+	{ CAPPED "," STRICT "@a", "a", AVAIL_POLICY_STRICT },
+	{ STRICT "@a," CAPPED, "a", AVAIL_POLICY_STRICT },
+	{ STRICT "@a," CAPPED, "ab", AVAIL_POLICY_CAPPED },
+	{ STRICT "@ab," CAPPED, "a", AVAIL_POLICY_CAPPED },
+	{ STRICT "@a", "A", AVAIL_POLICY_REQUESTED },
+	{ STRICT "@a, defer," CAPPED "@a", "a", AVAIL_POLICY_CAPPED },
+	{ STRICT "@a," CAPPED "@b", "a", AVAIL_POLICY_STRICT },
+	{ STRICT "@a,not_" CAPPED "@a", "a", AVAIL_POLICY_STRICT },
+	{ STRICT "@a@b", "a@b", AVAIL_POLICY_STRICT },
+	{ STRICT "@a%3db%25", "a=b%", AVAIL_POLICY_STRICT },
+	{ STRICT "@a%4", "a%4", AVAIL_POLICY_STRICT },
+	{ STRICT "@a%00", "a", AVAIL_POLICY_REQUESTED },
+};
+
+START_TEST(partition_has_its_policy)
+{
+	struct avail_options options = _parse(by_partition[_i].parameters, "");
+
+	ck_assert_int_eq(
+		avail_options_policy(&options, by_partition[_i].partition),
+		by_partition[_i].policy);
+}
+END_TEST
+
+static struct avail_override _only_override(const char *parameters)
+{
+	struct avail_options options = _parse(parameters, "");
+	struct avail_override override = { 0 };
+
+	ck_assert(avail_override_next(&options, &override));
+	ck_assert(!avail_override_next(&options, &override));
+	return override;
+}
+
+static const struct {
+	const char *token;
+	const char *option;
+} clashes[] = {
+	{ STRICT "@defer", "defer" },
+	{ STRICT "@DEFERRED", "defer" },
+	{ STRICT "@defer_batch", "defer_batch" },
+	{ STRICT "@my_bf_continue_defer", "bf_continue" },
+};
+
+START_TEST(clash_is_found_and_avoided)
+{
+	struct avail_override override = _only_override(clashes[_i].token);
+	const char *partition = override.name;
+	char *respelt = avail_override_respell(&override);
+
+	ck_assert_pstr_eq(avail_override_clash(&override), clashes[_i].option);
+	override = _only_override(respelt);
+	ck_assert_ptr_null(avail_override_clash(&override));
+	ck_assert(avail_override_names(&override, partition));
+	free(respelt);
+}
+END_TEST
+
+START_TEST(slurms_own_token_is_no_clash)
+{
+	struct avail_override override = _only_override(STRICT "@de,defer");
+
+	ck_assert_ptr_null(avail_override_clash(&override));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	add_table(tests, good_parameters, good);
 	add_table(tests, bad_token_is_reported_and_changes_nothing, bad);
+	add_table(tests, partition_has_its_policy, by_partition);
+	add_table(tests, clash_is_found_and_avoided, clashes);
+	tcase_add_test(tests, slurms_own_token_is_no_clash);
 	tcase_add_test(tests, advertised_tokens_are_valid);
 	tcase_add_test(tests, policies_have_names);
 	tcase_add_test(tests, last_valid_token_wins);

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The findings about the plugin's name and options. */
 
+#include <stdlib.h>
+
 #include "avail_options.h"
 #include "check/rules.h"
+#include "util/status.h"
 
 #define OTHER_NAME "select/cons_tres_avail"
 
@@ -71,32 +74,105 @@ static void _on_bad_token(const char *token, size_t length, void *arg)
 	audit->rest = token + length;
 }
 
+static void _cure(struct finding *finding, const char *advice,
+		  const char *parameters)
+{
+	const char *quote = strpbrk(parameters, " \t") ? "\"" : "";
+
+	finding_cure(finding, advice, "SchedulerParameters=%s%s%s", quote,
+		     parameters, quote);
+}
+
+static void _cure_by_omission(struct finding *finding, const char *kept)
+{
+	_cure(finding, "Correct the token, or leave it out",
+	      kept ? kept : "cons_avail_memory=requested");
+}
+
 static void _check_options(struct findings *findings, const struct model *model)
 {
 	struct option_audit audit = { .findings = findings,
 				      .rest = model->conf->sched_params };
 	size_t first = findings->count;
-	const char *quote;
 
 	avail_options_parse(audit.rest, _on_bad_token, &audit);
 	if (findings->count == first)
 		return;
 
 	_keep_tokens(&audit, strchr(audit.rest, '\0'));
-	if (!audit.kept)
-		xstrfmtcat(audit.kept, "cons_avail_memory=%s",
-			   avail_policy_name(AVAIL_POLICY_REQUESTED));
-	quote = strpbrk(audit.kept, " \t") ? "\"" : "";
 	for (size_t i = first; i < findings->count; i++)
-		finding_cure(&findings->items[i],
-			     "Correct the token, or leave it out",
-			     "SchedulerParameters=%s%s%s", quote, audit.kept,
-			     quote);
+		_cure_by_omission(&findings->items[i], audit.kept);
 	xfree(audit.kept);
+}
+
+static void _check_clash(struct findings *findings, const char *parameters,
+			 const struct avail_override *override)
+{
+	const char *option = avail_override_clash(override);
+	char *respelt, *cured;
+
+	if (!option)
+		return;
+	if (!(respelt = avail_override_respell(override)))
+		die("out of memory");
+	cured = xstrdup_printf("%.*s%s%s", (int) (override->token - parameters),
+			       parameters, respelt,
+			       override->token + override->length);
+	_cure(findings_add(findings, "partition-sets-option", SEVERITY_WARNING,
+			   NULL,
+			   "\"%.*s\" in SchedulerParameters also turns on "
+			   "Slurm's own option %s, which Slurm finds anywhere "
+			   "in the line.",
+			   (int) override->length, override->token, option),
+	      "Write the partition's name with escapes", cured);
+	xfree(cured);
+	free(respelt);
+}
+
+static void _check_named(struct findings *findings, const struct model *model,
+			 const struct avail_override *override)
+{
+	struct option_audit audit = { .rest = model->conf->sched_params };
+
+	for (uint32_t i = 0; i < model->partitions.record_count; i++)
+		if (avail_override_names(
+			    override,
+			    model->partitions.partition_array[i].name))
+			return;
+
+	_keep_tokens(&audit, override->token);
+	audit.rest = override->token + override->length;
+	_keep_tokens(&audit, strchr(audit.rest, '\0'));
+	_cure_by_omission(
+		findings_add(
+			findings, "unknown-partition", SEVERITY_WARNING, NULL,
+			"\"%.*s\" in SchedulerParameters has no effect: no "
+			"partition%s has that name. Letter case counts.",
+			(int) override->length, override->token,
+			(model->conf->private_data & PRIVATE_DATA_PARTITIONS) ?
+				" that you may see" :
+				""),
+		audit.kept);
+	xfree(audit.kept);
+}
+
+static void _check_overrides(struct findings *findings,
+			     const struct model *model)
+{
+	const char *parameters = model->conf->sched_params;
+	struct avail_options options =
+		avail_options_parse(parameters, NULL, NULL);
+	struct avail_override override = { 0 };
+
+	while (avail_override_next(&options, &override)) {
+		_check_clash(findings, parameters, &override);
+		_check_named(findings, model, &override);
+	}
 }
 
 void check_plugin(struct findings *findings, const struct model *model)
 {
 	_check_name(findings, model);
 	_check_options(findings, model);
+	_check_overrides(findings, model);
 }

@@ -49,7 +49,7 @@ static struct forecast _forecast_pending(const struct cluster_state *cluster,
 			_is_as_requested(request, policy) ?
 				mb :
 				_pending(cluster, request, policy);
-	forecast.now_mb = forecast.mb[cluster->in_force];
+	forecast.now_mb = forecast.mb[request->in_force];
 	return forecast;
 }
 
@@ -74,9 +74,9 @@ static void _forecast_started(const struct cluster_state *cluster,
 	/* Its tasks are laid out in some way that Slurm does not report. */
 	for (enum avail_policy policy = 0;
 	     !explained && (policy < AVAIL_POLICY_COUNT); policy++)
-		if ((policy == cluster->in_force) ||
+		if ((policy == request->in_force) ||
 		    ((_rule(request, policy) == AVAIL_RULE_TASKS) &&
-		     (_rule(request, cluster->in_force) == AVAIL_RULE_TASKS)))
+		     (_rule(request, request->in_force) == AVAIL_RULE_TASKS)))
 			forecast->mb[policy] = forecast->now_mb;
 }
 

@@ -66,7 +66,7 @@ enum avail_policy job_memory_origin(const struct cluster_state *cluster,
 				    const struct job_request *request)
 {
 	const enum avail_policy order[] = {
-		cluster->in_force, AVAIL_POLICY_CONS_TRES,
+		request->in_force, AVAIL_POLICY_CONS_TRES,
 		AVAIL_POLICY_REQUESTED, AVAIL_POLICY_STRICT, AVAIL_POLICY_CAPPED
 	};
 

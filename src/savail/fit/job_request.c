@@ -137,6 +137,7 @@ struct job_request job_request_read(const struct cluster_state *cluster,
 	struct job_request request = {
 		.job = job,
 		.partition = partition,
+		.in_force = cluster_policy(cluster, partition),
 		.min_nodes = MAX(tres_count(job->tres_req_str, "node"), 1),
 	};
 	struct job_spec spec =

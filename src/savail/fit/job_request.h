@@ -14,6 +14,7 @@
 struct job_request {
 	const job_info_t *job;
 	const partition_info_t *partition;
+	enum avail_policy in_force; /* in that partition */
 	struct avail_request sizing;
 	uint32_t tasks; /* that need CPUs of their own */
 	uint32_t min_nodes;

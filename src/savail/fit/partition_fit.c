@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "avail_math.h"
+#include "fit/placement.h"
 
 #define ANY_PART UINT32_MAX
 #define CAUSES_PASSING (CAUSE_BIT(CAUSE_AVAILABLE) - 1 - CAUSES_LASTING)
@@ -258,7 +259,7 @@ struct partition_fit partition_fit_make(const struct cluster_state *cluster,
 	struct reserved *reserved =
 		reservations_by_node(cluster, reservations, request);
 	struct job_request in_force =
-		job_request_under(request, cluster->in_force);
+		job_request_under(request, request->in_force);
 	struct partition_fit part_fit = {
 		.test = { .cluster = cluster, .node_jobs = node_jobs },
 		.constraint = constraint_test(request->job->features, NULL),
@@ -268,8 +269,10 @@ struct partition_fit partition_fit_make(const struct cluster_state *cluster,
 	};
 
 	if (!avail_defers_to_cons_tres(&in_force.sizing) ||
-	    !_try_policy(&part_fit, request, AVAIL_POLICY_CONS_TRES, reserved))
-		_try_policy(&part_fit, request, cluster->in_force, reserved);
+	    (!_try_policy(&part_fit, request, AVAIL_POLICY_CONS_TRES,
+			  reserved) &&
+	     !placement_waits_for_another(cluster, request)))
+		_try_policy(&part_fit, request, request->in_force, reserved);
 	part_fit.cause = _find_cause(&part_fit);
 	xfree(reserved);
 	return part_fit;

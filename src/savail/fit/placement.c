@@ -6,6 +6,7 @@
 #include "avail_math.h"
 #include "fit/node_fit.h"
 #include "fit/node_types.h"
+#include "fit/partition_fit.h"
 
 struct candidate {
 	const node_info_t *node;
@@ -222,6 +223,30 @@ static struct job_memory _place(const struct cluster_state *cluster,
 	return sized;
 }
 
+bool placement_waits_for_another(const struct cluster_state *cluster,
+				 const struct job_request *request)
+{
+	const char *names = request->job->partition;
+	const partition_info_t *partition;
+
+	while (request->sizing.whole_node &&
+	       (partition = cluster_next_partition(cluster, &names))) {
+		struct job_request other;
+		struct job_memory sized;
+
+		if (partition == request->partition)
+			continue;
+		other = job_request_read(cluster, request->job, partition);
+		if (partition_fit_bar(cluster, &other) != WAIT_NO_REASON)
+			continue;
+		sized = _place(cluster, &other, AVAIL_POLICY_CONS_TRES);
+		job_memory_free(&sized);
+		if (sized.fits)
+			return true;
+	}
+	return false;
+}
+
 struct job_memory placement_find(const struct cluster_state *cluster,
 				 const struct job_request *request,
 				 enum avail_policy policy)
@@ -232,7 +257,7 @@ struct job_memory placement_find(const struct cluster_state *cluster,
 		struct job_memory sized =
 			_place(cluster, request, AVAIL_POLICY_CONS_TRES);
 
-		if (sized.fits)
+		if (sized.fits || placement_waits_for_another(cluster, request))
 			return sized;
 		job_memory_free(&sized);
 	}

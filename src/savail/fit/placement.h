@@ -15,4 +15,11 @@ struct job_memory placement_find(const struct cluster_state *cluster,
 				 const struct job_request *request,
 				 enum avail_policy policy);
 
+/*
+ * Whether cons_tres would run the job in another of its partitions. The capped
+ * policy then does not cap it in this one.
+ */
+bool placement_waits_for_another(const struct cluster_state *cluster,
+				 const struct job_request *request);
+
 #endif

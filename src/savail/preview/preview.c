@@ -10,6 +10,7 @@
 #include "util/table.h"
 
 struct row {
+	enum avail_policy in_force;
 	const job_info_t *job;
 	const char *user;
 	struct forecast forecast;
@@ -72,6 +73,7 @@ static bool _forecast(const struct cluster_state *cluster, struct row *row)
 			job_request_read(cluster, row->job, partition);
 
 		known = true;
+		row->in_force = request.in_force;
 		row->forecast = forecast_job(cluster, &request);
 		if (row->forecast.now_mb != FORECAST_NO_FIT)
 			break;
@@ -143,6 +145,7 @@ static void _fill_job(json_object *item, size_t index, const void *arg)
 	jsonout_string(item, "user", row->user);
 	jsonout_string(item, "state", _state(row->job));
 	jsonout_number(item, "count", job_id_count(row->job));
+	jsonout_string(item, "in_force", avail_policy_name(row->in_force));
 	_add_figures(item, &row->forecast);
 }
 
@@ -172,8 +175,9 @@ static void _print_json(const struct preview *preview)
 	const struct totals *totals = &preview->totals;
 	json_object *root = jsonout_new();
 
-	jsonout_string(root, "in_force",
-		       avail_policy_name(preview->cluster.in_force));
+	jsonout_string(
+		root, "in_force",
+		avail_policy_name(cluster_policy(&preview->cluster, NULL)));
 	jsonout_lazy_array(root, "jobs", preview->count, _fill_job,
 			   preview->rows);
 	jsonout_lazy_array(root, "users", totals->count, _fill_user, totals);
@@ -269,7 +273,7 @@ static void _print_changes(const struct total *all)
 
 static void _print_text(const struct preview *preview)
 {
-	char *rules = cluster_describe_rules(&preview->cluster);
+	char *rules = cluster_describe_rules(&preview->cluster, NULL);
 
 	text_line("In force: %s.", rules);
 	xfree(rules);

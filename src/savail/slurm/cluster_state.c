@@ -7,16 +7,13 @@
 
 struct cluster_state cluster_load(void)
 {
-	struct cluster_state cluster = { .config = controller_config(),
-					 .in_force = AVAIL_POLICY_CONS_TRES };
-	struct avail_options options =
-		avail_options_parse(cluster.config->sched_params, NULL, NULL);
+	struct cluster_state cluster = { .config = controller_config() };
 
-	if (xstrstr(cluster.config->select_type, "avail")) {
-		cluster.observing = options.observe;
-		if (!options.observe)
-			cluster.in_force = options.policy;
-	}
+	if (xstrstr(cluster.config->select_type, "avail"))
+		cluster.options = avail_options_parse(
+			cluster.config->sched_params, NULL, NULL);
+	else
+		cluster.options.policy = AVAIL_POLICY_CONS_TRES;
 	cluster.partitions = controller_partitions();
 	cluster.jobs = controller_jobs(SHOW_DETAIL | SHOW_LOCAL);
 	cluster.nodes = controller_nodes();
@@ -63,12 +60,34 @@ cluster_next_partition(const struct cluster_state *cluster, const char **names)
 	return NULL;
 }
 
-char *cluster_describe_rules(const struct cluster_state *cluster)
+enum avail_policy cluster_policy(const struct cluster_state *cluster,
+				 const partition_info_t *partition)
 {
-	if (cluster->observing)
+	if (cluster->options.observe)
+		return AVAIL_POLICY_CONS_TRES;
+	if (!partition)
+		return cluster->options.policy;
+	return avail_options_policy(&cluster->options, partition->name);
+}
+
+char *cluster_describe_rules(const struct cluster_state *cluster,
+			     const partition_info_t *partition)
+{
+	enum avail_policy policy = cluster_policy(cluster, partition);
+	struct avail_override override = { 0 };
+	char *text;
+
+	if (cluster->options.observe)
 		return xstrdup("cons_tres, as cons_avail_observe is set");
-	if (cluster->in_force == AVAIL_POLICY_CONS_TRES)
+	if (policy == AVAIL_POLICY_CONS_TRES)
 		return xstrdup(cluster->config->select_type);
-	return xstrdup_printf("cons_avail_memory=%s",
-			      avail_policy_name(cluster->in_force));
+
+	text = xstrdup_printf("cons_avail_memory=%s",
+			      avail_policy_name(policy));
+	if (partition && (policy != cluster->options.policy))
+		xstrfmtcat(text, "@%s", partition->name);
+	while (!partition && avail_override_next(&cluster->options, &override))
+		xstrfmtcat(text, ", %.*s", (int) override.length,
+			   override.token);
+	return text;
 }

@@ -13,9 +13,7 @@ struct cluster_state {
 	node_info_msg_t *nodes;
 	job_info_msg_t *jobs;
 	assoc_mgr_info_msg_t *accounting; /* NULL until preemption_load() */
-	enum avail_policy
-		in_force; /* AVAIL_POLICY_CONS_TRES under cons_avail_observe */
-	bool observing;
+	struct avail_options options; /* see cluster_policy() */
 };
 
 /* Visit the nodes in one of Slurm's lists of index ranges, or in NULL. */
@@ -52,7 +50,15 @@ uint32_t cluster_hidden_nodes(const struct cluster_state *cluster,
 const partition_info_t *
 cluster_next_partition(const struct cluster_state *cluster, const char **names);
 
-/* What is in force as slurm.conf says it. xfree() the result. */
-char *cluster_describe_rules(const struct cluster_state *cluster);
+/* The policy in force in a partition, or by default if that is NULL. */
+enum avail_policy cluster_policy(const struct cluster_state *cluster,
+				 const partition_info_t *partition);
+
+/*
+ * What is in force in a partition, or in all if that is NULL, as slurm.conf
+ * says it. xfree() the result.
+ */
+char *cluster_describe_rules(const struct cluster_state *cluster,
+			     const partition_info_t *partition);
 
 #endif

@@ -83,6 +83,7 @@ static void _print_json(const struct answer *answer)
 	const struct partition_fit *part_fit = &answer->part_fit;
 	const job_info_t *job = part_fit->test.request.job;
 	json_object *root = why_json(part_fit->test.cluster, job,
+				     part_fit->test.request.partition,
 				     cause_name(answer->cause), answer->words);
 
 	jsonout_string(root, "slurm_reason", compat_job_reason(job));
@@ -288,7 +289,7 @@ static void _print_text(const struct answer *answer)
 	struct job_request asked =
 		job_request_read(test->cluster, job, test->request.partition);
 	char *memory = job_request_describe(&asked);
-	char *rules = cluster_describe_rules(test->cluster);
+	char *rules = cluster_describe_rules(test->cluster, asked.partition);
 
 	why_headline(job, answer->words);
 	text_line("Memory:    %s, under %s", memory, rules);

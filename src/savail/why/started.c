@@ -95,8 +95,8 @@ static void _print_json(const struct cluster_state *cluster,
 {
 	const job_info_t *job = report->request->job;
 	json_object *root = why_json(
-		cluster, job, IS_JOB_SUSPENDED(job) ? "suspended" : "running",
-		words);
+		cluster, job, report->request->partition,
+		IS_JOB_SUSPENDED(job) ? "suspended" : "running", words);
 
 	jsonout_number(root, "held_mb", job_memory_total_mb(job));
 	jsonout_string(root, "sized_under",
@@ -114,7 +114,8 @@ static void _print_text(const struct cluster_state *cluster,
 	const struct job_memory *sized = &report->sized;
 	struct folding folding = { 0 };
 	char *memory = job_request_describe(report->request);
-	char *rules = cluster_describe_rules(cluster);
+	char *rules =
+		cluster_describe_rules(cluster, report->request->partition);
 
 	why_headline(report->request->job, words);
 	text_line("Memory:    %s, under %s", memory, rules);
@@ -124,7 +125,7 @@ static void _print_text(const struct cluster_state *cluster,
 	else if (report->origin == AVAIL_POLICY_COUNT)
 		text_line(
 			"Note:      Slurm does not report its --distribution, or any resizing.");
-	else if (report->origin != cluster->in_force)
+	else if (report->origin != report->request->in_force)
 		text_line(
 			"Note:      It holds what \"%s\" gives, and may date from that setting.",
 			avail_policy_name(report->origin));
@@ -169,7 +170,7 @@ void why_report_started(const struct cluster_state *cluster,
 
 	report.sized = job_memory_size(cluster, request,
 				       (report.origin == AVAIL_POLICY_COUNT) ?
-					       cluster->in_force :
+					       request->in_force :
 					       report.origin);
 	if (json)
 		_print_json(cluster, &report, words);

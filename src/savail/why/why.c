@@ -29,8 +29,8 @@ void why_headline(const job_info_t *job, const char *words)
 }
 
 json_object *why_json(const struct cluster_state *cluster,
-		      const job_info_t *job, const char *cause,
-		      const char *words)
+		      const job_info_t *job, const partition_info_t *partition,
+		      const char *cause, const char *words)
 {
 	json_object *root = jsonout_new();
 	char *id = job_id_format(job);
@@ -43,7 +43,8 @@ json_object *why_json(const struct cluster_state *cluster,
 		       slurm_job_state_string(job->job_state & JOB_STATE_BASE));
 	jsonout_string(root, "cause", cause);
 	jsonout_string(root, "summary", sentence);
-	jsonout_string(root, "in_force", avail_policy_name(cluster->in_force));
+	jsonout_string(root, "in_force",
+		       avail_policy_name(cluster_policy(cluster, partition)));
 	xfree(sentence);
 	xfree(id);
 	return root;
@@ -172,7 +173,10 @@ static void _report_ended(const struct cluster_state *cluster,
 		slurm_job_state_string(job->job_state & JOB_STATE_BASE));
 
 	if (json) {
-		json_object *root = why_json(cluster, job, "ended", words);
+		const char *names = job->partition;
+		json_object *root = why_json(
+			cluster, job, cluster_next_partition(cluster, &names),
+			"ended", words);
 
 		jsonout_array(root, "nodes");
 		jsonout_print(root);

@@ -19,8 +19,8 @@ struct answer {
 /* why.c: the start of every report. why_json() returns the root. */
 void why_headline(const job_info_t *job, const char *words);
 json_object *why_json(const struct cluster_state *cluster,
-		      const job_info_t *job, const char *cause,
-		      const char *words);
+		      const job_info_t *job, const partition_info_t *partition,
+		      const char *cause, const char *words);
 
 /* Such as "2026-01-31T09:30:00", or as SLURM_TIME_FORMAT says. */
 struct moment {

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* cons_avail_observe: let cons_tres decide, and log where we would differ. */
 
+#include <ctype.h>
+
 #include "memory/acct_limits.h"
 #include "slurm/allocation.h"
 #include "memory/overalloc.h"
@@ -21,6 +23,33 @@ static time_t mentions[REMEMBERED_JOBS];
 /* An answer is no start yet, so its line is kept for observe_start(). */
 static const job_record_t *placed_job;
 static char *placed_text;
+
+/*
+ * The user is a number, as a name would take a look-up under the controller's
+ * locks. Without accounting, the account is any text that the user gave.
+ */
+static char *_owner(const job_record_t *job)
+{
+	char *owner;
+	char *account = xstrdup(job->account ? job->account : "(null)");
+
+	for (char *at = account; *at; at++)
+		if ((*at == ' ') || iscntrl((unsigned char) *at))
+			*at = '?';
+	owner = xstrdup_printf(
+		"UserId=%u Account=%s Partition=%s", job->user_id, account,
+		job->part_ptr ? job->part_ptr->name : job->partition);
+	xfree(account);
+	return owner;
+}
+
+static void _log(const job_record_t *job, const char *text)
+{
+	char *owner = _owner(job);
+
+	info(PREFIX "%pJ %s %s", job, text, owner);
+	xfree(owner);
+}
 
 static void _add(char **text, const char *topic)
 {
@@ -187,7 +216,7 @@ extern int observe_test(const job_test_t *question)
 
 	if (((time(NULL) - *mention) >= QUIET_SECONDS) &&
 	    (text = _compare_waiting(&test, offered, rc))) {
-		info(PREFIX "%pJ %s", test.job, text);
+		_log(test.job, text);
 		*mention = time(NULL);
 	}
 	xfree(text);
@@ -198,12 +227,15 @@ extern int observe_test(const job_test_t *question)
 extern void observe_start(job_record_t *job)
 {
 	if ((job == placed_job) && placed_text)
-		info(PREFIX "%pJ %s", job, placed_text);
+		_log(job, placed_text);
 	observe_forget();
 }
 
 extern void observe_resume(job_record_t *job, job_record_t *blocker)
 {
-	info(PREFIX "%pJ exclusivity: would not resume beside %pJ", job,
-	     blocker);
+	char *owner = _owner(job);
+
+	info(PREFIX "%pJ exclusivity: would not resume beside %pJ %s", job,
+	     blocker, owner);
+	xfree(owner);
 }

@@ -24,6 +24,8 @@ static bool _accepted_in(const job_test_t *test, part_record_t *part)
 static bool _would_run(const job_record_t *job, const part_record_t *part)
 {
 	return part->node_bitmap && (part->state_up & PARTITION_SCHED) &&
+	       (job->details->min_nodes >= part->min_nodes) &&
+	       (job->details->min_nodes <= part->max_nodes) &&
 	       ((job->time_limit == NO_VAL) ||
 		(job->time_limit <= part->max_time));
 }

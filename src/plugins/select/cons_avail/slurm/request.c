@@ -19,7 +19,7 @@ static struct job_spec_site _site(const job_record_t *job)
 	const part_record_t *part = job->part_ptr;
 	struct job_spec_site site = {
 		.release = SLURM_VERSION_NUMBER,
-		.policy = settings.policy,
+		.policy = avail_options_policy(&settings, part->name),
 		.cluster = { .def_mem_per_cpu = slurm_conf.def_mem_per_cpu,
 			     .max_mem_per_cpu = slurm_conf.max_mem_per_cpu,
 			     .cr_type = slurm_conf.select_type_param },

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Our options in SchedulerParameters. */
 
+#include <stdlib.h>
+
 #include "slurm/compat.h"
 #include "slurm/settings.h"
 
@@ -9,6 +11,7 @@ bool settings_pack_serial_at_end;
 
 /* Slurm also "reconfigures" for each change to a partition or a debug flag. */
 static char *last_read;
+static char *last_unmatched;
 
 static void _report(const char *token, size_t length, void *unused)
 {
@@ -17,10 +20,48 @@ static void _report(const char *token, size_t length, void *unused)
 	      plugin_type, (int) length, token, avail_valid_tokens);
 }
 
-extern void settings_read(void)
+static void _report_clashes(void)
 {
-	if (!xstrcmp(last_read, slurm_conf.sched_params))
-		return;
+	struct avail_override override = { 0 };
+
+	while (avail_override_next(&settings, &override)) {
+		const char *option = avail_override_clash(&override);
+		char *respelt;
+
+		if (!option || !(respelt = avail_override_respell(&override)))
+			continue;
+		error("%s: \"%.*s\" in SchedulerParameters also turns on Slurm's own option %s. Write it as %s",
+		      plugin_type, (int) override.length, override.token,
+		      option, respelt);
+		free(respelt);
+	}
+}
+
+static int _is_named(void *x, void *override)
+{
+	const part_record_t *part = x;
+
+	return avail_override_names(override, part->name);
+}
+
+static void _report_unmatched(void)
+{
+	struct avail_override override = { 0 };
+	char *tokens = NULL;
+
+	while (avail_override_next(&settings, &override))
+		if (!list_find_first(part_list, _is_named, &override))
+			xstrfmtcat(tokens, "%s%.*s", tokens ? "," : "",
+				   (int) override.length, override.token);
+	if (tokens && xstrcmp(tokens, last_unmatched))
+		error("%s: \"%s\" in SchedulerParameters names no partition that exists",
+		      plugin_type, tokens);
+	xfree(last_unmatched);
+	last_unmatched = tokens;
+}
+
+static void _parse(void)
+{
 	xfree(last_read);
 	last_read = xstrdup(slurm_conf.sched_params);
 
@@ -28,10 +69,19 @@ extern void settings_read(void)
 	if (xstrcasestr(last_read, "pack_serial_at_end"))
 		settings_pack_serial_at_end = true;
 	verbose("memory policy is %s", avail_policy_name(settings.policy));
+	_report_clashes();
+}
+
+extern void settings_read(void)
+{
+	if (xstrcmp(last_read, slurm_conf.sched_params))
+		_parse();
+	_report_unmatched();
 }
 
 extern void settings_free(void)
 {
 	xfree(last_read);
+	xfree(last_unmatched);
 	settings = avail_options_parse(NULL, NULL, NULL);
 }
