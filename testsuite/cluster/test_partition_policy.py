@@ -98,7 +98,7 @@ def test_a_name_that_is_also_an_option_of_slurm(private):
     [finding] = [each for each in savail(cluster, "check")["findings"]
                  if each["id"] == "partition-sets-option"]
     token = error.split()[-1]
-    assert finding["cure"] == f"SchedulerParameters={token}"
+    assert finding["cure"].startswith(f"SchedulerParameters={token},")
 
     cluster.reconfigure({"SchedulerParameters": token})
     assert cluster.allocate(f"-p defer {ONE_TASK}").memory() == [1600]
