@@ -125,6 +125,37 @@ extern bool acct_limits_stop_only_cons_tres(const job_test_t *test)
 	return !_allowed(test->job, theirs) && _allowed(test->job, ours);
 }
 
+/* By id, as Slurm may hold the lock of the leader's het_job_list. */
+static uint32_t _count_components(const job_record_t *job)
+{
+	const job_record_t *next;
+	uint32_t count = job->het_job_offset + 1;
+
+	while ((next = find_job_record(job->het_job_id + count)) &&
+	       (next->het_job_id == job->het_job_id))
+		count++;
+	return count;
+}
+
+/*
+ * Backfill holds the sum of its guesses for a heterogeneous job against the
+ * group limits, so one that passes alone may still stop the job.
+ */
+static bool _inflates_het_job(const job_test_t *test, usage_t truth,
+			      usage_t guess)
+{
+	job_record_t *job = test->job;
+
+	if (!job->het_job_id || (guess.mb < truth.mb))
+		return false;
+	if (!(job->details->pn_min_memory & MEM_PER_CPU))
+		return avail_rule(test->request) == AVAIL_RULE_NODE;
+
+	/* Mending it hides CPUs from that sum: they must be within limits. */
+	truth.cpus = avail_mul(truth.cpus, _count_components(job));
+	return _allowed(job, truth);
+}
+
 extern void acct_limits_correct_guess(const job_test_t *test)
 {
 	job_record_t *job = test->job;
@@ -142,11 +173,14 @@ extern void acct_limits_correct_guess(const job_test_t *test)
 	if (!truth.nodes || (guess.mb == truth.mb))
 		return;
 	allowed = _allowed(job, truth);
-	if (allowed == _allowed(job, guess))
+	if ((allowed == _allowed(job, guess)) &&
+	    !(allowed && _inflates_het_job(test, truth, guess)))
 		return;
 
 	if (job->details->pn_min_memory & MEM_PER_CPU)
 		job->total_cpus = MAX(truth.mb / test->request->mb, 1);
+	else if (allowed && job->het_job_id)
+		job->details->pn_min_memory = truth.mb / truth.nodes;
 	else if (allowed)
 		job->details->pn_min_memory = truth.least_mb;
 	else
