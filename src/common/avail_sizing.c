@@ -318,9 +318,117 @@ static bool _size(const struct avail_request *request,
 	_place_gpus(request, shares, slots, count);
 	for (size_t i = 0; i < count; i++) {
 		shares[i].hold_mb = _hold(request, &shares[i]);
+		shares[i].most_tasks = 0;
 		fits &= (shares[i].hold_mb <= shares[i].room_mb);
 	}
 	return fits;
+}
+
+/* The CPUs that srun may count for a task: with --ntasks-per-core, cores. */
+static uint64_t _charged_cpus(const struct avail_request *request,
+			      const struct avail_share *share)
+{
+	uint64_t core = request->max_tasks_per_core ?
+				avail_max(share->cpus_per_core, 1) :
+				1;
+
+	return (_cpus_per_task(request) + core - 1) / core * core;
+}
+
+/* The fewest tasks that srun could see room for on the node. */
+static uint32_t _surest_slots(const struct avail_request *request,
+			      const struct avail_share *share)
+{
+	uint64_t cpus = share->cpus;
+
+	if (request->unit == AVAIL_PER_CPU)
+		cpus = avail_min(cpus, share->room_mb / request->mb);
+	return _slots(avail_min(cpus / _charged_cpus(request, share),
+				_launchable_tasks(request, share)));
+}
+
+/*
+ * The layout is certain if srun counts CPUs as the job does, or if it deals
+ * evenly and no node runs out. Otherwise this returns the most tasks that a
+ * node could get: no even deal goes higher than that with the fewest slots.
+ */
+static uint64_t _most_tasks_in_doubt(const struct avail_request *request,
+				     const struct avail_share *shares,
+				     struct avail_task_slots *slots,
+				     size_t count)
+{
+	uint64_t tasks = avail_max(request->tasks, count), most = 0, unplaced;
+	bool by_cores = false;
+
+	for (size_t i = 0; i < count; i++) {
+		by_cores |= (_charged_cpus(request, &shares[i]) >
+			     _cpus_per_task(request));
+		slots[i].total = _surest_slots(request, &shares[i]);
+	}
+	if ((count == 1) || shares[0].listed_tasks ||
+	    (!by_cores && !request->srun_lacks_cpus_per_task))
+		return 0;
+
+	tasks = avail_max(tasks, avail_mul(request->tasks_per_node, count));
+	if (request->launched_stride == AVAIL_STRIDE_PACK)
+		return tasks;
+	if (request->launched_stride > AVAIL_STRIDE_EVEN)
+		return tasks - count + 1;
+
+	unplaced = avail_layout(tasks, AVAIL_STRIDE_EVEN, slots, count);
+	for (size_t i = 0; i < count; i++)
+		most = avail_max(most, slots[i].taken + unplaced);
+	if (by_cores || unplaced)
+		return most;
+	for (size_t i = 0; i < count; i++)
+		if (slots[i].taken != (tasks / count + (i < (tasks % count))))
+			return most;
+	return 0;
+}
+
+/* What so many tasks could ask of the node, by any count that srun may use. */
+static uint64_t _memory_of_tasks(const struct avail_request *request,
+				 const struct avail_share *share,
+				 uint64_t tasks)
+{
+	uint64_t units = avail_max(
+		tasks * _cpus_per_task(request),
+		avail_min(tasks * _charged_cpus(request, share), share->cpus));
+
+	if (request->unit == AVAIL_PER_GPU)
+		units = avail_min(avail_mul(tasks, request->gpus_per_task),
+				  share->gpus);
+	return avail_mul(request->mb, units);
+}
+
+/*
+ * No other job can use the memory of a node that this one owns, so a surplus
+ * costs nothing, while a wrong guess at the layout would kill the job.
+ */
+static void _allow_for_doubt(const struct avail_request *request,
+			     struct avail_share *shares,
+			     struct avail_task_slots *slots, size_t count)
+{
+	enum avail_rule rule = avail_rule(request);
+	uint64_t most;
+
+	if ((rule != AVAIL_RULE_TASKS) && (rule != AVAIL_RULE_GPUS))
+		return;
+	most = _most_tasks_in_doubt(request, shares, slots, count);
+	for (size_t i = 0; i < count; i++) {
+		struct avail_share *share = &shares[i];
+		uint64_t tasks = avail_min(most, share->cpus);
+		/* A node with none of the job's GPUs still gets tasks. */
+		uint64_t mb = avail_min(
+			avail_max(_memory_of_tasks(request, share, tasks),
+				  request->mb),
+			share->room_mb);
+
+		if (mb > share->hold_mb) {
+			share->hold_mb = mb;
+			share->most_tasks = avail_max(tasks, share->tasks);
+		}
+	}
 }
 
 static void _trim(const struct avail_request *request,
@@ -352,6 +460,8 @@ bool avail_size(const struct avail_request *request, struct avail_share *shares,
 			_trim(request, &shares[i]);
 		fits = _size(request, shares, slots, count);
 	}
+	if (fits)
+		_allow_for_doubt(request, shares, slots, count);
 
 	free(slots);
 	return fits;

@@ -35,6 +35,7 @@ struct avail_request {
 	uint32_t max_tasks_per_node;
 	uint32_t max_tasks_per_core;
 	uint32_t cpus_per_task;
+	bool srun_lacks_cpus_per_task; /* a plain srun may go by fewer */
 	uint32_t min_cpus_per_node;
 	bool overcommit; /* a node need only have the memory for one task */
 	/* Strides, as in avail_layout.h: */
@@ -70,12 +71,14 @@ struct avail_share {
 	uint64_t gpus; /* of the types asked for */
 	uint64_t all_gpus;
 	uint32_t cpus; /* allocated to the job */
+	uint32_t cpus_per_core; /* that the job may use */
 	uint32_t max_tasks; /* from --ntasks-per-*, or zero */
 	uint32_t listed_tasks; /* from --distribution=arbitrary, or zero */
 	/* Out: */
 	uint32_t tasks;
 	uint64_t gpus_used;
 	uint64_t hold_mb;
+	uint32_t most_tasks; /* that hold_mb allows for, if in doubt; or zero */
 	uint32_t announced_cpus; /* fewer than cpus only after trimming */
 };
 

@@ -152,22 +152,31 @@ static void _read_tasks(const struct job_spec *job, uint32_t release,
 	request->tasks_given = total || per_node;
 	request->task_total = total;
 
-	/* With --ntasks-per-gpu, num_tasks can fall short of -n. */
-	request->tasks = (!total || job_spec_given(job->ntasks_per_tres)) ?
-				 avail_max(by_cpus, total) :
-				 total;
+	request->srun_lacks_cpus_per_task =
+		(per_task > 1) && ((per_task != job->orig_cpus_per_task) ||
+				   !release_passes_on_cpus_per_task(release));
 
 	/* Beside a total that cannot fill each node, this is only a maximum. */
 	request->max_tasks_per_node = per_node;
 	if (per_node &&
 	    (!total ||
 	     (!(total % per_node) && ((total / per_node) >= job->min_nodes)) ||
-	     (job->batch_flag && release_announces_most_per_node(release))))
+	     release_announces_most_per_node(release, job->batch_flag)))
 		request->tasks_per_node = per_node;
 
 	/* Slurm raises this to cover the tasks; only --mincpus goes beyond. */
 	if (job->pn_min_cpus > (avail_max(per_node, 1) * per_task))
 		request->min_cpus_per_node = job->pn_min_cpus;
+
+	/*
+	 * num_tasks can fall short of what srun starts: with --ntasks-per-gpu,
+	 * and after "scontrol update". CPUs that nothing else explains tell.
+	 */
+	request->tasks = total;
+	if (!total || job_spec_given(job->ntasks_per_tres) ||
+	    (!job->overcommit && !request->min_cpus_per_node &&
+	     !request->cpus_per_gpu))
+		request->tasks = avail_max(by_cpus, total);
 }
 
 static void _read_cores(const struct job_spec *job,
@@ -231,7 +240,7 @@ static void _read_gpus(const struct job_spec *job,
 	request->gpus_per_job = gpus->per_job;
 
 	request->cpus_per_gpu = gpus->cpus_per_gpu;
-	if (!gpus->cpus_per_gpu && !job->cpus_per_task_given)
+	if (!gpus->cpus_per_gpu && (job->orig_cpus_per_task == RAW_NO_VAL16))
 		request->cpus_per_gpu =
 			_gpu_default(site->partition.def_cpu_per_gpu,
 				     site->cluster.def_cpu_per_gpu);
@@ -256,10 +265,10 @@ struct avail_request job_spec_request(const struct job_spec *job,
 	};
 
 	_read_memory(job, site, &request);
+	_read_gpus(job, site, &request);
 	_read_tasks(job, site->release, &request);
 	_read_cores(job, site, &request);
 	_read_strides(job, site, &request);
-	_read_gpus(job, site, &request);
 	return request;
 }
 
@@ -291,6 +300,8 @@ struct avail_share job_spec_share(const struct avail_request *request,
 		.gpus = avail_min(node->gpus, node->all_gpus),
 		.all_gpus = node->all_gpus,
 		.cpus = job_spec_usable_cpus(request, cpus, node->tpc),
+		.cpus_per_core =
+			job_spec_usable_cpus(request, node->tpc, node->tpc),
 		.max_tasks = (per_node && by_cores) ?
 				     avail_min(per_node, by_cores) :
 				     avail_max(per_node, by_cores),

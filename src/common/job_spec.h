@@ -76,12 +76,12 @@ struct job_spec {
 	uint32_t task_dist;
 	uint16_t plane_size;
 	uint16_t cpus_per_task;
+	uint16_t orig_cpus_per_task;
 	uint16_t ntasks_per_node;
 	uint16_t ntasks_per_core;
 	uint16_t ntasks_per_tres;
 	uint16_t sockets_per_node;
 	uint16_t threads_per_core;
-	bool cpus_per_task_given;
 	bool overcommit;
 	bool batch_flag;
 };

@@ -57,10 +57,17 @@ static inline bool release_fills_in_num_tasks(uint32_t release)
 	return release_since(release, 23, 2);
 }
 
-/* Whether a batch job's --ntasks-per-node is announced for every node. */
-static inline bool release_announces_most_per_node(uint32_t release)
+/* Whether --ntasks-per-node is announced for every node, whatever -n says. */
+static inline bool release_announces_most_per_node(uint32_t release,
+						   bool batch_flag)
 {
-	return !release_since(release, 23, 2);
+	return !release_since(release, 23, batch_flag ? 2 : 11);
+}
+
+/* Whether srun inherits the job's --cpus-per-task. */
+static inline bool release_passes_on_cpus_per_task(uint32_t release)
+{
+	return release_since(release, 23, 11);
 }
 
 /* Whether a batch job's SLURM_TASKS_PER_NODE ignores its --distribution. */

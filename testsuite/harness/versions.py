@@ -29,6 +29,15 @@ def keeps_arbitrary_node_list(version: Version) -> bool:
     return version >= (23, 11)
 
 
+def srun_inherits_cpus_per_task(version: Version) -> bool:
+    return version >= (23, 11)
+
+
+def has_block_topology(version: Version) -> bool:
+    """With --segment."""
+    return version >= (24, 5)
+
+
 def whole_node_counts_one_thread(version: Version) -> bool:
     """cons_tres lets --exclusive --threads-per-core=1 join a running job."""
     return version == (22, 5)

@@ -106,7 +106,7 @@ static const struct {
 	{ R24_11, NTASKS_SET, 4, 2, 2, false, 4, 2 },
 	{ R24_11, NTASKS_SET, 4, 2, 3, false, 4, 0 },
 	{ R24_11, NTASKS_SET, 3, 2, 2, true, 3, 0 },
-	{ R22_05, NTASKS_SET, 3, 2, 2, true, 3, 2 },
+	{ R22_05, NTASKS_SET, 3, 2, 2, false, 3, 2 },
 };
 
 START_TEST(task_counts_are_those_given)

@@ -210,6 +210,36 @@ START_TEST(listed_tasks_decide)
 }
 END_TEST
 
+START_TEST(a_layout_in_doubt_holds_more_within_the_room)
+{
+	struct avail_request request = { PER_CPU(100), TASKS(6), PACKED,
+					 .cpus_per_task = 4,
+					 .srun_lacks_cpus_per_task = true };
+	struct avail_share nodes[] = { _node(2800), _node(2000) };
+
+	ck_assert(avail_size(&request, nodes, 2, AVAIL_NO_TRIM));
+	ck_assert_uint_eq(nodes[0].hold_mb, 2400);
+	ck_assert_uint_eq(nodes[0].most_tasks, 6);
+	ck_assert_uint_eq(nodes[1].hold_mb, 2000);
+}
+END_TEST
+
+START_TEST(an_even_layout_is_never_in_doubt)
+{
+	struct avail_request request = { PER_CPU(100),
+					 TASKS(5),
+					 .cpus_per_task = 2,
+					 .launched_stride = AVAIL_STRIDE_EVEN,
+					 .announced_stride = AVAIL_STRIDE_EVEN,
+					 .srun_lacks_cpus_per_task = true };
+	struct avail_share nodes[] = { _node(2800), _node(2800) };
+
+	ck_assert(avail_size(&request, nodes, 2, AVAIL_NO_TRIM));
+	ck_assert_uint_eq(nodes[0].hold_mb, 600);
+	ck_assert_uint_eq(nodes[1].hold_mb, 400);
+}
+END_TEST
+
 START_TEST(no_fit_without_room_or_nodes)
 {
 	struct avail_request request = { PER_CPU(1000), TASKS(2) };
@@ -229,5 +259,7 @@ void add_tests(TCase *tests)
 	add_table(tests, nodes_needed, spreads);
 	add_table(tests, step_would_exceed, steps);
 	tcase_add_test(tests, listed_tasks_decide);
+	tcase_add_test(tests, a_layout_in_doubt_holds_more_within_the_room);
+	tcase_add_test(tests, an_even_layout_is_never_in_doubt);
 	tcase_add_test(tests, no_fit_without_room_or_nodes);
 }

@@ -102,7 +102,9 @@ static struct job_spec _job_spec(const struct job_request *request,
 		.ntasks_per_tres = job->ntasks_per_tres,
 		.sockets_per_node = job->sockets_per_node,
 		.threads_per_core = job->threads_per_core,
-		.cpus_per_task_given = job->bitflags & JOB_CPUS_SET,
+		.orig_cpus_per_task = (job->bitflags & JOB_CPUS_SET) ?
+					      job->cpus_per_task :
+					      NO_VAL16,
 		.overcommit = has_tasks && cpus && (cpus < job->num_tasks),
 		.batch_flag = job->batch_flag,
 	};

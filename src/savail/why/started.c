@@ -70,6 +70,11 @@ static char *_derivation(const struct report *report, uint32_t position)
 	if (sizing->unit == AVAIL_PER_NODE)
 		return xstrdup("the figure for each node");
 
+	if (share->most_tasks)
+		return xstrdup_printf(
+			"for up to %u task%s, as srun's layout is in doubt",
+			share->most_tasks, (share->most_tasks == 1) ? "" : "s");
+
 	text = _product(report, share, &units);
 	if (share->hold_mb < avail_mul(sizing->mb, units))
 		xstrcat(text, ", capped at the usable memory");

@@ -79,6 +79,17 @@ extern node_request_t node_request_least(const job_test_t *test,
 	return wanted;
 }
 
+/* topology/block refuses a count that is no multiple of --segment. */
+static uint32_t _valid_node_count(const job_test_t *test, uint32_t count)
+{
+	uint32_t segment = MAX(compat_segment_size(test->job), 1);
+	uint32_t whole = count + ((segment - (count % segment)) % segment);
+
+	return ((count > test->min_nodes) && (whole <= test->max_nodes)) ?
+		       whole :
+		       count;
+}
+
 extern int node_request_ask(const job_test_t *test, node_request_t wanted)
 {
 	job_record_t *job = test->job;
@@ -87,8 +98,8 @@ extern int node_request_ask(const job_test_t *test, node_request_t wanted)
 	job_test_t changed = *test;
 	int rc;
 
-	changed.min_nodes = wanted.min_nodes;
-	changed.req_nodes = MAX(test->req_nodes, wanted.min_nodes);
+	changed.min_nodes = _valid_node_count(test, wanted.min_nodes);
+	changed.req_nodes = MAX(test->req_nodes, changed.min_nodes);
 	/* Zero would mean all of a node's memory. */
 	job->details->pn_min_memory = MAX(wanted.mb_per_node, 1);
 	job->bit_flags |= JOB_MEM_SET;

@@ -123,6 +123,16 @@ static bool _search(search_t *search)
 	       (_climb(search, least) || _mix(search, least));
 }
 
+/* On idle nodes, the job need take no more than without --exclusive. */
+static bool _search_as_shared_first(search_t *search)
+{
+	node_request_t least =
+		node_request_least(&search->test, search->offered);
+
+	return least.min_nodes &&
+	       (_mix(search, least) || _climb(search, least));
+}
+
 /* Whether the job could have the node now, with no effect on another job. */
 static bool _is_clear(const job_test_t *test, node_record_t *node)
 {
@@ -149,14 +159,14 @@ static bool _search_clear_nodes(const search_t *whole)
 			bit_clear(search.offered, index);
 
 	job->bit_flags |= TEST_NOW_ONLY;
-	fits = _search(&search);
+	fits = _search_as_shared_first(&search);
 	job->bit_flags = (job->bit_flags & ~TEST_NOW_ONLY) | now_only;
 
 	FREE_NULL_BITMAP(search.offered);
 	return fits;
 }
 
-extern int whole_node_test(const job_test_t *test)
+static int _find_nodes(const job_test_t *test)
 {
 	search_t search = { .test = *test, .offered = bit_copy(test->nodes) };
 	time_t start_time = test->job->start_time;
@@ -165,8 +175,8 @@ extern int whole_node_test(const job_test_t *test)
 
 	/* On nodes that are alike, this first attempt is the only one. */
 	if (least.min_nodes)
-		outcome =
-			_attempt(&search, search.offered, least, AVAIL_NO_TRIM);
+		outcome = _attempt(&search, search.offered, least,
+				   AVAIL_MAY_TRIM);
 	if ((outcome == TOO_TIGHT) && (((test->mode != SELECT_MODE_TEST_ONLY) &&
 					_search_clear_nodes(&search)) ||
 				       _search(&search)))
@@ -178,4 +188,27 @@ extern int whole_node_test(const job_test_t *test)
 	test->job->start_time = start_time;
 	job_test_refuse(test);
 	return search.rc ? search.rc : SLURM_ERROR;
+}
+
+/* srun fails on more nodes than --gpus, though Slurm allocates them. */
+extern int whole_node_test(const job_test_t *test)
+{
+	uint64_t gpus = test->request->gpus_per_job;
+	job_test_t bounded = *test;
+	bitstr_t *offered;
+	int rc;
+
+	if (!gpus || (gpus < test->min_nodes) ||
+	    (gpus >= node_request_most_nodes(test, test->nodes)))
+		return _find_nodes(test);
+
+	offered = bit_copy(test->nodes);
+	bounded.max_nodes = gpus;
+	bounded.req_nodes = MIN(test->req_nodes, gpus);
+	if ((rc = _find_nodes(&bounded))) {
+		job_test_reset(test, offered);
+		rc = _find_nodes(test);
+	}
+	FREE_NULL_BITMAP(offered);
+	return rc;
 }

@@ -162,6 +162,17 @@ static inline bool compat_whole_node(uint8_t whole_node)
 #endif
 }
 
+/* --segment, or zero. */
+static inline uint32_t compat_segment_size(const job_record_t *job)
+{
+#if SLURM_SINCE(24, 5)
+	return job->details->segment_size;
+#else
+	(void) job;
+	return 0;
+#endif
+}
+
 /* The times that backfill wants a forecast to look between; zero if open. */
 typedef struct {
 	time_t from;

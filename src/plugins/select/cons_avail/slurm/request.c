@@ -94,8 +94,7 @@ static struct job_spec _job_spec(job_record_t *job)
 		.ntasks_per_tres = details->ntasks_per_tres,
 		.sockets_per_node = cores->sockets_per_node,
 		.threads_per_core = cores->threads_per_core,
-		.cpus_per_task_given =
-			(details->orig_cpus_per_task != NO_VAL16),
+		.orig_cpus_per_task = details->orig_cpus_per_task,
 		.overcommit = details->overcommit,
 		.batch_flag = job->batch_flag,
 	};
@@ -156,6 +155,7 @@ static void _read_part(job_record_t *job, struct avail_request *request)
 	uint64_t elsewhere;
 
 	request->tasks = MAX(details->min_cpus / request->cpus_per_task, 1);
+	request->gpus_per_job = MIN(request->gpus_per_job, details->min_nodes);
 	if (!request->whole_node || !request->mb ||
 	    (request->unit != AVAIL_PER_CPU) || request->overcommit ||
 	    !request->task_total || !details->max_nodes)

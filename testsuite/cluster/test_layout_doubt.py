@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Exclusive jobs whose layout is hard to foresee still run, with their memory.
+
+test_launches.py looks for more of their kind.
+"""
+
+from collections import Counter
+
+import pytest
+from support import REFUSED, X, holds, nodes, table, unless_refused
+
+from harness import Site, versions
+
+WHERE = "printenv SLURMD_NODENAME"
+EIGHTS = [nodes("n[1-2]", 8000, 8)]
+THREADED = [nodes("n1", 8000, 6), nodes("n2", 8000, 2, "ThreadsPerCore=2")]
+
+
+def gpus(names, count):
+    return [f"NodeName={name} Name=gpu File=gpu[0-{count - 1}]"
+            for name in names]
+
+
+def placed(job):
+    return Counter(job.finish().split())
+
+
+def test_salloc_with_a_maximum_for_each_node(shared, select):
+    salloc = shared(EIGHTS, select=select).run(
+        f"salloc -n3 --ntasks-per-node=2 {X} --mem-per-cpu=100 srun {WHERE}")
+    assert set(salloc.stdout.split()) == {"n1", "n2"}
+
+
+def test_a_node_with_none_of_the_gpus_holds_memory(shared, select, expect):
+    cluster = shared([nodes("n[1-3]", 8000, 4, "Gres=gpu:2")], select=select,
+                     gres=gpus(["n1", "n2", "n3"], 2))
+    job = cluster.submit(f"-n8 -G1 --mem-per-gpu=500 {X}",
+                         f"srun --gres=none {WHERE}")
+    assert placed(job) == {"n1": 4, "n2": 4}
+    assert job.memory() == expect([1000, 1000], [500, 500])
+
+
+@table("parameters, limit, node_lines, options, mb", [
+    ("CR_Pack_Nodes", 400, EIGHTS, "-N2 -n3", 900),
+    ("CR_ONE_TASK_PER_CORE", None, THREADED, "-N2 -n6", 100),
+    ("CR_LLN", None, THREADED, "-N2 -n6 --ntasks-per-core=1", 100),
+])
+def test_each_node_holds_its_tasks_memory(shared, parameters, limit,
+                                          node_lines, options, mb):
+    settings = {"SelectTypeParameters": f"CR_Core_Memory,{parameters}"}
+    cluster = shared(node_lines, settings=settings | (
+        {"MaxMemPerCPU": limit} if limit else {}))
+    job = cluster.submit(f"{options} {X} --mem-per-cpu={mb} -e %j.err",
+                         f"srun {WHERE}")
+    tasks, held = placed(job), job.held()
+    assert tasks.total() == int(options.split()[1][2:])
+    assert all(held[node] >= mb * count for node, count in tasks.items())
+
+
+def test_segments_of_a_block_stay_whole(shared, select, expect):
+    segment, topology = "", {}
+    if versions.has_block_topology(Site.load().version):
+        segment = "--segment=2"
+        topology = {
+            "settings": {"TopologyPlugin": "topology/block"},
+            "files": {"topology.conf": "BlockName=k0 Nodes=n[1-4]\n"
+                      "BlockName=k1 Nodes=n[5-8]\nBlockSizes=4,8\n"}}
+    cluster = shared([nodes("n[1-8]")], select=select, **topology)
+    assert holds(cluster.allocate, f"-N2-4 -n6 {segment} {X} "
+                 "--mem-per-cpu=1000") == expect(
+        REFUSED, [2000, 2000, 1000, 1000])
+
+
+def test_named_nodes_that_suffice_are_all_that_is_taken(shared, select,
+                                                        expect):
+    cluster = shared([nodes("a[1-4]", 2000, 8), nodes("b1", 8000, 8)],
+                     select=select)
+    job = unless_refused(cluster.allocate,
+                         f"-w a1,b1 -n9 {X} --mem-per-cpu=900")
+    assert (job if job == REFUSED else job.held()) == expect(
+        REFUSED, {"a1": 1800, "b1": 6300})
+
+
+def test_no_more_nodes_are_taken_than_gpus(shared, select):
+    cluster = shared([nodes("a[1-2]", 2000, 8, "Gres=gpu:4"),
+                      nodes("b[1-2]", 2800, 8, "Gres=gpu:4")], select=select,
+                     gres=gpus(["a1", "a2", "b1", "b2"], 4))
+    srun = cluster.run(f"srun -n14 -G2 {X} --mem-per-cpu=350 {WHERE}")
+    assert len(set(srun.stdout.split())) == 2
+
+
+def test_a_feature_count_takes_only_its_part_of_the_gpus(shared, select,
+                                                         expect):
+    cluster = shared([nodes("n[1-2]", 2800, 4, "Gres=gpu:2 Features=a")],
+                     select=select, gres=gpus(["n1", "n2"], 2))
+    assert holds(cluster.allocate, f"-N2 -n2 -C a*1 -G2 {X} "
+                 "--mem-per-gpu=2500") == expect(REFUSED, [2500, 2500])
+
+
+@pytest.mark.parametrize("tasks, update, cpus", [(2, "NumCPUs=4", 4),
+                                                 (4, "NumTasks=1", 1)])
+def test_an_update_leaves_the_memory_that_srun_needs(shared, select, expect,
+                                                     tasks, update, cpus):
+    job = shared(EIGHTS, select=select).submit(
+        f"-H -n{tasks} {X} --mem-per-cpu=500", f"srun {WHERE}")
+    job.update(update)
+    job.control("release")
+    # Some releases still start the tasks that the job was submitted with.
+    cpus = max(cpus, placed(job).total())
+    assert job.memory() == expect([4000], [500 * cpus])
