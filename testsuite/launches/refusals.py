@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Where Slurm itself treats a job worse for having whole nodes.
+
+Each excuses a job from the first check, and only on evidence from cons_tres.
+"""
+
+from collections.abc import Callable
+
+from .case import Case
+
+
+def whole_nodes_refused(case: Case) -> bool:
+    """Slurm does not start the job on whole nodes, whatever its memory."""
+    return not case.here.started and not case.stock_tiny.started
+
+
+def whole_nodes_fail_step(case: Case) -> bool:
+    """srun cannot lay out its tasks on whole nodes, whatever their memory."""
+    return (case.here.started and not case.here.works and
+            case.stock_tiny.started and not case.stock_tiny.works)
+
+
+def whole_nodes_are_more(case: Case) -> bool:
+    """Slurm picks this many whole nodes, whatever the job's memory."""
+    return (case.here.works and len(case.sharing.shares) <
+            len(case.here.shares) <= len(case.stock_tiny.shares))
+
+
+def max_cpus_per_node(case: Case) -> bool:
+    """The job needs a node that has more CPUs than MaxCPUsPerNode."""
+    limit = case.cluster.setting("MaxCPUsPerNode")
+    return (limit is not None and not case.stock.started and
+            any(node.cpus > limit and node.name in case.sharing.held
+                for node in case.cluster.nodes))
+
+
+def max_mem_per_node(case: Case) -> bool:
+    """Before 24.11, Slurm holds per-CPU memory times all of a node's CPUs
+    against MaxMemPerNode, and no select plugin has a say."""
+    cluster = case.cluster
+    limit = cluster.setting("MaxMemPerNode")
+    per_cpu = max(int(options.get("mem-per-cpu") or
+                      cluster.setting("DefMemPerCPU") or 0)
+                  for options in (case.job.options, case.job.final_options()))
+    return (cluster.version < (24, 11) and limit is not None and
+            any(per_cpu * node.all_cpus > limit for node in cluster.nodes) and
+            not case.here.started and not case.stock.started)
+
+
+REFUSALS: dict[str, Callable[[Case], bool]] = {
+    "max-mem-per-node": max_mem_per_node,
+    "max-cpus-per-node": max_cpus_per_node,
+    "whole-nodes-refused": whole_nodes_refused,
+    "whole-nodes-fail-step": whole_nodes_fail_step,
+    "whole-nodes-are-more": whole_nodes_are_more,
+}
+
+
+def slurms_own(case: Case) -> str | None:
+    """The name of the refusal that explains the case, if one does."""
+    return next((name for name, explains in REFUSALS.items()
+                 if explains(case)), None)

@@ -1,0 +1,90 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Plays jobs on one drawn cluster, which runs once under each plugin."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from random import Random
+
+from harness import ClusterError, Site
+
+from . import clusters, jobs, judge
+from .case import Case
+from .launcher import Launcher
+
+
+@dataclass
+class Result:
+    tally: Counter[str] = field(default_factory=Counter)
+    failures: list[str] = field(default_factory=list)
+
+
+def block(heading: str, lines: list[str]) -> str:
+    return "\n    ".join([heading, *lines])
+
+
+@contextmanager
+def launchers(drawn: clusters.DrawnCluster,
+              select: str) -> Iterator[tuple[Launcher, Launcher]]:
+    """For the plugin under test, and for cons_tres."""
+    with ExitStack() as stack:
+        tested, stock = (stack.enter_context(drawn.build(plugin))
+                         for plugin in (select, "cons_tres"))
+        if drawn.reserved:
+            tested.run(drawn.reservation())
+            stock.run(drawn.reservation())
+        yield Launcher(tested), Launcher(stock)
+
+
+def apply_checks(case: Case, name: str, result: Result) -> None:
+    faults = []
+    result.tally["jobs"] += 1
+    result.tally["jobs that ran"] += case.here.works
+    for check, apply in judge.CHECKS.items():
+        if not (verdict := apply(case)):
+            continue
+        if verdict.fault:
+            faults.append(f"{check} FAILED: {verdict.fault}")
+            result.tally[faults[-1]] += 1
+        elif verdict.excuse:
+            result.tally[f"{check} excused: {verdict.excuse}"] += 1
+        else:
+            result.tally[f"{check} passed"] += 1
+    if faults:
+        result.failures.append(block(f"--replay={name} {'; '.join(faults)}",
+                                     case.describe()))
+
+
+def _draw_cluster(name: str) -> clusters.DrawnCluster:
+    return clusters.draw(Random(name), Site.load().version)
+
+
+def play(select: str, launches: int, cluster_name: str) -> Result:
+    """Make at least so many launches on the cluster "SEED:NUMBER"."""
+    drawn, result = _draw_cluster(cluster_name), Result()
+    name, described = f"{cluster_name}:0", drawn.describe
+    result.tally["clusters"] = 1
+    try:
+        with launchers(drawn, select) as pair:
+            while result.tally["launches"] < launches:
+                name = f"{cluster_name}:{result.tally['jobs']}"
+                case = Case(drawn, jobs.draw(Random(name), drawn), *pair)
+                described = case.describe
+                apply_checks(case, name, result)
+                result.tally["launches"] = sum(one.launches for one in pair)
+    except ClusterError as error:
+        result.tally["cluster FAILED"] += 1
+        result.failures.append(block(
+            f"--replay={name} cluster FAILED, at this job or before it",
+            [*described(), *str(error).splitlines()]))
+    return result
+
+
+def replay(select: str, name: str) -> tuple[Result, str]:
+    """Judge the job "SEED:CLUSTER:NUMBER" alone, and describe it."""
+    drawn, result = _draw_cluster(name.rpartition(":")[0]), Result()
+    with launchers(drawn, select) as pair:
+        case = Case(drawn, jobs.draw(Random(name), drawn), *pair)
+        apply_checks(case, name, result)
+    return result, block(f"--replay={name} passed", case.describe())
