@@ -120,6 +120,14 @@ def test_an_excluded_node_is_left_out(shared):
     assert cluster.allocate(options).memory() == [3200]
 
 
+@pytest.mark.parametrize("memory, held", [(900, 900), (0, 4000)])
+def test_one_node_that_suffices_is_preferred(shared, memory, held):
+    cluster = shared([nodes("a[1-2]", 2800, 8), nodes("z1", 4000)])
+    cluster.submit(f"--hold -n10 --mem={memory}")
+    assert preview(cluster, "--all")["jobs"][0]["now_mb"] == held
+    assert cluster.allocate(f"-n10 --mem={memory}").memory() == [held]
+
+
 def test_the_status_is_1_if_a_job_would_stop_fitting(private):
     cluster = private([nodes("n1")], select="cons_tres")
     cluster.allocate(f"-n12 {X} --mem-per-cpu=100")

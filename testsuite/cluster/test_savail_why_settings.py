@@ -28,6 +28,7 @@ def test_a_default_of_zero_per_cpu_is_not_all_memory(shared):
     waiting = cluster.submit("-n1")
     assert waiting.left_waiting()
     assert why(waiting)["cause"] == "memory-allocated"
+    assert "sooner with --mem" in why(waiting)["summary"]
 
 
 @table("memory, derivation", [
@@ -63,6 +64,7 @@ def test_a_suspended_job_is_not_in_the_way_once_gang_is_off(private):
     cluster.restart()
     job = cluster.submit("-p hi -n1")
     assert job.left_waiting() and low.state() == "SUSPENDED"
+    assert "scontrol resume" in why(low)["summary"]
     # cons_tres still counts its cores, which is all that holds the job up.
     assert why(job)["cause"] == "cpus-allocated"
     low.cancel()

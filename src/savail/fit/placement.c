@@ -157,6 +157,26 @@ static bool _search(struct search *search)
 	return search->count && _choose_nodes(search);
 }
 
+/* Among nodes of one weight, cons_tres prefers one that takes all the job. */
+static bool _search_one_node_first(struct search *search)
+{
+	struct job_request *request = &search->test.request;
+	uint32_t max_nodes = request->max_nodes, weight;
+	bool found = _search(search);
+
+	if (!found || (search->count == 1) || (request->min_nodes > 1) ||
+	    _count_named(request->job))
+		return found;
+
+	weight = search->chosen[search->count - 1].node->weight;
+	request->max_nodes = 1;
+	search->last.node = NULL;
+	found = _search(search) && (search->chosen[0].node->weight <= weight);
+	request->max_nodes = max_nodes;
+	search->last.node = NULL;
+	return found || _search(search);
+}
+
 /* cons_tres fills each node in turn, but leaves a core to each later one. */
 static struct portion _part(const struct search *search, uint32_t position,
 			    struct portion left, uint64_t later_room)
@@ -216,7 +236,7 @@ static struct job_memory _place(const struct cluster_state *cluster,
 	search.chosen = xcalloc(
 		MIN(request->max_nodes, cluster->nodes->record_count) + 1,
 		sizeof(*search.chosen));
-	if (_search(&search))
+	if (_search_one_node_first(&search))
 		_deal(&search, &sized);
 	job_memory_fill(&sized, &search.test.request);
 	xfree(search.chosen);

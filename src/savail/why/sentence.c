@@ -196,6 +196,11 @@ static void _say_shortage(struct answer *answer, const char *what,
 	else
 		SAY(answer, cause, "waits for %s", what);
 
+	if (nearest && (figures == &nearest->memory) && !figures->needed) {
+		xstrcat(answer->words,
+			": under DefMemPerCPU=0 it needs a node where no job holds any; it can start sooner with --mem");
+		return;
+	}
 	if (figures)
 		xstrfmtcat(answer->words,
 			   ": it needs %" PRIu64 "%s on %s, which has %" PRIu64

@@ -151,10 +151,12 @@ static void _print_text(const struct cluster_state *cluster,
 	xfree(rules);
 }
 
-static const char *_state_words(const job_info_t *job)
+static const char *_state_words(const struct cluster_state *cluster,
+				const job_info_t *job)
 {
 	if (IS_JOB_SUSPENDED(job))
-		return job->priority ?
+		return job_spec_occupies(true, job->priority,
+					 cluster->config->preempt_mode) ?
 			       "is suspended until the jobs that displaced it give way" :
 			       "is suspended until \"scontrol resume\"";
 	return IS_JOB_CONFIGURING(job) ? "runs once its nodes are ready" :
@@ -169,8 +171,9 @@ void why_report_started(const struct cluster_state *cluster,
 				 .origin =
 					 job_memory_origin(cluster, request) };
 	char *words = xstrdup_printf(
-		"%s, and holds %" PRIu64 " MB on %u node%s", _state_words(job),
-		job_memory_total_mb(job), job->job_resrcs->nhosts,
+		"%s, and holds %" PRIu64 " MB on %u node%s",
+		_state_words(cluster, job), job_memory_total_mb(job),
+		job->job_resrcs->nhosts,
 		(job->job_resrcs->nhosts == 1) ? "" : "s");
 
 	report.sized = job_memory_size(cluster, request,
