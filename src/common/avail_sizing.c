@@ -386,6 +386,16 @@ static uint64_t _most_tasks_in_doubt(const struct avail_request *request,
 	return 0;
 }
 
+/* A packing srun may leave nodes out, and want all of --gpus on the others. */
+static uint64_t _gpus_of_tasks(const struct avail_request *request,
+			       uint64_t tasks)
+{
+	if (request->gpus_per_task || request->gpus_per_node ||
+	    (request->launched_stride != AVAIL_STRIDE_PACK))
+		return avail_mul(tasks, request->gpus_per_task);
+	return request->gpus_per_job;
+}
+
 /* What so many tasks could ask of the node, by any count that srun may use. */
 static uint64_t _memory_of_tasks(const struct avail_request *request,
 				 const struct avail_share *share,
@@ -396,8 +406,7 @@ static uint64_t _memory_of_tasks(const struct avail_request *request,
 		avail_min(tasks * _charged_cpus(request, share), share->cpus));
 
 	if (request->unit == AVAIL_PER_GPU)
-		units = avail_min(avail_mul(tasks, request->gpus_per_task),
-				  share->gpus);
+		units = avail_min(_gpus_of_tasks(request, tasks), share->gpus);
 	return avail_mul(request->mb, units);
 }
 

@@ -177,6 +177,13 @@ static void _read_tasks(const struct job_spec *job, uint32_t release,
 	    (!job->overcommit && !request->min_cpus_per_node &&
 	     !request->cpus_per_gpu))
 		request->tasks = avail_max(by_cpus, total);
+	/* Nor does an update give the job the GPUs for more tasks. */
+	if (request->gpus_per_job && request->gpus_per_task)
+		request->tasks =
+			avail_min(request->tasks,
+				  avail_max(request->gpus_per_job /
+						    request->gpus_per_task,
+					    1));
 }
 
 static void _read_cores(const struct job_spec *job,

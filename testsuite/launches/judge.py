@@ -56,11 +56,12 @@ def _is_concerned(case: Case) -> bool:
         return False
     if "mem-per-gpu" in case.job.options:  # no update takes it away
         return True
+    by_gpu = cluster.setting("DefMemPerGPU") and options.keys() & GPU_OPTIONS
     if "mem" in options:
-        return not options["mem"]
+        return not options["mem"] or bool(by_gpu and case.job.whole)
     if "mem-per-cpu" in options:
         return bool(case.job.whole)
-    if cluster.setting("DefMemPerGPU") and options.keys() & GPU_OPTIONS:
+    if by_gpu:
         return True
     if cluster.setting("DefMemPerCPU"):
         return bool(case.job.whole)
