@@ -56,12 +56,19 @@ def test_what_cons_tres_starts_holds_the_same(shared, cluster, options, held):
     (f"-p gpu {X} --gres=gpu:1 --mem-per-gpu=500", [1600]),
     (f"-p tight {X} --gres=gpu:a:1 {PER_GPU}", [900]),
     (f"-p tight {X} --gres=gpu:a:2 --mem-per-gpu=500", REFUSED),
+    (f"-p by_gpu -w tight {X} -G1 --mem=0", [900]),
     (f"-p tight --gres=gpu:a:2,gpu:b:2 {PER_GPU}", REFUSED),
     (f"-p both --prefer=near -n1 {X} --mem-per-cpu=500", [2000]),
     (f"-p lean,brief -t5 -n1 {X} --mem-per-cpu=500", [1000]),
 ])
 def test_any_other_job_stays_within_its_node(cluster, options, held):
     assert holds(cluster.start, options) == held
+
+
+def test_mem_zero_avoids_the_nodes_that_cons_tres_does(shared, cluster):
+    options = f"-p by_gpu {X} -N2 -n5 -G5 --mem=0"
+    stock = shared(select="cons_tres", **CLUSTER)
+    assert cluster.allocate(options).held() == stock.allocate(options).held()
 
 
 def draw_job(draw):

@@ -33,6 +33,8 @@ static bool _is_as_requested(const struct job_request *request,
 
 	if (policy == AVAIL_POLICY_CONS_TRES)
 		return rule == AVAIL_RULE_CONS_TRES;
+	if ((policy == AVAIL_POLICY_CAPPED) && (rule == AVAIL_RULE_NODE))
+		return false; /* the site's limits do not cap it */
 	return (rule == avail_rule(&under.sizing)) &&
 	       !avail_defers_to_cons_tres(&under.sizing);
 }

@@ -99,3 +99,15 @@ extern bool capped_left_to_cons_tres(const job_test_t *test, int *rc)
 	FREE_NULL_BITMAP(offered);
 	return settled;
 }
+
+extern bool capped_keeps_gpu_default(const job_test_t *test)
+{
+	const job_record_t *job = test->job;
+
+	return (test->request->policy == AVAIL_POLICY_CAPPED) &&
+	       !avail_defers_to_cons_tres(test->request) &&
+	       job->gres_list_req &&
+	       (slurm_conf.job_defaults_list ||
+		job->part_ptr->job_defaults_list) &&
+	       _accepted_anywhere(test);
+}

@@ -12,4 +12,11 @@
  */
 extern bool capped_left_to_cons_tres(const job_test_t *test, int *rc);
 
+/*
+ * cons_tres may keep a whole-node job off nodes that lack DefMemPerGPU for all
+ * their GPUs, though the job names its own memory. Whether to let it: with
+ * --mem=0, the job would hold less there.
+ */
+extern bool capped_keeps_gpu_default(const job_test_t *test);
+
 #endif

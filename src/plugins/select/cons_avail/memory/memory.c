@@ -73,7 +73,8 @@ extern int memory_test(const job_test_t *test)
 	 * cons_tres wants memory for all GPUs of a whole node, used or not.
 	 * Any figure per GPU would replace a default per CPU or node, though.
 	 */
-	if ((request->unit == AVAIL_PER_GPU) || !request->site_default)
+	if ((request->unit == AVAIL_PER_GPU) ||
+	    (!request->site_default && !capped_keeps_gpu_default(test)))
 		saved = gpus_override_memory(test->job, GPUS_NEGLIGIBLE_MB);
 	rc = _test_whole_node(test);
 	gpus_restore_memory(test->job, saved);
