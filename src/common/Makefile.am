@@ -6,6 +6,7 @@ noinst_LTLIBRARIES = libavail.la
 libavail_la_SOURCES = \
 	avail_layout.c avail_layout.h \
 	avail_math.h \
+	avail_max_mem.c avail_max_mem.h \
 	avail_options.c avail_options.h \
 	avail_sharing.c avail_sharing.h \
 	avail_sizing.c avail_sizing.h \

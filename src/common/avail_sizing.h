@@ -27,6 +27,7 @@ struct avail_request {
 	bool site_default; /* mb is not the job's own figure */
 	uint64_t max_mb_per_node;
 	uint64_t max_mb_per_cpu;
+	uint64_t checked_mb_per_cpu; /* see avail_max_mem.h */
 
 	bool tasks_given; /* if not, tasks is derived from the requested CPUs */
 	uint32_t tasks;
@@ -66,7 +67,7 @@ enum avail_rule {
 /* One node of an allocation. */
 struct avail_share {
 	/* In: */
-	uint64_t usable_mb; /* RealMemory - MemSpecLimit */
+	uint64_t usable_mb; /* RealMemory - MemSpecLimit, or MaxMemPerNode */
 	uint64_t room_mb; /* the part of that which this job can have */
 	uint64_t gpus; /* of the types asked for */
 	uint64_t all_gpus;

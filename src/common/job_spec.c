@@ -3,6 +3,7 @@
 
 #include "avail_layout.h"
 #include "avail_math.h"
+#include "avail_max_mem.h"
 #include "job_spec.h"
 
 bool job_spec_has_own_cr_type(const struct job_spec_site *site)
@@ -37,6 +38,21 @@ uint64_t job_spec_memory_limit(const struct job_spec_site *site)
 	uint64_t own = site->partition.max_mem_per_cpu;
 
 	return own ? own : site->cluster.max_mem_per_cpu;
+}
+
+uint64_t job_spec_max_mem_per_node(const struct job_spec_site *site)
+{
+	uint64_t limit = job_spec_memory_limit(site);
+
+	if ((limit & RAW_MEM_PER_CPU) || !job_spec_counts_memory(site))
+		return 0;
+	return limit;
+}
+
+bool job_spec_max_mem_taken_over(const struct job_spec_site *site)
+{
+	return release_checks_by_max_cpu_cnt(site->release) &&
+	       job_spec_max_mem_per_node(site);
 }
 
 void job_spec_set_gpu_default(struct job_spec_settings *settings, uint16_t type,
@@ -128,6 +144,13 @@ static void _read_memory(const struct job_spec *job,
 		request->max_mb_per_cpu = limit & ~RAW_MEM_PER_CPU;
 	else
 		request->max_mb_per_node = limit;
+
+	/* Slurm checks the default even if memory by the GPU overrides it. */
+	if (!own)
+		memory = job_spec_default_memory(site);
+	if (request->whole_node && (memory & RAW_MEM_PER_CPU) &&
+	    job_spec_max_mem_taken_over(site))
+		request->checked_mb_per_cpu = memory & ~RAW_MEM_PER_CPU;
 }
 
 uint32_t job_spec_task_total(const struct job_spec *job, uint32_t release)
@@ -290,7 +313,9 @@ uint32_t job_spec_usable_cpus(const struct avail_request *request,
 struct avail_share job_spec_share(const struct avail_request *request,
 				  const struct job_spec_node *node)
 {
-	uint64_t usable_mb = avail_sub(node->real_memory, node->mem_spec_limit);
+	uint64_t usable_mb = avail_max_mem_usable(
+		request, node->cpus,
+		avail_sub(node->real_memory, node->mem_spec_limit));
 	uint32_t per_node = request->max_tasks_per_node;
 	uint32_t by_cores = request->max_tasks_per_core * node->tot_cores;
 	uint32_t cpus = node->cpus_efctv;

@@ -117,6 +117,12 @@ bool job_spec_counts_memory(const struct job_spec_site *site);
 uint64_t job_spec_default_memory(const struct job_spec_site *site);
 uint64_t job_spec_memory_limit(const struct job_spec_site *site);
 
+/* The partition's MaxMemPerNode. Zero if none, or memory is not consumable. */
+uint64_t job_spec_max_mem_per_node(const struct job_spec_site *site);
+
+/* Whether there is such a limit, and the plugin can take its check over. */
+bool job_spec_max_mem_taken_over(const struct job_spec_site *site);
+
 /* The task count that the user gave, or zero. */
 uint32_t job_spec_task_total(const struct job_spec *job, uint32_t release);
 

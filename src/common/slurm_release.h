@@ -76,6 +76,12 @@ static inline bool release_announces_block_layout(uint32_t release)
 	return !release_since(release, 26, 5);
 }
 
+/* Whether Slurm checks MaxMemPerNode by a partition's max_cpu_cnt. */
+static inline bool release_checks_by_max_cpu_cnt(uint32_t release)
+{
+	return release_since(release, 24, 11);
+}
+
 /* Whether a partition with DefMemPerCPU=0 takes the cluster's default. */
 static inline bool release_ignores_zero_per_cpu(uint32_t release)
 {

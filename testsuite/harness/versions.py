@@ -51,3 +51,13 @@ def ntasks_per_node_fixes_task_count(version: Version) -> bool:
 def forecast_can_be_shortened(version: Version) -> bool:
     """From 25.05 a forecast no longer tells which job's end it waited for."""
     return version < (25, 5)
+
+
+def plugin_checks_max_mem_per_node(version: Version) -> bool:
+    """Before 24.11, Slurm's check of a whole-node job cannot be taken over."""
+    return version >= (24, 11)
+
+
+def plugin_sees_steps_start(version: Version) -> bool:
+    """25.05 removed select_p_step_start()."""
+    return version < (25, 5)

@@ -3,6 +3,7 @@
 
 #include "avail_math.h"
 #include "fit/preemption.h"
+#include "slurm/node.h"
 #include "why/why.h"
 
 #define SAY(answer, kind, ...)     \
@@ -213,6 +214,9 @@ static void _say_shortage(struct answer *answer, const char *what,
 	else
 		xstrcat(answer->words,
 			": its nodes have too little left between them");
+	if (lasting && nearest && (figures == &nearest->memory) &&
+	    (figures->usable < node_usable_mb(nearest->node)))
+		xstrcat(answer->words, " under MaxMemPerNode");
 	if (nearest && (figures == &nearest->cpus) && nearest->cpus_bound)
 		xstrfmtcat(answer->words, " %s", nearest->cpus_bound);
 	xstrcat(answer->words,

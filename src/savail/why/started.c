@@ -77,7 +77,9 @@ static char *_derivation(const struct report *report, uint32_t position)
 
 	text = _product(report, share, &units);
 	if (share->hold_mb < avail_mul(sizing->mb, units))
-		xstrcat(text, ", capped at the usable memory");
+		xstrcat(text, (share->usable_mb < node_usable_mb(node)) ?
+				      ", capped by MaxMemPerNode" :
+				      ", capped at the usable memory");
 	return text;
 }
 

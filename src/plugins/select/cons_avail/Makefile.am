@@ -18,6 +18,7 @@ select_cons_avail_la_SOURCES = \
 	slurm/settings.c slurm/settings.h \
 	memory/acct_limits.c memory/acct_limits.h \
 	memory/capped.c memory/capped.h \
+	memory/max_mem.c memory/max_mem.h \
 	memory/mem_per_gpu.c memory/mem_per_gpu.h \
 	memory/mem_zero.c memory/mem_zero.h \
 	memory/memory.c memory/memory.h \

@@ -2,6 +2,7 @@
 /* Placing a job: the three promises, put together. */
 
 #include "memory/acct_limits.h"
+#include "memory/max_mem.h"
 #include "memory/overalloc.h"
 #include "exclusive/exclusivity.h"
 #include "memory/memory.h"
@@ -35,6 +36,8 @@ extern int placement_test(const job_test_t *question)
 		rc = _last_check(&test);
 	if (!rc)
 		acct_limits_correct_guess(&test);
+	else
+		max_mem_keep_queued(&test);
 	memory_log(&test, rc);
 	return rc;
 }

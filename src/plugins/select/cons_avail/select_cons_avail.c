@@ -12,6 +12,7 @@
 #include "slurm/cons_tres.h"
 #include "exclusive/exclusivity.h"
 #include "exclusive/gang.h"
+#include "memory/max_mem.h"
 #include "observe.h"
 #include "placement.h"
 #include "slurm/settings.h"
@@ -43,6 +44,7 @@ extern int init(void)
 extern FINI_TYPE fini(void)
 {
 	gang_forget_deferred();
+	max_mem_forget();
 	observe_forget();
 	settings_free();
 	cons_tres_unload();
@@ -60,8 +62,10 @@ extern int select_p_node_init(void)
 
 extern int select_p_reconfigure(void)
 {
-	if (abi_matches())
+	if (abi_matches()) {
 		settings_read();
+		max_mem_reconfigure();
+	}
 	return cons_tres.reconfigure();
 }
 
@@ -131,6 +135,15 @@ extern int select_p_select_nodeinfo_set(job_record_t *job)
 		steps_job_started(job);
 	return cons_tres.select_nodeinfo_set(job);
 }
+
+#if HAVE_SELECT_STEP_START
+extern int select_p_step_start(step_record_t *step)
+{
+	if (abi_matches() && !settings.observe)
+		steps_step_started(step);
+	return cons_tres.step_start(step);
+}
+#endif
 
 extern int select_p_job_fini(job_record_t *job)
 {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "memory/capped.h"
+#include "memory/max_mem.h"
 #include "memory/overalloc.h"
 #include "fastpath/shortlist.h"
 
@@ -82,7 +83,7 @@ extern bool capped_left_to_cons_tres(const job_test_t *test, int *rc)
 	bitstr_t *offered;
 	bool settled;
 
-	if (!avail_defers_to_cons_tres(request))
+	if (!avail_defers_to_cons_tres(request) || max_mem_binds(test))
 		return false;
 
 	offered = bit_copy(test->nodes);

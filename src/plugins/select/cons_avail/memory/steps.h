@@ -19,4 +19,10 @@ extern void steps_job_started(job_record_t *job);
 /* Show the user's figure again. */
 extern void steps_job_ended(job_record_t *job);
 
+/*
+ * Slurm gives a step that takes whole nodes the per-CPU figure times all their
+ * CPUs. Lower that to what the job holds, before it is accounted.
+ */
+extern void steps_step_started(step_record_t *step);
+
 #endif

@@ -86,7 +86,8 @@ static void _leave_room_for_others(allocation_t *allocation,
 					     freed ? freed[node->index] : 0);
 
 		allocation->shares[i].room_mb =
-			avail_sub(node_usable_mb(node), staying);
+			MIN(allocation->shares[i].usable_mb,
+			    avail_sub(node_usable_mb(node), staying));
 	}
 	xfree(freed);
 }

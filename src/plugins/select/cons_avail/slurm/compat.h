@@ -24,6 +24,7 @@
 #include "src/common/plugin.h"
 #include "src/common/xstring.h"
 #include "src/slurmctld/acct_policy.h"
+#include "src/slurmctld/licenses.h"
 #include "src/slurmctld/slurmctld.h"
 
 #if SLURM_SINCE(23, 2)
@@ -88,6 +89,7 @@ typedef struct {
 #define HAVE_SELECT_MEM_REDUCE SLURM_SINCE(26, 5)
 #define HAVE_SELECT_NODE_CONFIG (!SLURM_SINCE(23, 2))
 #define HAVE_SELECT_RESV_TEST (!SLURM_SINCE(23, 11))
+#define HAVE_SELECT_STEP_START (!SLURM_SINCE(25, 5))
 
 /*
  * Up to 24.11 every select plugin is loaded and needs an id of its own, which
@@ -226,6 +228,53 @@ static inline bool compat_places_plainly(const job_record_t *job,
 #endif
 	/* One-node jobs have a quick search of their own there. */
 	return plain && (!SLURM_SINCE(26, 5) || (max_nodes > 1));
+}
+
+/*
+ * Backfill leaves in a job what its hierarchical resources will have free, and
+ * any test but a forecast overwrites that. This gives such a test a copy to
+ * work on. Returns the job's own, for compat_hres_restore().
+ */
+static inline void *compat_hres_set_aside(job_record_t *job)
+{
+#if SLURM_SINCE(25, 11)
+	hres_select_t *own = job->hres_select, *copy;
+
+	if (!own)
+		return NULL;
+	copy = xmalloc(sizeof(*copy));
+	*copy = *own;
+	/* The test fills these two in. */
+	copy->avail_hres = xcalloc(own->layers_cnt, sizeof(*own->avail_hres));
+	copy->avail_hres_orig =
+		xcalloc(own->layers_cnt, sizeof(*own->avail_hres_orig));
+	copy->leaf = xcalloc(own->leaf_cnt, sizeof(*own->leaf));
+	for (uint32_t i = 0; i < own->leaf_cnt; i++)
+		copy->leaf[i] = own->leaf[i];
+	job->hres_select = copy;
+	return own;
+#else
+	(void) job;
+	return NULL;
+#endif
+}
+
+static inline void compat_hres_restore(job_record_t *job, void *own)
+{
+#if SLURM_SINCE(25, 11)
+	hres_select_t *copy = job->hres_select;
+
+	if (!own)
+		return;
+	xfree(copy->avail_hres);
+	xfree(copy->avail_hres_orig);
+	xfree(copy->leaf);
+	xfree(copy);
+	job->hres_select = own;
+#else
+	(void) job;
+	(void) own;
+#endif
 }
 
 /* Where the job's node at this position comes when tasks are dealt. */

@@ -24,7 +24,8 @@
 	X(int, job_begin, (job_record_t *job), (job), SLURM_ERROR) \
 	X(int, job_resume, (job_record_t *job, bool manual), (job, manual), \
 	  SLURM_ERROR) \
-	X(int, job_fini, (job_record_t *job), (job), SLURM_ERROR)
+	X(int, job_fini, (job_record_t *job), (job), SLURM_ERROR) \
+	SELECT_STEP_START(X)
 
 /* Those that go straight to cons_tres: see forward.c. */
 #define FORWARDED_ENTRY_POINTS(X) \
@@ -51,7 +52,6 @@
 	X(bitstr_t *, step_pick_nodes, \
 	  (job_record_t *job, select_jobinfo_t *info, uint32_t count, \
 	   bitstr_t **nodes), (job, info, count, nodes), NULL) \
-	X(int, step_start, (step_record_t *step), (step), SLURM_ERROR) \
 	X(int, step_finish, (step_record_t *step, bool killing), \
 	  (step, killing), SLURM_ERROR) \
 	X(int, select_nodeinfo_pack, \
@@ -131,6 +131,13 @@
 	   bitstr_t **cores), (request, count, nodes, cores), NULL)
 #else
 #define SELECT_RESV_TEST(X)
+#endif
+
+#if HAVE_SELECT_STEP_START
+#define SELECT_STEP_START(X) \
+	X(int, step_start, (step_record_t *step), (step), SLURM_ERROR)
+#else
+#define SELECT_STEP_START(X)
 #endif
 
 #define ALL_ENTRY_POINTS(X) HOOKED_ENTRY_POINTS(X) FORWARDED_ENTRY_POINTS(X)

@@ -6,10 +6,14 @@
 
 extern int job_test_forward(const job_test_t *test)
 {
-	return cons_tres.job_test(test->job, test->nodes, test->min_nodes,
-				  test->max_nodes, test->req_nodes, test->mode,
-				  test->candidates, test->victims,
-				  JOB_TEST_TAIL_ARGS(test->tail.));
+	void *hres = test->is_probe ? compat_hres_set_aside(test->job) : NULL;
+	int rc = cons_tres.job_test(test->job, test->nodes, test->min_nodes,
+				    test->max_nodes, test->req_nodes,
+				    test->mode, test->candidates, test->victims,
+				    JOB_TEST_TAIL_ARGS(test->tail.));
+
+	compat_hres_restore(test->job, hres);
+	return rc;
 }
 
 static void _drop_answer(const job_test_t *test)
@@ -59,6 +63,7 @@ extern job_test_t job_test_ever(const job_test_t *test, bitstr_t *nodes)
 
 	ever.nodes = nodes;
 	ever.mode = SELECT_MODE_TEST_ONLY;
+	ever.is_probe = true;
 	ever.candidates = NULL;
 	ever.victims = NULL;
 	return ever;

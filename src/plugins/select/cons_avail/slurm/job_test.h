@@ -21,6 +21,7 @@ typedef struct {
 	list_t *candidates; /* jobs that it may preempt, or NULL */
 	list_t **victims; /* out: those that it must; may be NULL */
 	job_test_tail_t tail;
+	bool is_probe; /* our own TEST_ONLY, within a question of Slurm's */
 	const struct avail_request *request;
 } job_test_t;
 

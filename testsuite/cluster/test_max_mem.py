@@ -1,0 +1,163 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""MaxMemPerNode judges a whole-node job by what it will hold."""
+
+import json
+
+import pytest
+from support import NO_BACKFILL, REFUSED, X, components, nodes
+
+from harness import Refused, versions
+
+NODES = [nodes("n[1-2]")]
+MAIN = "PartitionName=main Nodes=ALL Default=YES"
+OTHERS = ["PartitionName=tight Nodes=ALL MaxMemPerNode=500",
+          "PartitionName=whole Nodes=ALL OverSubscribe=EXCLUSIVE "
+          "DefMemPerCPU=150"]
+SETTINGS = {"MaxMemPerNode": 2000, "DefMemPerCPU": 100}
+TOKEN = "max-mem-blocks-exclusive"
+ONE_TASK = f"-n1 {X} --mem-per-cpu=1500"
+# What these hold where the plugin has the check. Slurm's own stops them all.
+WHOLE_NODE_JOBS = {
+    ONE_TASK: [1500],
+    f"-n1 {X} --mem-per-cpu=2000": [2000],
+    f"-n1 {X} --mem-per-cpu=2001": REFUSED,
+    f"-N1 -n3 {X} --mem-per-cpu=700": REFUSED,
+    f"-n3 {X} --mem-per-cpu=700": [1400, 700],
+    f"-N1 {X} --mem-per-cpu=150": [2000],
+    f"-N1 -n16 -O {X} --mem-per-cpu=150": [2000],
+    f"-p tight -n1 {X} --mem-per-cpu=400": [400],
+    f"-p tight {ONE_TASK}": REFUSED,
+    "-p whole": [2000],
+    "-p whole --gres=gpu:1 --mem-per-gpu=1100": [1100],
+    "-p whole --gres=gpu:2 --mem-per-gpu=1100": REFUSED,
+}
+OTHER_JOBS = {
+    "-n1 --mem-per-cpu=2000": [2000],
+    "-n1 --mem-per-cpu=2001": REFUSED,
+    "-N1 -n3 --mem-per-cpu=700": REFUSED,
+    f"{X} --mem=2000": [2000],
+    f"{X} --mem=2001": REFUSED,
+    f"{X} --mem=0": REFUSED,
+    f"-N1 {X} --mem-per-cpu=125": [2000],
+    f"{X} --gres=gpu:2 --mem-per-gpu=1100": [2200],
+    "-p main,tight -n1 --mem-per-cpu=600": REFUSED,
+}
+
+
+def lifted(cluster):
+    return cluster.select == "cons_avail" and \
+        versions.plugin_checks_max_mem_per_node(cluster.site.version)
+
+
+def outcome(cluster, options):
+    try:
+        job = cluster.allocate(options)
+    except Refused:
+        return REFUSED
+    held = job.memory()
+    job.cancel()
+    return held
+
+
+def why(job):
+    return json.loads(job.cluster.run(f"savail why {job.id} --json",
+                                      check=False).stdout)
+
+
+@pytest.fixture
+def cluster(shared, select):
+    return shared([nodes("n[1-2]", extra="Gres=gpu:2")], [MAIN, *OTHERS],
+                  {**SETTINGS, "EnforcePartLimits": "ALL"}, select,
+                  gres=["NodeName=n[1-2] Name=gpu File=gpu[0-1]"])
+
+
+@pytest.mark.quick
+def test_whole_node_jobs(cluster):
+    assert {job: outcome(cluster, job) for job in WHOLE_NODE_JOBS} == {
+        job: held if lifted(cluster) else REFUSED
+        for job, held in WHOLE_NODE_JOBS.items()}
+
+
+def test_other_jobs_are_bound_as_ever(cluster):
+    assert {job: outcome(cluster, job) for job in OTHER_JOBS} == OTHER_JOBS
+
+
+def test_a_plain_srun_runs_in_a_job_capped_by_the_limit(cluster):
+    for options in (f"-N1 {X}", f"-N1 -n16 -O {X}"):
+        srun = cluster.run(f"salloc {options} --mem-per-cpu=150 srun true",
+                           check=False)
+        assert (srun.returncode == 0) == lifted(cluster)
+
+
+def test_the_log_tells_of_it_once(cluster):
+    cluster.run("scontrol setdebugflags -Steps")  # Slurm then reconfigures
+    assert cluster.log().count(TOKEN) == (
+        cluster.select == "cons_avail" and not lifted(cluster))
+
+
+def test_under_observe_slurm_keeps_its_check(private):
+    cluster = private(NODES, [MAIN], {
+        **SETTINGS, "SchedulerParameters": "cons_avail_observe"})
+    job = cluster.submit(f"-n1 {X} --mem-per-cpu=150")
+    cluster.wait_for(lambda: job["Reason"] == "MaxMemPerLimit", "the reason")
+    assert cluster.log().count(TOKEN) == 1
+
+
+def test_capped_does_not_defer_beyond_the_limit(private):
+    cluster = private(NODES, [MAIN], {
+        **SETTINGS, "SchedulerParameters": "cons_avail_memory=capped"})
+    assert outcome(cluster, f"-n1 {X} --mem-per-cpu=150") == (
+        [2000] if lifted(cluster) else REFUSED)
+
+
+def test_several_partitions_and_components(private):
+    cluster = private(NODES, [MAIN, *OTHERS],
+                      {**SETTINGS, "EnforcePartLimits": "ANY"})
+    ran = lifted(cluster)
+    assert outcome(cluster, f"-p tight,main {ONE_TASK}") == (
+        [1500] if ran else REFUSED)
+    with pytest.raises(Refused):
+        components(cluster, ONE_TASK, f"-p tight {ONE_TASK}")
+    if ran:
+        parts = components(cluster, ONE_TASK, f"-N1 {X} --mem-per-cpu=150")
+        assert [job.wait("RUNNING").memory() for job in parts] == [
+            [1500], [2000]]
+        assert why(parts[1])["nodes"][0]["derivation"].endswith(
+            "capped by MaxMemPerNode")
+
+
+def test_a_queued_job_outlasts_a_lower_limit(private, select):
+    def limit(setting):
+        cluster.run(f"scontrol update PartitionName=main {setting}")
+
+    cluster = private([nodes("n1")], [MAIN], {
+        "DefMemPerCPU": 100, "PriorityType": "priority/multifactor",
+        **NO_BACKFILL}, select)
+    blocker = cluster.start(X)
+    job = cluster.submit(f"-n10 {X} --mem-per-cpu=150")
+    array = cluster.submit(f"-a 1-2 -n10 {X} --mem-per-cpu=150", "true")
+    limit("MaxMemPerNode=1000")
+    blocker.cancel()
+    if lifted(cluster):
+        cluster.wait_for(
+            lambda: f"JobId={job.id} never runnable" in cluster.log(),
+            "the main scheduler to try the job")
+        assert job["Reason"] == "Resources"
+        assert job["Priority"] != "0"
+    else:
+        cluster.wait_for(lambda: job["Reason"] == "MaxMemPerLimit",
+                         "the reason")
+    assert "MaxMemPerNode" in why(job)["summary"]
+    # They do not stop the jobs behind them.
+    cluster.start("-n1").cancel()
+
+    limit("MaxMemPerNode=2400")
+    assert job.wait("RUNNING")["Partition"] == "main"
+    job.cancel()
+    for task in (1, 2):
+        cluster.job(f"{array.id}_{task}").finish()
+
+    # This check needs the partition's CPU count back.
+    limit("MaxMemPerCPU=100")
+    job = cluster.allocate(f"{X} --mincpus=15 --mem=1500")
+    assert job.memory() == [1500]
