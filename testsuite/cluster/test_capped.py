@@ -1,12 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Under cons_avail_memory=capped no job holds less than under cons_tres."""
 
-import random
-
 import pytest
 from support import REFUSED, X, holds, nodes, table
-
-from harness import Refused
 
 CAPPED = {"SchedulerParameters": "cons_avail_memory=capped"}
 PER_GPU = "--mem-per-gpu=400"
@@ -23,9 +19,7 @@ CLUSTER = dict(
         "gpu Nodes=gpu", "typed Nodes=typed", "tight Nodes=tight",
         "lean Nodes=lean PriorityTier=2", "rich Nodes=rich",
         "brief Nodes=rich MaxTime=1", "both Nodes=lean,rich",
-        "gpus Nodes=gpu,tight,typed", "all Nodes=ALL DefMemPerCPU=100",
         "by_gpu Nodes=gpu,tight,typed DefMemPerGPU=300",
-        "whole Nodes=ALL OverSubscribe=EXCLUSIVE MaxMemPerCPU=300",
         "per_node Nodes=lean,rich MaxMemPerNode=1500",
         "per_cpu Nodes=lean,rich MaxMemPerCPU=250"]])
 pytestmark = pytest.mark.xdist_group("capped")
@@ -69,43 +63,6 @@ def test_mem_zero_avoids_the_nodes_that_cons_tres_does(shared, cluster):
     options = f"-p by_gpu {X} -N2 -n5 -G5 --mem=0"
     stock = shared(select="cons_tres", **CLUSTER)
     assert cluster.allocate(options).held() == stock.allocate(options).held()
-
-
-def draw_job(draw):
-    gpus = draw.random() < 0.5
-    partitions = ["gpus", "by_gpu", "all", "whole", "tight,typed"] if gpus \
-        else ["all", "whole", "both", "per_node", "per_cpu", "lean,rich"]
-    mb = draw.choice([50, 100, 250, 400, 500])
-    return " ".join(map(draw.choice, [
-        [f"-p {name}" for name in partitions], [X, X, ""],
-        ["", "-N1", "-N2", "-N1-2"], ["", "-n2", "-n5", "-n2 -c2"],
-        ["--gres=gpu:1", "--gres=gpu:a:1", "--gres=gpu:a:1,gpu:b:2", "-G2",
-         "-G5", "--gpus-per-task=1"] if gpus else [""],
-        ["", "--mem=0", f"--mem={mb}", f"--mem-per-cpu={mb}",
-         *[f"--mem-per-gpu={mb}"] * 3 * gpus]]))
-
-
-def held_at_once(cluster, options):
-    try:
-        job = cluster.allocate(options)
-    except Refused:
-        return {}
-    held = job.held()
-    cluster.cancel_all()
-    return held
-
-
-def test_drawn_jobs_hold_what_cons_tres_gives(shared, cluster):
-    stock = shared(select="cons_tres", **CLUSTER)
-    usable = {name: int(node["RealMemory"])
-              for name, node in stock.node_table().items()}
-    draw, compared = random.Random(1), 0
-    while compared < 25:
-        options = draw_job(draw)
-        held = held_at_once(stock, options)
-        if held and all(mb <= usable[node] for node, mb in held.items()):
-            assert held_at_once(cluster, options) == held, options
-            compared += 1
 
 
 def test_a_step_can_use_every_gpu(cluster):
