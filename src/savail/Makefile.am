@@ -34,6 +34,7 @@ savail_SOURCES = \
 	fit/node_fit.c fit/node_fit.h \
 	fit/node_types.c fit/node_types.h \
 	fit/node_usage.c fit/node_usage.h \
+	fit/partition_bar.c fit/partition_bar.h \
 	fit/partition_fit.c fit/partition_fit.h \
 	fit/placement.c fit/placement.h \
 	fit/preemption.c fit/preemption.h \

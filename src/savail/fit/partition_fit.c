@@ -221,36 +221,6 @@ static bool _try_policy(struct partition_fit *part_fit,
 	       _try(part_fit, request, reserved);
 }
 
-/* A job with no time limit shows the MaxTime of any one of its partitions. */
-static bool _is_over_max_time(const struct cluster_state *cluster,
-			      const struct job_request *request)
-{
-	const job_info_t *job = request->job;
-	uint32_t minutes = job->time_min ? job->time_min : job->time_limit;
-	const char *names = job->partition;
-	const partition_info_t *partition;
-
-	while ((partition = cluster_next_partition(cluster, &names)))
-		if (minutes == partition->max_time)
-			return false;
-	return (minutes != NO_VAL) && (minutes > request->partition->max_time);
-}
-
-uint32_t partition_fit_bar(const struct cluster_state *cluster,
-			   const struct job_request *request)
-{
-	const partition_info_t *partition = request->partition;
-
-	if ((request->min_nodes < partition->min_nodes) ||
-	    (request->min_nodes > partition->max_nodes) ||
-	    (request->min_nodes > partition->total_nodes))
-		return WAIT_PART_NODE_LIMIT;
-	if (_is_over_max_time(cluster, request))
-		return WAIT_PART_TIME_LIMIT;
-	return (partition->state_up & PARTITION_SCHED) ? WAIT_NO_REASON :
-							 WAIT_PART_DOWN;
-}
-
 struct partition_fit partition_fit_make(const struct cluster_state *cluster,
 					const struct node_jobs *node_jobs,
 					const reserve_info_msg_t *reservations,

@@ -23,8 +23,4 @@ struct partition_fit partition_fit_make(const struct cluster_state *cluster,
 					const reserve_info_msg_t *reservations,
 					const struct job_request *request);
 
-/* Why the partition will not run the job, or WAIT_NO_REASON. */
-uint32_t partition_fit_bar(const struct cluster_state *cluster,
-			   const struct job_request *request);
-
 #endif

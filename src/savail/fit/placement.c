@@ -6,7 +6,7 @@
 #include "avail_math.h"
 #include "fit/node_fit.h"
 #include "fit/node_types.h"
-#include "fit/partition_fit.h"
+#include "fit/partition_bar.h"
 
 struct candidate {
 	const node_info_t *node;
@@ -257,7 +257,7 @@ bool placement_waits_for_another(const struct cluster_state *cluster,
 		if (partition == request->partition)
 			continue;
 		other = job_request_read(cluster, request->job, partition);
-		if (partition_fit_bar(cluster, &other) != WAIT_NO_REASON)
+		if (partition_bar(cluster, &other) != WAIT_NO_REASON)
 			continue;
 		sized = _place(cluster, &other, AVAIL_POLICY_CONS_TRES);
 		job_memory_free(&sized);

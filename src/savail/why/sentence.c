@@ -2,6 +2,7 @@
 /* One sentence on what a pending job waits for, and what would change that. */
 
 #include "avail_math.h"
+#include "fit/partition_bar.h"
 #include "fit/preemption.h"
 #include "slurm/node.h"
 #include "why/why.h"
@@ -91,7 +92,7 @@ static uint32_t _precise_reason(const struct partition_fit *part_fit)
 {
 	const struct job_request *request = &part_fit->test.request;
 	uint32_t reason = request->job->state_reason;
-	uint32_t bar = partition_fit_bar(part_fit->test.cluster, request);
+	uint32_t bar = partition_bar(part_fit->test.cluster, request);
 
 	if ((reason == WAIT_PART_CONFIG) && (bar != WAIT_NO_REASON))
 		return bar;

@@ -3,6 +3,7 @@
 
 #include "why/why.h"
 
+#include "fit/partition_bar.h"
 #include "util/command.h"
 #include "slurm/job_id.h"
 #include "fit/preemption.h"
@@ -86,8 +87,8 @@ static uint32_t _promise(const struct partition_fit *part_fit)
 
 static bool _is_barred(const struct partition_fit *part_fit)
 {
-	return partition_fit_bar(part_fit->test.cluster,
-				 &part_fit->test.request) != WAIT_NO_REASON;
+	return partition_bar(part_fit->test.cluster, &part_fit->test.request) !=
+	       WAIT_NO_REASON;
 }
 
 static struct answer _answer(const struct cluster_state *cluster,
