@@ -65,6 +65,17 @@ def test_mem_zero_avoids_the_nodes_that_cons_tres_does(shared, cluster):
     assert cluster.allocate(options).held() == stock.allocate(options).held()
 
 
+@table("options, held", [
+    ("-n1 -c3 -w a1 --mem-per-cpu=900", {"a1": 2800}),
+    ("-N2 -n2 -C a*1 --mem-per-cpu=900", {"a1": 2800, "a2": 2800}),
+])
+def test_no_job_is_left_to_cons_tres_if_that_never_starts_it(shared, options,
+                                                             held):
+    cluster = shared([nodes("a[1-2]", 2800, 4, "Features=a"),
+                      nodes("b[1-2]", 8000, 4, "Weight=2")], settings=CAPPED)
+    assert cluster.allocate(f"{options} {X}").held() == held
+
+
 def test_a_step_can_use_every_gpu(cluster):
     job = cluster.submit(f"-p gpu {X} --gres=gpu:1 {PER_GPU}",
                          "srun --gres=gpu:4 echo ran")

@@ -7,16 +7,50 @@
 #include "memory/max_mem.h"
 #include "memory/overalloc.h"
 #include "fastpath/shortlist.h"
+#include "slurm/nodes.h"
+#include "slurm/request.h"
+
+/* cons_tres may accept a job for such nodes, but never starts it there. */
+static void _drop_too_small(const job_test_t *test, bitstr_t *nodes)
+{
+	struct avail_request stock = *test->request;
+
+	stock.policy = AVAIL_POLICY_CONS_TRES;
+	for_each_node(index, nodes) {
+		node_record_t *node = node_record_table_ptr[index];
+		struct avail_share share =
+			request_read_node(test->job, &stock, node);
+
+		if (avail_least_hold(&stock, &share, test->max_nodes) >
+		    node_usable_mb(node))
+			bit_clear(nodes, index);
+	}
+}
+
+/* Feature counts are Slurm's own to meet: a select plugin never sees them. */
+static int _lacks_counted_feature(void *x, void *nodes)
+{
+	const job_feature_t *feature = x;
+
+	return feature->count && feature->node_bitmap_avail &&
+	       (bit_overlap(feature->node_bitmap_avail, nodes) <
+		feature->count);
+}
 
 static bool _accepted_in(const job_test_t *test, part_record_t *part)
 {
+	list_t *features = test->job->details->feature_list_use;
 	part_record_t *own = test->job->part_ptr;
 	bitstr_t *nodes;
 	bool accepted;
 
 	test->job->part_ptr = part;
 	nodes = job_test_eligible_nodes(test);
-	accepted = job_test_ever_fits(test, nodes);
+	_drop_too_small(test, nodes);
+	accepted =
+		!(features &&
+		  list_find_first(features, _lacks_counted_feature, nodes)) &&
+		job_test_ever_fits(test, nodes);
 	test->job->part_ptr = own;
 	FREE_NULL_BITMAP(nodes);
 	return accepted;

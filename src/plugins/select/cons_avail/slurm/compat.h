@@ -28,6 +28,7 @@
 #include "src/slurmctld/slurmctld.h"
 
 #if SLURM_SINCE(23, 2)
+#include "src/common/job_features.h"
 #include "src/interfaces/gres.h"
 #include "src/interfaces/preempt.h"
 #include "src/interfaces/select.h"
