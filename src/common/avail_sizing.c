@@ -133,14 +133,19 @@ static void _pack_tasks(const struct avail_request *request,
 	avail_layout_fill(tasks, slots, count);
 }
 
-/*
- * srun skips a node whose memory is used up, but only if that goes by the CPU.
- * Otherwise it takes trimming to keep tasks off the node.
- */
+bool avail_srun_ignores_memory(const struct avail_request *request)
+{
+	/* A capped job's steps inherit no per-CPU figure. */
+	return (request->unit == AVAIL_PER_GPU) ||
+	       (request->tasks_given &&
+		(avail_rule(request) == AVAIL_RULE_ALL_CPUS));
+}
+
+/* Unless srun skips a full node, it takes trimming to keep tasks off it. */
 static uint64_t _srun_limit(const struct avail_request *request,
 			    const struct avail_share *share)
 {
-	if ((request->unit == AVAIL_PER_GPU) && !request->overcommit)
+	if (avail_srun_ignores_memory(request) && !request->overcommit)
 		return _announced_slots(request, share);
 	return _affordable_tasks(request, share);
 }
@@ -347,6 +352,13 @@ static uint32_t _surest_slots(const struct avail_request *request,
 				_launchable_tasks(request, share)));
 }
 
+/* srun may have made the total up, for fewer nodes than the job then got. */
+static bool _may_fill_each_node(const struct avail_request *request)
+{
+	return request->max_tasks_per_node && !request->tasks_per_node &&
+	       !(request->task_total % request->max_tasks_per_node);
+}
+
 /*
  * The layout is certain if srun counts CPUs as the job does, or if it deals
  * evenly and no node runs out. Otherwise this returns the most tasks that a
@@ -365,8 +377,11 @@ static uint64_t _most_tasks_in_doubt(const struct avail_request *request,
 			     _cpus_per_task(request));
 		slots[i].total = _surest_slots(request, &shares[i]);
 	}
-	if ((count == 1) || shares[0].listed_tasks ||
-	    (!by_cores && !request->srun_lacks_cpus_per_task))
+	if ((count == 1) || shares[0].listed_tasks)
+		return 0;
+	if (_may_fill_each_node(request))
+		return request->max_tasks_per_node;
+	if (!by_cores && !request->srun_lacks_cpus_per_task)
 		return 0;
 
 	tasks = avail_max(tasks, avail_mul(request->tasks_per_node, count));

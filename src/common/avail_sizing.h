@@ -116,6 +116,9 @@ const char *avail_unit_name(enum avail_unit unit);
 bool avail_size(const struct avail_request *request, struct avail_share *shares,
 		size_t count, enum avail_trim trim);
 
+/* Whether a plain srun places tasks on a node whose memory is used up. */
+bool avail_srun_ignores_memory(const struct avail_request *request);
+
 /* The least that the job holds on a node, if it may use max_nodes of them. */
 uint64_t avail_least_hold(const struct avail_request *request,
 			  const struct avail_share *node, uint32_t max_nodes);

@@ -76,6 +76,15 @@ def test_no_job_is_left_to_cons_tres_if_that_never_starts_it(shared, options,
     assert cluster.allocate(f"{options} {X}").held() == held
 
 
+def test_srun_keeps_tasks_off_a_small_node(shared):
+    cluster = shared([nodes("a1", 1500, 8), nodes("b1", 8000, 8)],
+                     settings=CAPPED)
+    job = cluster.submit(f"-N2 -n7 {X} --mem-per-cpu=1300",
+                         "srun printenv SLURMD_NODENAME")
+    assert sorted(job.finish().split()) == ["a1"] + ["b1"] * 6
+    assert job.memory() == [1500, 8000]
+
+
 def test_a_step_can_use_every_gpu(cluster):
     job = cluster.submit(f"-p gpu {X} --gres=gpu:1 {PER_GPU}",
                          "srun --gres=gpu:4 echo ran")

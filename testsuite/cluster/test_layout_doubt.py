@@ -89,6 +89,22 @@ def test_no_more_nodes_are_taken_than_gpus(shared, select):
     assert len(set(srun.stdout.split())) == 2
 
 
+def test_no_more_nodes_are_taken_than_if_shared(shared):
+    cluster = shared(
+        [nodes("a1", 2800, 8, "Gres=gpu:1"),
+         nodes("b1", 8000, 3, "Gres=gpu:4")],
+        gres=gpus(["a1"], 1) + gpus(["b1"], 4),
+        settings={"SelectTypeParameters": "CR_CPU_Memory"})
+    assert cluster.allocate(f"-n2 -c3 --gres=gpu:1 --mem-per-gpu=2625 {X}"
+                            ).held() == {"a1": 2625}
+
+
+def test_a_total_that_cannot_fill_each_node_is_in_doubt(shared):
+    job = shared([nodes("n[1-3]")]).allocate(
+        f"-N3 -n4 --ntasks-per-node=2 {X} --mem-per-cpu=100")
+    assert job.memory() == [200] * 3
+
+
 def test_a_feature_count_takes_only_its_part_of_the_gpus(shared, select,
                                                          expect):
     cluster = shared([nodes("n[1-2]", 2800, 4, "Gres=gpu:2 Features=a")],

@@ -86,6 +86,12 @@ def exclusive_costs_nothing(case: Case) -> Verdict | None:
     sharing = case.sharing
     if not sharing.works or not _within_usable(case, sharing):
         return None
+    limit = case.cluster.setting("MaxMemPerNode")
+    if limit and max(sharing.held.values()) > limit:
+        return None  # Slurm only estimates what a shared job will hold
+    if case.job.update and \
+            sum(sharing.tasks.values()) < int(options.get("ntasks", 0)):
+        return None  # it ran only as Slurm ignored the update
     if here.works and short and not _is_short(options, sharing):
         return Verdict("a task is short of memory")
     if here.works and len(here.shares) <= len(sharing.shares):

@@ -4,9 +4,12 @@
 Each excuses a job from the first check, and only on evidence from cons_tres.
 """
 
+import re
 from collections.abc import Callable
 
 from .case import Case
+
+NEVER_FITS = re.compile("configuration is not available|BadConstraints")
 
 
 def whole_nodes_refused(case: Case) -> bool:
@@ -35,21 +38,32 @@ def max_cpus_per_node(case: Case) -> bool:
 
 
 def max_mem_per_node(case: Case) -> bool:
-    """Before 24.11, Slurm holds per-CPU memory times all of a node's CPUs
-    against MaxMemPerNode, and no select plugin has a say."""
+    """Before 24.11, or where memory is not consumable, Slurm holds per-CPU
+    memory times all of a node's CPUs against MaxMemPerNode."""
     cluster = case.cluster
     limit = cluster.setting("MaxMemPerNode")
     per_cpu = max(int(options.get("mem-per-cpu") or
                       cluster.setting("DefMemPerCPU") or 0)
                   for options in (case.job.options, case.job.final_options()))
-    return (cluster.version < (24, 11) and limit is not None and
+    return ((cluster.version < (24, 11) or not cluster.counts_memory) and
+            limit is not None and
             any(per_cpu * node.all_cpus > limit for node in cluster.nodes) and
             not case.here.started and not case.stock.started)
+
+
+def capped_waits(case: Case) -> bool:
+    """Under capped a job is left to cons_tres, which keeps it for larger
+    nodes that are reserved at present."""
+    return (case.cluster.capped and bool(case.cluster.reserved) and
+            not case.here.started and
+            case.here.message == case.stock.message and
+            not NEVER_FITS.search(case.here.message))
 
 
 REFUSALS: dict[str, Callable[[Case], bool]] = {
     "max-mem-per-node": max_mem_per_node,
     "max-cpus-per-node": max_cpus_per_node,
+    "capped-waits": capped_waits,
     "whole-nodes-refused": whole_nodes_refused,
     "whole-nodes-fail-step": whole_nodes_fail_step,
     "whole-nodes-are-more": whole_nodes_are_more,

@@ -110,6 +110,18 @@ static bool _accepted_anywhere(const job_test_t *test)
 	return accepted;
 }
 
+/* cons_tres can choose a node that is too small, and then give up. */
+static int _ask_on_large_nodes(const job_test_t *test, bitstr_t *offered,
+			       int rc)
+{
+	job_test_reset(test, offered);
+	_drop_too_small(test, test->nodes);
+	if (!bit_equal(test->nodes, offered))
+		return shortlist_forward(test);
+	job_test_refuse(test);
+	return rc;
+}
+
 extern bool capped_left_to_cons_tres(const job_test_t *test, int *rc)
 {
 	const struct avail_request *request = test->request;
@@ -122,12 +134,15 @@ extern bool capped_left_to_cons_tres(const job_test_t *test, int *rc)
 
 	offered = bit_copy(test->nodes);
 	*rc = shortlist_forward(test);
-	if (*rc)
+	if (*rc) {
 		settled = request->whole_node && _accepted_anywhere(test);
-	else if (test->mode == SELECT_MODE_TEST_ONLY)
+		if (settled)
+			*rc = _ask_on_large_nodes(test, offered, *rc);
+	} else if (test->mode == SELECT_MODE_TEST_ONLY) {
 		settled = !by_gpu; /* it accepts GPUs that can never fit */
-	else
+	} else {
 		settled = !overalloc_find_node(test->job);
+	}
 
 	if (!settled)
 		job_test_reset(test, offered);

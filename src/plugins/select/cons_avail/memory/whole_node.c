@@ -166,6 +166,30 @@ static bool _search_clear_nodes(const search_t *whole)
 	return fits;
 }
 
+/* Of mixed nodes, cons_tres can take more whole than it would take shared. */
+static outcome_t _shed_nodes(search_t *search, node_request_t least)
+{
+	const job_test_t *test = &search->test;
+	uint32_t count = bit_set_count(test->nodes);
+	bitstr_t *chosen, *fewer;
+	outcome_t outcome = FITS;
+
+	if ((test->mode != SELECT_MODE_RUN_NOW) ||
+	    (count <= MAX(least.min_nodes, test->req_nodes)) ||
+	    (test->victims && *test->victims))
+		return FITS;
+
+	chosen = bit_copy(test->nodes);
+	fewer = bit_copy(chosen);
+	/* That question drops the answer, so one of the two is put again. */
+	if (!_choose_as_shared(test, fewer) ||
+	    (_attempt(search, fewer, least, AVAIL_MAY_TRIM) != FITS))
+		outcome = _attempt(search, chosen, least, AVAIL_MAY_TRIM);
+	FREE_NULL_BITMAP(fewer);
+	FREE_NULL_BITMAP(chosen);
+	return outcome;
+}
+
 static int _find_nodes(const job_test_t *test)
 {
 	search_t search = { .test = *test, .offered = bit_copy(test->nodes) };
@@ -177,6 +201,8 @@ static int _find_nodes(const job_test_t *test)
 	if (least.min_nodes)
 		outcome = _attempt(&search, search.offered, least,
 				   AVAIL_MAY_TRIM);
+	if (outcome == FITS)
+		outcome = _shed_nodes(&search, least);
 	if ((outcome == TOO_TIGHT) && (((test->mode != SELECT_MODE_TEST_ONLY) &&
 					_search_clear_nodes(&search)) ||
 				       _search(&search)))

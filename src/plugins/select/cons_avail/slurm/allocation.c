@@ -205,8 +205,8 @@ extern void allocation_write(const allocation_t *allocation,
 		if (share->announced_cpus == share->cpus)
 			continue;
 		trimmed = true;
-		/* srun ignores memory by the GPU, and fills a node's cpus. */
-		if (test->request->unit == AVAIL_PER_GPU)
+		/* Such an srun fills a node's cpus. */
+		if (avail_srun_ignores_memory(test->request))
 			resources->cpus[position] = share->announced_cpus;
 	}
 	if (trimmed)
