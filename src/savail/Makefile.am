@@ -39,6 +39,7 @@ savail_SOURCES = \
 	fit/placement.c fit/placement.h \
 	fit/preemption.c fit/preemption.h \
 	fit/reservations.c fit/reservations.h \
+	fit/shortage.c fit/shortage.h \
 	why/pending.c \
 	why/sentence.c \
 	why/started.c \

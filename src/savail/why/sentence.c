@@ -4,6 +4,7 @@
 #include "avail_math.h"
 #include "fit/partition_bar.h"
 #include "fit/preemption.h"
+#include "fit/shortage.h"
 #include "slurm/node.h"
 #include "why/why.h"
 
@@ -147,48 +148,15 @@ static bool _say_reason(struct answer *answer, const job_info_t *job)
 	return answer->words;
 }
 
-static const struct figures *_figures(const struct node_fit *fit,
-				      enum cause cause)
-{
-	if ((cause == CAUSE_MEMORY_ALLOCATED) ||
-	    (cause == CAUSE_MEMORY_TOO_SMALL))
-		return &fit->memory;
-	if ((cause == CAUSE_CPUS_ALLOCATED) || (cause == CAUSE_CPUS_TOO_FEW))
-		return &fit->cpus;
-	return &fit->gres;
-}
-
-static uint64_t _left(const struct figures *figures, bool lasting)
-{
-	return avail_sub(figures->usable, lasting ? 0 : figures->allocated);
-}
-
-/* Of the nodes that lack nothing worse, the one that comes nearest. */
-static const struct node_fit *_nearest(const struct partition_fit *part_fit,
-				       bool lasting)
-{
-	enum cause cause = part_fit->cause;
-	const struct node_fit *nearest = NULL;
-
-	for (uint32_t i = 0; i < part_fit->count; i++) {
-		const struct node_fit *fit = &part_fit->nodes[i];
-
-		if ((cause_first(fit->causes) == cause) &&
-		    (!nearest || (_left(_figures(fit, cause), lasting) >
-				  _left(_figures(nearest, cause), lasting))))
-			nearest = fit;
-	}
-	return nearest;
-}
-
 static void _say_shortage(struct answer *answer, const char *what,
 			  const char *unit)
 {
 	enum cause cause = answer->part_fit.cause;
 	bool lasting = CAUSE_BIT(cause) & CAUSES_LASTING;
-	const struct node_fit *nearest = _nearest(&answer->part_fit, lasting);
+	const struct node_fit *nearest =
+		shortage_nearest(&answer->part_fit, lasting);
 	const struct figures *figures =
-		nearest ? _figures(nearest, cause) : NULL;
+		nearest ? shortage_figures(nearest, cause) : NULL;
 
 	if (nearest && (figures == &nearest->gres) &&
 	    !gres_is_gpu(&nearest->gres_asked))
@@ -208,7 +176,7 @@ static void _say_shortage(struct answer *answer, const char *what,
 			   ": it needs %" PRIu64 "%s on %s, which has %" PRIu64
 			   "%s %s",
 			   figures->needed, unit, nearest->node->name,
-			   _left(figures, lasting), unit,
+			   shortage_left(figures, lasting), unit,
 			   lasting ? "at most" : "unallocated");
 	else if (answer->part_fit.own.confined)
 		xstrcat(answer->words, ": its reservation has too little left");
