@@ -15,6 +15,7 @@ savail_SOURCES = \
 	util/table.c util/table.h \
 	util/text.c util/text.h \
 	util/words.h \
+	slurm/assoc_mgr.c slurm/assoc_mgr.h \
 	slurm/cluster_state.c slurm/cluster_state.h \
 	slurm/conf_guard.c slurm/conf_guard.h \
 	slurm/controller.c slurm/controller.h \
@@ -31,6 +32,15 @@ savail_SOURCES = \
 	fit/forecast.c fit/forecast.h \
 	fit/job_memory.c fit/job_memory.h \
 	fit/job_request.c fit/job_request.h \
+	fit/limits.h \
+	fit/limits_accounting.c \
+	fit/limits_check.c \
+	fit/limits_need.c fit/limits_need.h \
+	fit/limits_owners.h \
+	fit/limits_partition.c \
+	fit/limits_report.c \
+	fit/limits_steps.c \
+	fit/limits_words.c \
 	fit/node_fit.c fit/node_fit.h \
 	fit/node_types.c fit/node_types.h \
 	fit/node_usage.c fit/node_usage.h \

@@ -102,6 +102,17 @@ static inline uint16_t compat_node_alloc_cpus(const node_info_t *node)
 #endif
 }
 
+/* Seconds in every release, whatever the field's name. */
+static inline const uint64_t *
+compat_used_run_seconds(const slurmdb_used_limits_t *used)
+{
+#if SLURM_SINCE(24, 5)
+	return used->tres_run_secs;
+#else
+	return used->tres_run_mins;
+#endif
+}
+
 /* Whether a job with no --nodes may show its likely count as its maximum. */
 #define REPORTS_ESTIMATE_AS_MAX_NODES SLURM_SINCE(23, 11)
 
