@@ -73,6 +73,12 @@ static uint64_t _gpu_default(struct job_spec_default partition,
 	return partition.is_set ? partition.value : cluster.value;
 }
 
+uint64_t job_spec_default_mem_per_gpu(const struct job_spec_site *site)
+{
+	return _gpu_default(site->partition.def_mem_per_gpu,
+			    site->cluster.def_mem_per_gpu);
+}
+
 bool job_spec_whole_node(const struct job_spec_sharing *job)
 {
 	if (job->started)

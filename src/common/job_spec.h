@@ -117,6 +117,9 @@ bool job_spec_counts_memory(const struct job_spec_site *site);
 uint64_t job_spec_default_memory(const struct job_spec_site *site);
 uint64_t job_spec_memory_limit(const struct job_spec_site *site);
 
+/* The DefMemPerGPU in force in the partition, or zero. */
+uint64_t job_spec_default_mem_per_gpu(const struct job_spec_site *site);
+
 /* The partition's MaxMemPerNode. Zero if none, or memory is not consumable. */
 uint64_t job_spec_max_mem_per_node(const struct job_spec_site *site);
 

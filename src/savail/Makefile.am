@@ -55,14 +55,18 @@ savail_SOURCES = \
 	why/started.c \
 	why/why.c why/why.h \
 	nodes/nodes.c nodes/nodes.h \
+	nodes/rows.c \
 	nodes/table.c \
 	probe/hardware.c \
 	probe/judge.c \
 	probe/meminfo.c probe/meminfo.h \
 	probe/print.c \
 	probe/probe.c probe/probe.h \
+	check/cgroup_conf.c check/cgroup_conf.h \
 	check/check.c \
 	check/conf_file.h \
+	check/copied_tree.c check/copied_tree.h \
+	check/enforcement.c \
 	check/memory.c \
 	check/model.c check/model.h \
 	check/parser.c \

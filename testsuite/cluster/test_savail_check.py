@@ -9,8 +9,11 @@ import pytest
 from support import X, nodes, table
 
 from harness import Refused, Site, config
+from harness.versions import plugin_checks_max_mem_per_node
 
-SOUND = {"ClusterName": "other", "SlurmctldHost": "localhost",
+ENFORCED = {"JobAcctGatherType": "jobacct_gather/linux",
+            "JobAcctGatherParams": "OverMemoryKill"}
+SOUND = {"ClusterName": "other", "SlurmctldHost": "localhost", **ENFORCED,
          "SlurmUser": "nobody-here", "SelectType": "select/cons_avail",
          "SelectTypeParameters": "CR_Core_Memory", "DefMemPerCPU": 100}
 NODE = nodes("n1", 1000, 4)
@@ -30,11 +33,13 @@ def savail(*arguments, **options):
         timeout=30, **options)
 
 
-def findings(process):
+def findings(process, max_mem=False):
+    """Before 24.11 every MaxMemPerNode is a finding, which has own tests."""
     assert process.returncode in (0, 1), process.stderr
     found = json.loads(process.stdout)["findings"]
     assert process.returncode == any(f["severity"] != "note" for f in found)
-    return found
+    return [f for f in found
+            if max_mem or f["id"] != "max-mem-blocks-exclusive"]
 
 
 def ids(found):
@@ -103,6 +108,19 @@ def cured(settings, lines, cure):
     ("default-exceeds-node", "warning", {},
      [NODE, f"{MAIN} DefMemPerNode=1001"],
      "PartitionName=main DefMemPerNode=1000"),
+    ("default-exceeds-node", "warning", {"DefMemPerGPU": 251},
+     [f"{NODE} Gres=gpu:a:3,gpu:b:1", MAIN],
+     "PartitionName=main DefMemPerGPU=250"),
+    ("default-exceeds-node", "warning", {"DefMemPerGPU": 1},
+     [f"{NODE} Gres=gpu:1", f"{MAIN} DefMemPerGPU=1001"],
+     "PartitionName=main DefMemPerGPU=1000"),
+    ("default-exceeds-limit", "warning", {"MaxMemPerNode": 800},
+     [NODE, f"{MAIN} DefMemPerNode=801"],
+     "PartitionName=main DefMemPerNode=800"),
+    ("default-exceeds-limit", "warning", {"MaxMemPerCPU": 99}, [NODE, MAIN],
+     "PartitionName=main DefMemPerCPU=99"),
+    ("default-exceeds-limit", "warning", {"MaxMemPerNode": 80}, [NODE, MAIN],
+     "PartitionName=main DefMemPerCPU=20"),
     ("real-memory-unset", "error", {}, ["NodeName=n[1-3] CPUs=4", MAIN],
      "NodeName=n[1-3] RealMemory=<MB>"),
     ("mem0-first-node", "warning", {"MaxMemPerNode": 1500},
@@ -147,6 +165,12 @@ def test_finding_and_cure(check, finding, severity, settings, lines, cure):
      [NODE, f"{MAIN} MaxCPUsPerNode=2"]),
     ("whole nodes need no default", {"DefMemPerCPU": None},
      [NODE, f"{MAIN} OverSubscribe=EXCLUSIVE"]),
+    ("nodes of one CPU need no default", {"DefMemPerCPU": None},
+     [nodes("a", 1000, 1), nodes("b", 1000, 1, "ThreadsPerCore=2"), MAIN]),
+    ("an exact fit by the GPU", {"DefMemPerGPU": 250},
+     [f"{NODE} Gres=gpu:4", MAIN]),
+    ("a default at the limit", {"MaxMemPerCPU": 100}, [NODE, MAIN]),
+    ("a PluginDir elsewhere", {"PluginDir": "/nonexistent/lib"}, [NODE, MAIN]),
     ("FORCE:1", {}, [NODE, f"{MAIN} OverSubscribe=FORCE:1"]),
     ("YES:4", {}, [NODE, f"{MAIN} OverSubscribe=YES:4"]),
     ("gang", CANCEL | {"PreemptMode": "CANCEL,GANG"},
@@ -165,8 +189,10 @@ def test_sound(check, what, settings, lines):
     assert check(settings, lines) == []
 
 
-def test_example_is_sound():
-    example = Site.load().top_srcdir / "slurm.conf.example"
+def test_example_is_sound(tmp_path):
+    example = tmp_path / "slurm.conf"
+    example.symlink_to(Site.load().top_srcdir / "slurm.conf.example")
+    (tmp_path / "cgroup.conf").write_text("ConstrainRAMSpace=yes\n")
     process = savail("--config", example)
     assert (process.returncode, process.stdout, process.stderr) == (
         0, f"{example}: 0 errors, 0 warnings, 0 notes\n", "")
@@ -245,6 +271,81 @@ def test_nested_includes(write, tmp_path):
         assert [f["nodes"] for f in findings(process)] == ["deep"]
 
 
+def test_absolute_includes(write, tmp_path):
+    path = write({}, ["Include /nonexistent/slurm/nodes.conf", MAIN])
+    assert savail("--config", path).returncode == 2
+    (tmp_path / "nodes.conf").write_text("NodeName=beside\n")
+    process = savail("--json", "--config", path)
+    assert [f["nodes"] for f in findings(process)] == ["beside"]
+    assert f"read {tmp_path}/nodes.conf instead" in process.stderr
+
+
+def test_a_copied_tree(write, tmp_path):
+    """/etc/passwd is on this machine too, but the copy's is the one meant."""
+    folder = tmp_path / "copy/etc/slurm"
+    folder.mkdir(parents=True)
+    write({"TaskPlugin": "task/cgroup", "JobAcctGatherParams": None},
+          ["Include /etc/passwd", "Include near.conf", MAIN]).rename(
+              folder / "slurm.conf")
+    (folder / "../passwd").write_text("NodeName=far\n")
+    (folder / "near.conf").write_text("NodeName=near\n")
+    (folder / "cgroup.conf").write_text("Include /etc/slurm/ram.conf\n")
+    (folder / "ram.conf").write_text("ConstrainRAMSpace=yes\n")
+    for options in (["--root=copy"], ["--root", f"{tmp_path}/copy/"],
+                    ["--root=copy", "-f", "/etc/slurm/slurm.conf"],
+                    ["--root=copy", "-f", "copy/etc/slurm/slurm.conf"],
+                    ["--root=copy", "-f", folder / "slurm.conf"]):
+        found = findings(savail("--json", *options, cwd=tmp_path))
+        assert [f["nodes"] for f in found] == ["far,near"]
+    for root in "gone", "copy/etc/passwd":
+        process = savail("--root", root, cwd=tmp_path)
+        assert process.returncode == 2
+        assert f"cannot use --root {root}: " in process.stderr
+
+
+def test_says_which_release_it_means(write):
+    release = "Slurm {}.{:02}".format(*Site.load().version)
+    found, = findings(savail(
+        "--json", "--config", write({"SelectTypeParameters": None})))
+    assert f"slurmctld of {release} will not start" in found["message"]
+    process = savail("--config", write({"KeyOfALaterRelease": 1}))
+    assert f"{release} rejects" in process.stderr
+
+
+CGROUP = {"TaskPlugin": "affinity,cgroup", "JobAcctGatherParams": None}
+NOT_ENFORCED = "memory-not-enforced"
+
+
+@table("what, settings, cgroup_conf, expected", [
+    ("no task plugin", {"JobAcctGatherParams": None}, "ConstrainRAMSpace=yes",
+     [(NOT_ENFORCED, "TaskPlugin=task/cgroup")]),
+    ("affinity alone", CGROUP | {"TaskPlugin": "task/affinity"}, None,
+     [(NOT_ENFORCED, "TaskPlugin=task/cgroup,task/affinity")]),
+    ("nothing gathers", {"JobAcctGatherType": None}, None,
+     [(NOT_ENFORCED, "TaskPlugin=task/cgroup")]),
+    ("no samples", {"JobAcctGatherFrequency": "energy=5,task=0"}, None,
+     [(NOT_ENFORCED, "TaskPlugin=task/cgroup")]),
+    ("other samples off", {"JobAcctGatherFrequency": "energy=0"}, None, []),
+    ("commented out", CGROUP, "#ConstrainRAMSpace=yes\nConstrainCores=yes",
+     [(NOT_ENFORCED, "ConstrainRAMSpace=yes")]),
+    ("as Windows saves it", CGROUP, "constrainramspace = YES # on\r\n", []),
+    ("swap alone", CGROUP, "ConstrainSwapSpace=yes", []),
+    ("no file", CGROUP, None,
+     [("cgroup-conf-unread", "ConstrainRAMSpace=yes")]),
+])
+def test_enforcement(check, tmp_path, what, settings, cgroup_conf, expected):
+    if cgroup_conf:
+        (tmp_path / "cgroup.conf").write_text(cgroup_conf)
+    assert [(f["id"], f["cure"]) for f in check(settings)] == expected
+
+
+def test_a_rejected_cgroup_conf(write, tmp_path):
+    (tmp_path / "cgroup.conf").write_text("ConstrainRAM=yes\n")
+    process = savail("--config", write(CGROUP))
+    assert process.returncode == 2
+    assert f"rejects {tmp_path}/cgroup.conf" in process.stderr
+
+
 def test_ten_thousand_nodes(check):
     lines = [nodes(f"n[{i}-{i + 9}]", 399 if i == 9990 else 400, 4)
              for i in range(0, 10000, 10)]
@@ -303,11 +404,11 @@ def test_text_stays_text(write):
     assert "    PartitionName=p\\x1b[31m OverSubscribe=NO\n" in process.stdout
 
 
-def agreed(cluster, user=None):
+def agreed(cluster, user=None, max_mem=False):
     """The findings, which the controller and its file must both give."""
     live, from_file = (
         findings(cluster.run(f"savail check --json {options}", user=user,
-                             check=False))
+                             check=False), max_mem)
         for options in ("", f"--config {cluster.folder}/slurm.conf"))
     assert live == from_file
     return live
@@ -323,6 +424,11 @@ def start_together(*requests):
             return False
         return True
     return attempt
+
+
+def takes_one_cpu(cluster):
+    job = cluster.start("-n1")
+    return job["NumCPUs"] == "1"
 
 
 def preempts(cluster):
@@ -345,6 +451,10 @@ def preempts(cluster):
      start_together("-n1", "-n1"), False),
     ("default-exceeds-node", {"DefMemPerCPU": 300}, [NODE, MAIN],
      start_together("-n4"), False),
+    ("default-exceeds-limit", {"MaxMemPerNode": 800},
+     [NODE, f"{MAIN} DefMemPerNode=900"], start_together("-n1"), False),
+    ("default-exceeds-limit", {"MaxMemPerCPU": 60}, [NODE, MAIN],
+     takes_one_cpu, False),
     ("real-memory-unset", {}, ["NodeName=n1 CPUs=4", MAIN],
      start_together("--mem=100"), False),
     # The first node is the small one, so the large one is not refused.
@@ -356,7 +466,7 @@ def test_cure_on_a_cluster(private, finding, settings, lines, trial, before):
         return ([line for line in lines if line.startswith(key)]
                 for key in ("NodeName", "PartitionName"))
 
-    settings = {"DefMemPerCPU": 100} | settings
+    settings = {"DefMemPerCPU": 100} | ENFORCED | settings
     cluster = private(*split(lines), settings)
     found = agreed(cluster)
     assert ids(found) == [finding]
@@ -370,12 +480,60 @@ def test_cure_on_a_cluster(private, finding, settings, lines, trial, before):
     assert not trial or trial(cluster) != before
 
 
+def test_a_job_writes_more_than_it_holds(private):
+    def survives():
+        return not cluster.run(
+            "srun --mem=50 dd if=/dev/zero of=/dev/null bs=300M count=1",
+            check=False).returncode
+
+    settings = {"DefMemPerCPU": 100, "TaskPlugin": "task/none"}
+    cluster = private([NODE], [MAIN], settings, cgroups=True)
+    found, = agreed(cluster, "nobody")
+    assert (found["id"], survives()) == (NOT_ENFORCED, True)
+
+    settings, _ = cured(settings, [], found["cure"])
+    cluster.restart(settings, everything=True)
+    assert (agreed(cluster, "nobody"), survives()) == ([], False)
+
+    text = (cluster.folder / "cgroup.conf").read_text()
+    cluster.write("cgroup.conf", text.replace("=yes", "=no"))
+    cluster.restart(settings, everything=True)
+    found, = agreed(cluster, "nobody")
+    assert (found["cure"], survives()) == ("ConstrainRAMSpace=yes", True)
+
+
+def test_a_default_by_the_gpu(private):
+    cluster = private([f"{NODE} Gres=gpu:2"], [f"{MAIN} DefMemPerGPU=501"],
+                      {"DefMemPerCPU": 100} | ENFORCED,
+                      gres=["Name=gpu File=gpu[0-1]"])
+    assert ids(agreed(cluster)) == ["default-exceeds-node"]
+    assert not start_together("--gres=gpu:2")(cluster)
+    assert start_together("--gres=gpu:1")(cluster)
+
+
+@pytest.mark.parametrize("observe", [None, "cons_avail_observe"])
+def test_max_mem_blocks_exclusive(private, observe):
+    settings = {"DefMemPerCPU": 100, "MaxMemPerNode": 800,
+                "SchedulerParameters": observe} | ENFORCED
+    cluster = private([NODE], [MAIN], settings)
+    runs = start_together(f"-n1 {X} --mem-per-cpu=201")
+    found = agreed(cluster, max_mem=True)
+    if not observe and plugin_checks_max_mem_per_node(cluster.site.version):
+        assert (found, runs(cluster)) == ([], True)
+        return
+    assert (ids(found), runs(cluster)) == (["max-mem-blocks-exclusive"], False)
+    assert "--mem-per-cpu=201 " in found[0]["message"]
+    cluster.cancel_all()
+    cluster.restart(cured(settings, [], found[0]["cure"])[0], everything=True)
+    assert (agreed(cluster, max_mem=True), runs(cluster)) == ([], True)
+
+
 def test_special_defaults(private):
     """Each message is what a job that names no memory then meets."""
     cluster = private([NODE], [
         MAIN, "PartitionName=node0 Nodes=n1 DefMemPerNode=0",
         "PartitionName=huge Nodes=n1 DefMemPerCPU=UNLIMITED"],
-        {"DefMemPerCPU": 0})
+        {"DefMemPerCPU": 0} | ENFORCED)
     huge, main, node0 = agreed(cluster)
     assert (huge["id"], huge["partition"]) == ("default-exceeds-node", "huge")
     assert "every job that names no memory is refused" in huge["message"]
@@ -390,7 +548,7 @@ def test_special_defaults(private):
 
 def test_a_partitions_zero_default(private):
     cluster = private([NODE], [f"{MAIN} DefMemPerCPU=0"],
-                      {"DefMemPerCPU": 100})
+                      {"DefMemPerCPU": 100} | ENFORCED)
     inherits = Site.load().version >= (25, 5)
     assert ids(agreed(cluster)) == ([] if inherits else ["no-default-memory"])
     assert start_together("-n1", "-n1 --mem=1000")(cluster) != inherits
@@ -411,7 +569,7 @@ def test_many_findings_for_an_ordinary_user(private):
          "PartitionName=later Nodes=cloud,f1 Hidden=YES",
          "PartitionName=loose Nodes=n9 SelectTypeParameters=CR_Core"],
         {"DefMemPerCPU": 100, "SchedulerParameters": "cons_avail_typo",
-         "MaxNodeCount": 20}, select="cons_tres")
+         "MaxNodeCount": 20} | ENFORCED, select="cons_tres")
     found = agreed(cluster, "nobody")
     assert [(f["id"], f["partition"], f["nodes"]) for f in found] == [
         ("memory-not-consumable", "loose", None),

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from savail_probing import listed, probe, refusal, update
-from support import ONE, nodes, table
+from support import ONE, X, nodes, table
 
 NODES = [nodes("n[1-3]", 60000),
          nodes("spec", 8000, extra="MemSpecLimit=2000")]
@@ -26,7 +26,7 @@ def lines(cluster, options=""):
 
 def test_figures_agree_with_slurm(shared, select):
     cluster = shared(NODES, PARTITIONS, select=select)
-    cluster.allocate("-p quiet -w spec -n1 --mem=4000")
+    job = cluster.allocate("-p quiet -w spec -n1 --mem=4000")
     node = listed(cluster)["spec"]
     assert node.pop("free_mem_mb") == pytest.approx(
         int(cluster.node("spec")["FreeMem"]), rel=0.2)
@@ -34,7 +34,10 @@ def test_figures_agree_with_slurm(shared, select):
         "name": "spec", "state": "MIXED", "reason": None, "finding": None,
         "real_memory_mb": 8000, "usable_mb": 6000, "allocated_mb": 4000,
         "schedulable_mb": 2000, "mem_available_mb": None,
-        "mem_available_age_seconds": None, "mem_available_estimated": False}
+        "mem_available_age_seconds": None, "mem_available_estimated": False,
+        "cpus": 16, "idle_cpus": 15, "gpus": 0, "idle_gpus": 0,
+        "jobs": [int(job.id)], "has_hidden_jobs": False, "exclusive": False,
+        "reserved": False, "reservation": None, "stranded": False}
     assert lines(cluster)["spec"][:7] == [
         "MIXED", "[########....xxxx]", "8000", "6000", "4000", "2000", "|"]
     assert "The scheduler uses SCHED" in cluster.run("savail nodes").stdout
@@ -47,6 +50,68 @@ def test_like_nodes_fold(shared):
     shown = lines(cluster)
     assert list(shown) == ["n[1,3]", "n2", "spec"]
     assert shown["n2"][1] == "[#...............]"
+
+
+def test_columns_decide_what_folds(shared):
+    cluster = shared(NODES, PARTITIONS)
+    cluster.allocate("-w n1 -n2 --mem=10")
+    jobs = [cluster.allocate("-w n2 -n1 --mem=5").id for _ in range(2)]
+    assert lines(cluster, "-p main -o nodes,Alloc,IDLECPUS") == {
+        "n[1-2]": ["10", "14"], "n3": ["0", "16"]}
+    assert lines(cluster, "-o +cpus,jobs,jobids")["n2"][5:10] == [
+        "59990", "16", "2", ",".join(jobs), "|"]
+    assert lines(cluster, "n3 -o memory") == {"[................]": []}
+
+
+def test_an_exclusive_job_leaves_nothing_to_schedule(shared, select):
+    cluster = shared(NODES, PARTITIONS, select=select)
+    cluster.allocate(f"-w n1 -n1 {X} --mem=100")
+    cluster.allocate("-w n2 -n16 --mem=100")
+    assert [(node["schedulable_mb"], node["exclusive"], node["stranded"])
+            for node in listed(cluster, "n[1-2]").values()] == [
+        (0, True, False), (59900, False, False)]
+
+
+def test_stranded_cpus_and_gpus(shared):
+    def last_line(options=""):
+        return cluster.run(f"savail nodes {options}").stdout.splitlines()[-1]
+
+    cluster = shared([nodes("g[1-3]", extra="Gres=gpu:4")],
+                     settings={"DefMemPerCPU": 100},
+                     gres=["Name=gpu File=gpu[0-3]"])
+    assert last_line().startswith("Stranded: no idle CPU or GPU is")
+    cluster.allocate("-w g1 -n1 --gres=gpu:1 --mem=2800")
+    cluster.allocate("-w g2 -n2 --mem=2701")
+    cluster.allocate("-w g3 -n1 --mem=2700")  # room for one default
+    assert last_line() == ("Stranded: 29 idle CPUs and 7 idle GPUs, on 2 "
+                           "nodes with no memory left.")
+    assert last_line("g1").startswith("Stranded: 15 idle CPUs and 3 idle")
+    assert json.loads(cluster.run("savail nodes --json").stdout)[
+        "stranded"] == {"nodes": 2, "cpus": 29, "gpus": 7}
+    assert lines(cluster, "-o nodes,gpus,idlegpus") == {
+        "g1": ["4", "3"], "g[2-3]": ["4", "4"]}
+
+
+def test_reservations_and_private_data(private):
+    cluster = private(NODES, PARTITIONS, {"PrivateData": "jobs,reservations"})
+    cluster.allocate("-w n1 -n1 --mem=100")
+    for name, start, hosts in ("held", "now", "n[1-2]"), (
+            "later", "now+1days", "n3"):
+        cluster.run(f"scontrol create reservation ReservationName={name} "
+                    f"StartTime={start} Duration=60 Nodes={hosts} Users=root "
+                    "Flags=IGNORE_JOBS")
+    shown = lines(cluster, "-p main -o nodes,state,jobs")
+    assert shown == {"n1": ["MIXED+RESERVED", "1"], "n2": ["RESERVED", "0"],
+                     "Reservation:": ["held"], "n3": ["IDLE", "0"]}
+    assert "PrivateData" not in cluster.run("savail nodes").stdout
+
+    cluster.wait_for(lambda: listed(cluster)["n1"]["reserved"])
+    node = listed(cluster)["n1"]
+    assert (node["reservation"], node["jobs"], node["has_hidden_jobs"],
+            node["schedulable_mb"]) == (None, [], True, 59900)
+    text = cluster.run("savail nodes -o nodes,jobs", user="nobody").stdout
+    assert re.search(r"^n1 +0\+$", text, re.MULTILINE)
+    assert "PrivateData hides jobs on 1 node." in text
 
 
 @table("options, names", [
@@ -65,6 +130,9 @@ def test_filters(shared, options, names):
     ("-p main,gone", 'no partition "gone"'),
     ("n[2-5]", 'no node "n[4-5]"'),
     ("n[3-1]", '"n[3-1]" is not a host list'),
+    ("-o nodes,colour", 'no column "colour"; choose from NODES STATE'),
+    ("-o +", 'no column ""'),
+    ("-o " + "age," * 40, "at most 32 columns"),
     ("-n n1 n2", "either with --nodes or as an argument"),
 ])
 def test_bad_filters(shared, options, message):

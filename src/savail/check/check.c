@@ -3,13 +3,17 @@
 
 #include <stdlib.h>
 
+#include "check/copied_tree.h"
 #include "check/rules.h"
 #include "util/command.h"
 #include "util/text.h"
 
 #define TEXT_WIDTH 76
 
+#define CONFIG_UNDER_ROOT "/etc/slurm/slurm.conf"
+
 static const char *config_path;
+static const char *root_path;
 
 static int _by_severity(const void *a, const void *b)
 {
@@ -41,6 +45,7 @@ static void _print_json(const struct findings *findings)
 	json_object *root = jsonout_new();
 
 	jsonout_string(root, "config", config_path);
+	jsonout_string(root, "slurm_release", model_release());
 	jsonout_number(root, "errors",
 		       findings_count(findings, SEVERITY_ERROR));
 	jsonout_number(root, "warnings",
@@ -55,10 +60,16 @@ static enum status _run(const struct invocation *invocation)
 	static struct findings findings;
 	static struct model model;
 
+	if (root_path) {
+		copied_tree_set_root(root_path);
+		config_path = copied_tree_path(config_path ? config_path :
+							     CONFIG_UNDER_ROOT);
+	}
 	model = config_path ? model_from_file(config_path) :
 			      model_from_controller();
 	check_plugin(&findings, &model);
 	check_memory(&findings, &model);
+	check_enforcement(&findings, &model);
 	check_sharing(&findings, &model);
 	if (findings.count)
 		qsort(findings.items, findings.count, sizeof(struct finding),
@@ -77,6 +88,8 @@ static const struct command_option options[] = {
 	{ "config", 'f', "FILE",
 	  "check this slurm.conf, not the running cluster",
 	  .value = &config_path },
+	{ "root", 0, "DIR", "look up absolute paths in this copied tree",
+	  .value = &root_path },
 	{ 0 }
 };
 
@@ -92,6 +105,8 @@ const struct command check_command = {
 		    "the running cluster\n"
 		    "  savail check --config new/slurm.conf  "
 		    "a file, before it is deployed\n"
+		    "  savail check --root copy              "
+		    "copy/etc/slurm/slurm.conf\n"
 		    "  savail check --json | jq -r '.findings[].id'\n",
 	.options = options,
 	.run = _run,

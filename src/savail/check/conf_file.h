@@ -13,6 +13,10 @@
  */
 void conf_file_parse(const char *path);
 
+/* Put these around any call that has Slurm parse a file of that cluster. */
+void conf_file_begin(const char *path);
+void conf_file_end(void);
+
 /* The records of the slurm.conf that libslurm has read. Nodes are sorted. */
 node_info_msg_t conf_file_nodes(void);
 partition_info_msg_t conf_file_partitions(const node_info_msg_t *nodes);

@@ -21,11 +21,23 @@ static char *_unknown_nodes(const node_info_msg_t *nodes, const char *ranges)
 	return names;
 }
 
+const char *model_release(void)
+{
+	static char release[sizeof("255.255")];
+
+	(void) snprintf(release, sizeof(release), "%d.%02d",
+			SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER),
+			SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER));
+	return release;
+}
+
 struct model model_from_file(const char *path)
 {
 	struct model model = { .conf = &slurm_conf };
 
 	conf_file_parse(path);
+	if (model_has_task_cgroup(&model))
+		model.cgroup = cgroup_conf_from_file();
 	/* Releases differ in which of the two stands for "not set". */
 	if (slurm_conf.max_node_cnt && (slurm_conf.max_node_cnt != NO_VAL))
 		model.needs_cons_tres = "MaxNodeCount";
@@ -83,6 +95,8 @@ struct model model_from_controller(void)
 	uint32_t holes = 0;
 	char *names, *hidden;
 
+	if (model_has_task_cgroup(&model))
+		model.cgroup = cgroup_conf_from_controller(model.conf);
 	model.partitions = *controller_partitions();
 	model.nodes = *controller_nodes();
 	for (uint32_t i = 0; i < model.nodes.record_count; i++) {

@@ -5,11 +5,14 @@
 #include <sys/resource.h>
 
 #include "check/conf_file.h"
+#include "check/copied_tree.h"
+#include "check/model.h"
 #include "slurm/conf_guard.h"
 #include "util/status.h"
 #include "util/words.h"
 
-#define INTERCEPTED_KEYS "SelectType,SelectTypeParameters,SlurmUser,SlurmdUser"
+#define INTERCEPTED_KEYS \
+	"PluginDir,SelectType,SelectTypeParameters,SlurmUser,SlurmdUser"
 
 /* The parser keeps a file open for each level of Include, without a limit. */
 #define MAX_OPEN_FILES 128
@@ -33,6 +36,8 @@ static int _on_value(void **data, slurm_parser_enum_t type, const char *key,
 		select_type = xstrdup(value);
 		if (strstr(value, "cons_avail"))
 			value = "select/cons_tres";
+	} else if (!xstrcasecmp(key, "PluginDir")) {
+		value = "/"; /* any folder will do, as no plugin is loaded */
 	} else { /* the daemons' accounts need not exist on this machine */
 		value = "root";
 	}
@@ -62,9 +67,27 @@ static void _limit_open_files(void)
 	(void) setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+void conf_file_begin(const char *path)
+{
+	static char *rejected;
+
+	xfree(rejected);
+	rejected = xstrdup_printf("Slurm %s rejects %s; a file for another "
+				  "release needs a savail built for that one",
+				  model_release(), path);
+	conf_guard_begin(rejected, true);
+	copied_tree_begin(path);
+}
+
+void conf_file_end(void)
+{
+	copied_tree_end();
+	conf_guard_end();
+}
+
 void conf_file_parse(const char *path)
 {
-	char *rejected = NULL, *with_folder = NULL;
+	char *with_folder = NULL;
 
 	conf_guard_require(path, "");
 	for (s_p_options_t *option = slurm_conf_options; option->key;
@@ -76,12 +99,10 @@ void conf_file_parse(const char *path)
 
 	/* Some releases find an Include only if the path has a slash. */
 	xstrfmtcat(with_folder, "%s%s", strchr(path, '/') ? "" : "./", path);
-	xstrfmtcat(rejected, "Slurm rejects %s", path);
-	conf_guard_begin(rejected, true);
+	conf_file_begin(path);
 	if (slurm_conf_init(with_folder))
 		exit(STATUS_FAILED); /* as fatal() does in most releases */
-	conf_guard_end();
-	xfree(rejected);
+	conf_file_end();
 	xfree(with_folder);
 
 	_restore_select_type();

@@ -55,6 +55,8 @@ node_info_msg_t conf_file_nodes(void)
 		hostlist_ptr hosts = hosts_new(lines[i]->nodenames);
 		node_info_t node = {
 			.features = lines[i]->feature,
+			.gres = lines[i]->gres,
+			.threads = lines[i]->threads,
 			.real_memory = lines[i]->real_memory,
 			.mem_spec_limit = lines[i]->mem_spec_limit,
 			.cpus_efctv = avail_sub(lines[i]->cpus,
@@ -139,6 +141,7 @@ partition_info_msg_t conf_file_partitions(const node_info_msg_t *nodes)
 			.name = lines[i]->name,
 			.nodes = _partition_nodes(lines[i], nodes),
 			.def_mem_per_cpu = lines[i]->def_mem_per_cpu,
+			.job_defaults_list = lines[i]->job_defaults_list,
 			.max_mem_per_cpu = lines[i]->max_mem_per_cpu,
 			.max_cpus_per_node = lines[i]->max_cpus_per_node,
 			.cr_type = lines[i]->cr_type,

@@ -3,10 +3,7 @@
 
 #include "nodes/nodes.h"
 
-#include "slurm/controller.h"
-#include "slurm/drain.h"
-#include "slurm/node.h"
-#include "slurm/node_extra.h"
+#include "avail_math.h"
 #include "util/command.h"
 #include "util/hosts.h"
 #include "util/jsonout.h"
@@ -15,7 +12,18 @@
 static struct {
 	const char *partitions;
 	const char *nodes;
+	const char *columns;
 } given;
+
+/* Over the nodes that are shown. */
+struct summary {
+	uint64_t stranded_nodes;
+	uint64_t stranded_cpus;
+	uint64_t stranded_gpus;
+	uint64_t nodes_with_hidden_jobs;
+	bool has_gpus;
+	bool has_findings;
+};
 
 static const char *_partition_nodes(const partition_info_msg_t *partitions,
 				    const char *name)
@@ -29,24 +37,22 @@ static const char *_partition_nodes(const partition_info_msg_t *partitions,
 	die("Slurm has no partition \"%s\"", name);
 }
 
-static bool *_select_by_partition(const node_info_msg_t *nodes,
+static bool *_select_by_partition(const struct cluster_state *cluster,
 				  const char *names)
 {
-	partition_info_msg_t *partitions = controller_partitions();
 	char *copy = xstrdup(names), *rest = copy, *ranges = NULL;
 	bool *selected;
 
 	while (rest) {
-		const char *more =
-			_partition_nodes(partitions, strsep(&rest, ","));
+		const char *more = _partition_nodes(cluster->partitions,
+						    strsep(&rest, ","));
 
 		if (more && *more)
 			xstrfmtcat(ranges, "%s%s", ranges ? "," : "", more);
 	}
-	selected = hosts_select(nodes, ranges, NULL);
+	selected = hosts_select(cluster->nodes, ranges, NULL);
 	xfree(ranges);
 	xfree(copy);
-	slurm_free_partition_info_msg(partitions);
 	return selected;
 }
 
@@ -74,98 +80,132 @@ static bool *_select_by_name(const node_info_msg_t *nodes, const char *ranges)
 	return selected;
 }
 
-/* slurmctld may leave it to the client to tell MIXED from ALLOCATED. */
-static const char *_state(const node_info_t *node)
+/* Move the rows that were asked for to the front, and count them. */
+static size_t _select(const struct cluster_state *cluster,
+		      struct node_row *rows)
 {
-	uint32_t state = node->node_state;
-	uint16_t cpus = compat_node_alloc_cpus(node);
-
-	if (IS_NODE_ALLOCATED(node) && cpus && (cpus < node->cpus_efctv))
-		state = (state & NODE_STATE_FLAGS) | NODE_STATE_MIXED;
-	return node_state_string(state);
-}
-
-static struct node_row _row(const node_info_t *node, time_t now)
-{
-	struct node_extra reading;
-	bool published = node_extra_read(node->extra, &reading);
-	struct node_row row = {
-		.node = node,
-		.state = _state(node),
-		.usable_mb = node_usable_mb(node),
-		.allocated_mb = compat_node_alloc_mb(node),
-		.schedulable_mb = node_is_in_service(node) ?
-					  node_unallocated_mb(node) :
-					  0,
-		/* Zero until slurmd first reports, in some releases. */
-		.free_mb = node->slurmd_start_time ? node->free_mem : NO_VAL64,
-		.available_mb = published ? reading.available_mb : NO_VAL64,
-		.age_seconds =
-			published ? avail_sub(now, reading.time) : NO_VAL64,
-		.estimated = reading.estimated,
-	};
-
-	if (drain_is_for_real_memory(node))
-		row.finding = "low-real-memory";
-	else if (reading.is_short || drain_is_ours(node))
-		row.finding = "memory-short";
-	return row;
-}
-
-static struct node_row *_load_rows(size_t *count)
-{
-	node_info_msg_t *nodes = controller_nodes();
-	struct node_row *rows = xcalloc(nodes->record_count + 1, sizeof(*rows));
+	const node_info_msg_t *nodes = cluster->nodes;
 	bool *named = given.nodes ? _select_by_name(nodes, given.nodes) : NULL;
 	bool *in_partition =
 		given.partitions ?
-			_select_by_partition(nodes, given.partitions) :
+			_select_by_partition(cluster, given.partitions) :
 			NULL;
-	time_t now = time(NULL);
+	size_t count = 0;
 
-	*count = 0;
 	for (uint32_t i = 0; i < nodes->record_count; i++) {
-		if (nodes->node_array[i].name && (!named || named[i]) &&
+		if (rows[i].node && (!named || named[i]) &&
 		    (!in_partition || in_partition[i]))
-			rows[(*count)++] = _row(&nodes->node_array[i], now);
+			rows[count++] = rows[i];
 	}
 	xfree(named);
 	xfree(in_partition);
-	return rows;
+	return count;
+}
+
+static struct summary _summarize(const struct node_row *rows, size_t count)
+{
+	struct summary summary = { 0 };
+
+	for (const struct node_row *row = rows; row < rows + count; row++) {
+		summary.has_findings |= (row->finding != NULL);
+		summary.has_gpus |= (row->gpus > 0);
+		summary.nodes_with_hidden_jobs += row->has_hidden_jobs;
+		if (!row->stranded)
+			continue;
+		summary.stranded_nodes++;
+		summary.stranded_cpus += row->idle_cpus;
+		summary.stranded_gpus =
+			avail_add(summary.stranded_gpus, row->idle_gpus);
+	}
+	return summary;
+}
+
+static void _fill_node(json_object *entry, size_t index, const void *rows)
+{
+	const struct node_row *row = (const struct node_row *) rows + index;
+	json_object *jobs;
+
+	jsonout_string(entry, "name", row->node->name);
+	jsonout_string(entry, "state", row->state);
+	jsonout_string(entry, "reason", row->node->reason);
+	jsonout_number(entry, "real_memory_mb", row->real_mb);
+	jsonout_number(entry, "usable_mb", row->usable_mb);
+	jsonout_number(entry, "allocated_mb", row->allocated_mb);
+	jsonout_number(entry, "schedulable_mb", row->schedulable_mb);
+	jsonout_number(entry, "free_mem_mb", row->free_mb);
+	jsonout_number(entry, "mem_available_mb", row->available_mb);
+	jsonout_number(entry, "mem_available_age_seconds", row->age_seconds);
+	jsonout_bool(entry, "mem_available_estimated", row->estimated);
+	jsonout_string(entry, "finding", row->finding);
+	jsonout_number(entry, "cpus", row->cpus);
+	jsonout_number(entry, "idle_cpus", row->idle_cpus);
+	jsonout_number(entry, "gpus", row->gpus);
+	jsonout_number(entry, "idle_gpus", row->idle_gpus);
+	jsonout_bool(entry, "stranded", row->stranded);
+	jsonout_bool(entry, "exclusive", row->exclusive);
+	jsonout_bool(entry, "reserved", row->reserved);
+	jsonout_string(entry, "reservation", row->reservation);
+	jsonout_bool(entry, "has_hidden_jobs", row->has_hidden_jobs);
+	jobs = jsonout_array(entry, "jobs");
+	for (uint64_t i = 0; i < row->job_count; i++)
+		jsonout_number(jobs, NULL, row->jobs[i].job->job_id);
 }
 
 static void _print_json(const struct node_row *rows, size_t count,
-			bool consumable)
+			const struct summary *summary, bool consumable)
 {
 	json_object *root = jsonout_new();
-	json_object *list;
+	json_object *stranded;
 
 	jsonout_bool(root, "memory_consumable", consumable);
-	list = jsonout_array(root, "nodes");
-	for (const struct node_row *row = rows; row < rows + count; row++) {
-		json_object *entry = jsonout_object(list, NULL);
-
-		jsonout_string(entry, "name", row->node->name);
-		jsonout_string(entry, "state", row->state);
-		jsonout_string(entry, "reason", row->node->reason);
-		jsonout_number(entry, "real_memory_mb", row->node->real_memory);
-		jsonout_number(entry, "usable_mb", row->usable_mb);
-		jsonout_number(entry, "allocated_mb", row->allocated_mb);
-		jsonout_number(entry, "schedulable_mb", row->schedulable_mb);
-		jsonout_number(entry, "free_mem_mb", row->free_mb);
-		jsonout_number(entry, "mem_available_mb", row->available_mb);
-		jsonout_number(entry, "mem_available_age_seconds",
-			       row->age_seconds);
-		jsonout_bool(entry, "mem_available_estimated", row->estimated);
-		jsonout_string(entry, "finding", row->finding);
-	}
+	stranded = jsonout_object(root, "stranded");
+	jsonout_number(stranded, "nodes", summary->stranded_nodes);
+	jsonout_number(stranded, "cpus", summary->stranded_cpus);
+	jsonout_number(stranded, "gpus", summary->stranded_gpus);
+	jsonout_lazy_array(root, "nodes", count, _fill_node, rows);
 	jsonout_print(root);
+}
+
+static void _print_count(uint64_t count, const char *noun)
+{
+	text_print("%" PRIu64 " %s%s", count, noun, (count == 1) ? "" : "s");
+}
+
+static void _print_summary(const struct summary *summary, bool consumable)
+{
+	if (summary->nodes_with_hidden_jobs) {
+		text_print("PrivateData hides jobs on ");
+		_print_count(summary->nodes_with_hidden_jobs, "node");
+		text_line(". ALLOC counts them; JOBS does not, and");
+		text_line("SCHED is too high where one of them is exclusive.");
+	}
+	if (!consumable) {
+		text_line("SelectTypeParameters lacks _Memory, so Slurm does "
+			  "not count what jobs hold.");
+		return;
+	}
+	if (!summary->stranded_nodes) {
+		text_line("Stranded: no idle CPU%s is on a node with no memory "
+			  "left.",
+			  summary->has_gpus ? " or GPU" : "");
+		return;
+	}
+	text_print("Stranded: ");
+	_print_count(summary->stranded_cpus, "idle CPU");
+	if (summary->has_gpus) {
+		text_print(" and ");
+		_print_count(summary->stranded_gpus, "idle GPU");
+	}
+	text_print(", on ");
+	_print_count(summary->stranded_nodes, "node");
+	text_line(" with no memory left.");
 }
 
 static enum status _run(const struct invocation *invocation)
 {
-	enum status status = STATUS_FINE;
-	struct node_row *rows;
+	static struct cluster_state cluster;
+	static struct node_row *rows;
+	struct summary summary;
 	size_t count;
 	bool consumable;
 
@@ -173,30 +213,29 @@ static enum status _run(const struct invocation *invocation)
 		die("give the nodes either with --nodes or as an argument");
 	if (invocation->operand)
 		given.nodes = invocation->operand;
+	nodes_choose_columns(given.columns);
 
-	rows = _load_rows(&count);
-	consumable = controller_config()->select_type_param & CR_MEMORY;
-	for (size_t i = 0; i < count; i++) {
-		if (rows[i].finding)
-			status = STATUS_FINDINGS;
-	}
+	cluster = cluster_load();
+	rows = nodes_read_rows(&cluster);
+	count = _select(&cluster, rows);
+	summary = _summarize(rows, count);
+	consumable = cluster.config->select_type_param & CR_MEMORY;
 
 	if (invocation->json) {
-		_print_json(rows, count, consumable);
+		_print_json(rows, count, &summary, consumable);
 	} else {
 		nodes_print_table(rows, count);
-		if (!consumable)
-			text_line("SelectTypeParameters lacks _Memory, so "
-				  "Slurm does not count what jobs hold.");
+		_print_summary(&summary, consumable);
 	}
-	xfree(rows);
-	return status;
+	return summary.has_findings ? STATUS_FINDINGS : STATUS_FINE;
 }
 
 static const struct command_option options[] = {
 	{ "partition", 'p', "NAMES", "only the nodes of these partitions",
 	  .value = &given.partitions },
 	{ "nodes", 'n', "HOSTLIST", "only these nodes", .value = &given.nodes },
+	{ "output", 'o', "COLUMNS", "these columns; with + first, add them",
+	  .value = &given.columns },
 	{ 0 },
 };
 
@@ -207,10 +246,17 @@ const struct command nodes_command = {
 	.description = "Show each node's memory: what the scheduler counts, "
 		       "beside what the node\n"
 		       "reports. Like nodes share a line. MemAvailable comes "
-		       "from \"savail probe\".\n",
+		       "from \"savail probe\".\n"
+		       "The last line counts the idle CPUs and GPUs on nodes "
+		       "with no memory left.\n\n"
+		       "Default columns: NODES STATE MEMORY REAL USABLE ALLOC "
+		       "SCHED FREEMEM AVAIL AGE\n"
+		       "Other columns:   CPUS IDLECPUS GPUS IDLEGPUS JOBS "
+		       "JOBIDS\n",
 	.examples = "  savail nodes            every node\n"
 		    "  savail nodes -p gpu     the nodes of one partition\n"
-		    "  savail nodes 'n[1-16]'  some nodes\n",
+		    "  savail nodes 'n[1-16]'  some nodes\n"
+		    "  savail nodes -o +idlecpus,idlegpus,jobs\n",
 	.options = options,
 	.run = _run,
 };

@@ -4,21 +4,39 @@
 #ifndef SAVAIL_NODES_H
 #define SAVAIL_NODES_H
 
-#include "util/compat.h"
+#include "slurm/node_jobs.h"
 
 /* A figure that is not known is NO_VAL64. */
 struct node_row {
 	const node_info_t *node;
-	const char *state;
+	char *state;
+	bool reserved;
+	const char *reservation; /* NULL if none, or hidden */
+	uint64_t real_mb;
 	uint64_t usable_mb;
 	uint64_t allocated_mb;
 	uint64_t schedulable_mb;
+	uint64_t cpus;
+	uint64_t idle_cpus;
+	uint64_t gpus;
+	uint64_t idle_gpus;
+	const struct occupant *jobs; /* those that the user may see */
+	uint64_t job_count;
+	bool has_hidden_jobs;
+	bool exclusive; /* a job has it alone */
+	bool stranded; /* its idle CPUs and GPUs have no memory to go with */
 	uint64_t free_mb;
 	uint64_t available_mb;
 	uint64_t age_seconds; /* of available_mb */
 	bool estimated;
 	const char *finding; /* an id, or NULL */
 };
+
+/* A row for each node index; a hole's has no node. Kept until the exit. */
+struct node_row *nodes_read_rows(const struct cluster_state *cluster);
+
+/* Take the value of --output, or NULL for the default. Dies if it is bad. */
+void nodes_choose_columns(const char *names);
 
 /* Print a line for each set of like nodes. */
 void nodes_print_table(const struct node_row *rows, size_t count);

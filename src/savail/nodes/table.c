@@ -1,97 +1,90 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The table of `savail nodes`, with like nodes folded into one line. */
 
+#include <stddef.h>
 #include <stdlib.h>
 
 #include "avail_math.h"
 #include "nodes/nodes.h"
 #include "util/folding.h"
+#include "util/status.h"
 #include "util/table.h"
 
 #define BAR_WIDTH 16
 #define MAX_NAMES_WIDTH 24 /* longer host lists get a line of their own */
 
-enum column {
-	NODES,
-	STATE,
-	MEMORY,
-	REAL,
-	USABLE,
-	ALLOC,
-	SCHED,
-	DIVIDER,
-	FREEMEM,
-	AVAIL,
-	AGE
+#define MAX_COLUMNS 32
+
+#define SCHEDULED_COLUMNS "NODES,STATE,MEMORY,REAL,USABLE,ALLOC,SCHED"
+#define REPORTED_COLUMNS "|,FREEMEM,AVAIL,AGE"
+
+struct column {
+	struct table_column heading;
+	char *(*cell)(const struct node_group *, const struct column *);
+	size_t figure; /* its offset in a node_row */
+	bool varies; /* among the nodes of one line */
+	enum colour colour;
+	const char *legend;
 };
 
-static const struct table_column columns[] = {
-	[NODES] = { "NODES", 0 },
-	[STATE] = { "STATE", 0 },
-	[MEMORY] = { "MEMORY", 0 },
-	[REAL] = { "REAL", SCOLS_FL_RIGHT },
-	[USABLE] = { "USABLE", SCOLS_FL_RIGHT },
-	[ALLOC] = { "ALLOC", SCOLS_FL_RIGHT },
-	[SCHED] = { "SCHED", SCOLS_FL_RIGHT },
-	[DIVIDER] = { "|", 0 },
-	[FREEMEM] = { "FREEMEM", SCOLS_FL_RIGHT },
-	[AVAIL] = { "AVAIL", SCOLS_FL_RIGHT },
-	[AGE] = { "AGE", SCOLS_FL_RIGHT },
-};
+static const struct column *chosen[MAX_COLUMNS];
+static size_t chosen_count;
 
-/* The same for nodes that differ only in the figures that they report. */
-static char *_likeness(const struct node_row *row)
+static uint64_t _figure(const struct node_row *row, const struct column *column)
 {
-	return xstrdup_printf("%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64
-			      " %d %d %d %s %s %s",
-			      row->node->real_memory, row->usable_mb,
-			      row->allocated_mb, row->schedulable_mb,
-			      row->free_mb == NO_VAL64,
-			      row->available_mb == NO_VAL64, row->estimated,
-			      row->state, row->finding ? row->finding : "",
-			      row->node->reason ? row->node->reason : "");
+	uint64_t figure;
+
+	memcpy(&figure, (const char *) row + column->figure, sizeof(figure));
+	return figure;
 }
 
-static uint64_t _figure(const struct node_row *row, enum column column)
+static uint64_t _most(const struct node_group *group,
+		      const struct column *column)
 {
-	const uint64_t figures[] = {
-		[REAL] = row->node->real_memory, [USABLE] = row->usable_mb,
-		[ALLOC] = row->allocated_mb,	 [SCHED] = row->schedulable_mb,
-		[FREEMEM] = row->free_mb,	 [AVAIL] = row->available_mb,
-		[AGE] = row->age_seconds,
-	};
+	uint64_t most = 0;
 
-	return figures[column];
+	for (uint32_t i = 0; i < group->count; i++)
+		most = avail_max(most, _figure(group->items[i], column));
+	return most;
 }
 
-static char *_age(uint64_t seconds)
+/* From the least to the most among the group's nodes. */
+static char *_span(const struct node_group *group, const struct column *column)
+{
+	uint64_t least = UINT64_MAX, most = _most(group, column);
+
+	for (uint32_t i = 0; i < group->count; i++)
+		least = avail_min(least, _figure(group->items[i], column));
+	if (most == NO_VAL64)
+		return xstrdup("-");
+	if (least == most)
+		return xstrdup_printf("%" PRIu64, most);
+	return xstrdup_printf("%" PRIu64 "-%" PRIu64, least, most);
+}
+
+static char *_available(const struct node_group *group,
+			const struct column *column)
+{
+	const struct node_row *row = group->items[0];
+	char *span = _span(group, column);
+	char *text = xstrdup_printf("%s%s", row->estimated ? "~" : "", span);
+
+	xfree(span);
+	return text;
+}
+
+static char *_oldest(const struct node_group *group,
+		     const struct column *column)
 {
 	static const uint64_t units[] = { 86400, 3600, 60, 1 };
+	uint64_t seconds = _most(group, column);
 	size_t i = 0;
 
+	if (seconds == NO_VAL64)
+		return xstrdup("-");
 	while ((units[i] > 1) && (seconds < 2 * units[i]))
 		i++;
 	return xstrdup_printf("%" PRIu64 "%c", seconds / units[i], "dhms"[i]);
-}
-
-/* From the least to the most among the group's nodes; of ages, the oldest. */
-static char *_span(const struct node_group *group, enum column column)
-{
-	const struct node_row *first = group->items[0];
-	const char *mark = ((column == AVAIL) && first->estimated) ? "~" : "";
-	uint64_t least = UINT64_MAX, most = 0;
-
-	for (uint32_t i = 0; i < group->count; i++) {
-		least = avail_min(least, _figure(group->items[i], column));
-		most = avail_max(most, _figure(group->items[i], column));
-	}
-	if (most == NO_VAL64)
-		return xstrdup("-");
-	if (column == AGE)
-		return _age(most);
-	if (least == most)
-		return xstrdup_printf("%s%" PRIu64, mark, most);
-	return xstrdup_printf("%s%" PRIu64 "-%" PRIu64, mark, least, most);
 }
 
 /* Any memory at all shows as one mark, and only all of it as every mark. */
@@ -103,55 +96,186 @@ static int _marks(uint64_t mb, uint64_t real_mb)
 	return (int) avail_min(avail_max(mb, 1), BAR_WIDTH - 1);
 }
 
-static char *_bar(const struct node_row *row)
+static char *_bar(const struct node_group *group, const struct column *column)
 {
-	uint64_t real_mb = row->node->real_memory;
+	const struct node_row *row = group->items[0];
 	char marks[BAR_WIDTH];
 
+	(void) column;
 	memset(marks, 'x', BAR_WIDTH);
 	memset(marks, '.',
-	       _marks(row->allocated_mb + row->schedulable_mb, real_mb));
-	memset(marks, '#', _marks(row->allocated_mb, real_mb));
+	       _marks(row->allocated_mb + row->schedulable_mb, row->real_mb));
+	memset(marks, '#', _marks(row->allocated_mb, row->real_mb));
 	return xstrdup_printf("[%.*s]", BAR_WIDTH, marks);
 }
 
-static char *_cell(const struct node_group *group, enum column column)
+static char *_names(const struct node_group *group, const struct column *column)
 {
-	const struct node_row *first = group->items[0];
+	char *names = folding_names(group);
 
-	switch (column) {
-	case NODES:
-		return folding_names(group);
-	case STATE:
-		return xstrdup(first->state);
-	case MEMORY:
-		return _bar(first);
-	case DIVIDER:
-		return xstrdup("|");
-	default:
-		return _span(group, column);
-	}
+	(void) column;
+	if (strlen(names) > MAX_NAMES_WIDTH)
+		*names = '\0';
+	return names;
 }
 
-static void _add_line(struct table *table, const struct node_group *group)
+static char *_state(const struct node_group *group, const struct column *column)
 {
-	for (enum column column = 0; column < ARRAY_SIZE(columns); column++) {
-		char *text = _cell(group, column);
+	const struct node_row *row = group->items[0];
 
-		if ((column == NODES) && (strlen(text) > MAX_NAMES_WIDTH))
-			*text = '\0';
-		table_put(table, (column == SCHED) ? COLOUR_BOLD : COLOUR_NONE,
-			  text);
+	(void) column;
+	return xstrdup(row->state);
+}
+
+static char *_job_count(const struct node_group *group,
+			const struct column *column)
+{
+	const struct node_row *row = group->items[0];
+
+	(void) column;
+	return xstrdup_printf("%" PRIu64 "%s", row->job_count,
+			      row->has_hidden_jobs ? "+" : "");
+}
+
+static char *_job_ids(const struct node_group *group,
+		      const struct column *column)
+{
+	const struct node_row *row = group->items[0];
+	char *ids = NULL;
+
+	(void) column;
+	for (uint64_t i = 0; i < row->job_count; i++)
+		xstrfmtcat(ids, "%s%u", i ? "," : "", row->jobs[i].job->job_id);
+	if (row->has_hidden_jobs)
+		xstrcat(ids, "+");
+	return ids ? ids : xstrdup("-");
+}
+
+static char *_divider(const struct node_group *group,
+		      const struct column *column)
+{
+	(void) group;
+	return xstrdup(column->heading.name);
+}
+
+#define FIGURE(name, cell, member)      \
+	{ name, SCOLS_FL_RIGHT }, cell, \
+		.figure = offsetof(struct node_row, member)
+
+static const struct column columns[] = {
+	{ { "NODES", 0 }, .cell = _names, .varies = true },
+	{ { "STATE", 0 }, .cell = _state },
+	{ { "MEMORY", 0 },
+	  .cell = _bar,
+	  .legend = "# allocated  . schedulable  x set aside, out of service "
+		    "or held exclusively" },
+	{ FIGURE("REAL", _span, real_mb) },
+	{ FIGURE("USABLE", _span, usable_mb) },
+	{ FIGURE("ALLOC", _span, allocated_mb) },
+	{ FIGURE("SCHED", _span, schedulable_mb), .colour = COLOUR_BOLD,
+	  .legend = "The scheduler uses SCHED = USABLE - ALLOC, and never "
+		    "FREEMEM or AVAIL." },
+	{ FIGURE("CPUS", _span, cpus) },
+	{ FIGURE("IDLECPUS", _span, idle_cpus) },
+	{ FIGURE("GPUS", _span, gpus) },
+	{ FIGURE("IDLEGPUS", _span, idle_gpus) },
+	{ { "JOBS", SCOLS_FL_RIGHT }, .cell = _job_count },
+	{ { "JOBIDS", 0 }, .cell = _job_ids },
+	{ { "|", 0 }, .cell = _divider },
+	{ FIGURE("FREEMEM", _span, free_mb), .varies = true,
+	  .legend = "FREEMEM counts page cache as used; AVAIL, the kernel's "
+		    "MemAvailable, does not." },
+	{ FIGURE("AVAIL", _available, available_mb), .varies = true },
+	{ FIGURE("AGE", _oldest, age_seconds), .varies = true },
+};
+
+static const struct column *_find_column(const char *name)
+{
+	char *known = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++) {
+		if (!xstrcasecmp(columns[i].heading.name, name))
+			return &columns[i];
 	}
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++) {
+		if (columns[i].cell != _divider)
+			xstrfmtcat(known, " %s", columns[i].heading.name);
+	}
+	die("--output has no column \"%s\"; choose from%s", name, known);
+}
+
+static void _choose(const char *names)
+{
+	char *copy = xstrdup(names), *rest = copy;
+
+	while (rest) {
+		if (chosen_count == MAX_COLUMNS)
+			die("--output takes at most %d columns", MAX_COLUMNS);
+		chosen[chosen_count++] = _find_column(strsep(&rest, ","));
+	}
+	xfree(copy);
+}
+
+void nodes_choose_columns(const char *names)
+{
+	if (names && (*names != '+')) {
+		_choose(names);
+		return;
+	}
+	_choose(SCHEDULED_COLUMNS);
+	if (names)
+		_choose(names + 1);
+	_choose(REPORTED_COLUMNS);
+}
+
+static bool _shows(char *(*cell)(const struct node_group *,
+				 const struct column *) )
+{
+	for (size_t i = 0; i < chosen_count; i++) {
+		if (chosen[i]->cell == cell)
+			return true;
+	}
+	return false;
+}
+
+/* The same for nodes that can share a line, and the remarks below it. */
+static char *_likeness(const struct node_row *row)
+{
+	const void *item = row;
+	const struct node_group alone = { .items = &item, .count = 1 };
+	char *text =
+		xstrdup_printf("%d %d %d %s\n%s\n%s", row->free_mb == NO_VAL64,
+			       row->available_mb == NO_VAL64, row->estimated,
+			       row->finding ? row->finding : "",
+			       row->reservation ? row->reservation : "",
+			       row->node->reason ? row->node->reason : "");
+
+	for (size_t i = 0; i < chosen_count; i++) {
+		char *cell;
+
+		if (chosen[i]->varies)
+			continue;
+		cell = chosen[i]->cell(&alone, chosen[i]);
+		xstrfmtcat(text, "\n%s", cell);
+		xfree(cell);
+	}
+	return text;
 }
 
 /* libsmartcols gives a cell one colour, and the bar has three. */
-static void _print_with_bar(const char *line)
+static void _print_line(const struct node_group *group, const char *line)
 {
 	static const enum colour colours[] = { COLOUR_YELLOW, COLOUR_GREEN,
 					       COLOUR_DIM };
-	const char *rest = strstr(line, " [") + strlen(" [");
+	char *bar = _bar(group, NULL);
+	const char *rest = strstr(line, bar);
 
+	xfree(bar);
+	if (!rest) {
+		puts(line);
+		return;
+	}
+	rest += strlen("[");
 	printf("%.*s", (int) (rest - line), line);
 	for (size_t i = 0; i < ARRAY_SIZE(colours); i++) {
 		int count = (int) strspn(rest, (char[]){ "#.x"[i], '\0' });
@@ -167,11 +291,13 @@ static void _print_group(const struct node_group *group, const char *line)
 	const struct node_row *row = group->items[0];
 	char *names = folding_names(group);
 
-	if (strlen(names) > MAX_NAMES_WIDTH)
+	if (_shows(_names) && (strlen(names) > MAX_NAMES_WIDTH))
 		text_line("%s", names);
 	xfree(names);
-	_print_with_bar(line);
+	_print_line(group, line);
 
+	if (row->reservation)
+		text_line("  Reservation: %s", row->reservation);
 	if (row->node->reason)
 		text_paint(row->finding ? COLOUR_RED : COLOUR_NONE,
 			   "  Reason: %s", row->node->reason);
@@ -191,17 +317,23 @@ void nodes_print_table(const struct node_row *rows, size_t count)
 
 	for (const struct node_row *row = rows; row < rows + count; row++)
 		folding_add(&folding, row->node->name, _likeness(row), row);
-	table_add_columns(&table, columns, ARRAY_SIZE(columns));
-	for (group = folding.first; group; group = group->next)
-		_add_line(&table, group);
+	for (size_t i = 0; i < chosen_count; i++)
+		table_add_columns(&table, &chosen[i]->heading, 1);
+	for (group = folding.first; group; group = group->next) {
+		for (size_t i = 0; i < chosen_count; i++)
+			table_put(&table, chosen[i]->colour,
+				  chosen[i]->cell(group, chosen[i]));
+	}
 
 	lines = text = table_render(&table);
 	puts(count ? strsep(&lines, "\n") : "No nodes.");
 	for (group = folding.first; group; group = group->next)
 		_print_group(group, strsep(&lines, "\n"));
-	puts("\nIn MB for each node.  # allocated  . schedulable  x set aside or out of service\n"
-	     "The scheduler uses SCHED = USABLE - ALLOC, and nothing to the right of it.\n"
-	     "FREEMEM counts page cache as used; AVAIL, the kernel's MemAvailable, does not.");
+	puts("\nFigures are for each node, and memory is in MB.");
+	for (size_t i = 0; i < chosen_count; i++) {
+		if (chosen[i]->legend)
+			puts(chosen[i]->legend);
+	}
 	free(text);
 	folding_free(&folding);
 }

@@ -30,6 +30,12 @@
 #include "src/common/xmalloc.h"
 #include "src/common/xstring.h"
 
+#if SLURM_SINCE(23, 2)
+#define COMPAT_CGROUP_H "src/interfaces/cgroup.h"
+#else
+#define COMPAT_CGROUP_H "src/common/cgroup.h"
+#endif
+
 /* A pointer to one of Slurm's host lists. */
 #if SLURM_SINCE(23, 11)
 typedef hostlist_t *hostlist_ptr;
