@@ -50,6 +50,7 @@ savail_SOURCES = \
 	fit/preemption.c fit/preemption.h \
 	fit/reservations.c fit/reservations.h \
 	fit/shortage.c fit/shortage.h \
+	why/limits.c why/limits.h \
 	why/pending.c \
 	why/sentence.c \
 	why/started.c \

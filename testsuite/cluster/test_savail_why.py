@@ -264,7 +264,7 @@ def test_a_limit_does_not_hide_the_request(private):
         accounts=["add qos tight MaxTRESPerJob=mem=1500"])
     report, text = why(refused(cluster, "-q tight -w rich --mem=0"))
     assert report["cause"] == "limit"
-    assert 'QOSMaxMemoryPerJob of QOS "tight"' in report["summary"]
+    assert 'QOS "tight" allows each job 1500 MB' in report["summary"]
     assert "(--mem=0)" in text
 
 

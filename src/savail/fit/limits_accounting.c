@@ -336,6 +336,14 @@ static void _check_rule(const struct walk *walk)
 	}
 }
 
+static bool _applies(const struct rule *rule, const job_info_t *job)
+{
+	if (rule->measure == LIMIT_JOBS_SUBMITTED)
+		return !job->job_id;
+	return COMPAT_COUNTS_RUN_MINUTES_BY_USER || rule->assoc_name ||
+	       (rule->measure != LIMIT_TRES_MINUTES);
+}
+
 void limits_check_accounting(struct limits *limits)
 {
 	const struct job_accounting *accounting = &limits->accounting;
@@ -357,8 +365,7 @@ void limits_check_accounting(struct limits *limits)
 		uint32_t count =
 			_is_of_tres(&rules[i]) ? accounting->info->tres_cnt : 1;
 
-		if ((rules[i].measure == LIMIT_JOBS_SUBMITTED) &&
-		    limits->request.job->job_id)
+		if (!_applies(&rules[i], limits->request.job))
 			continue;
 		walk.rule = &rules[i];
 		for (walk.position = 0; walk.position < count; walk.position++)

@@ -108,14 +108,17 @@ static inline uint16_t compat_node_alloc_cpus(const node_info_t *node)
 #endif
 }
 
-/* Seconds in every release, whatever the field's name. */
+/* Whether MaxTRESRunMinsPerUser and MaxTRESRunMinsPerAccount have effect. */
+#define COMPAT_COUNTS_RUN_MINUTES_BY_USER SLURM_SINCE(24, 5)
+
 static inline const uint64_t *
 compat_used_run_seconds(const slurmdb_used_limits_t *used)
 {
 #if SLURM_SINCE(24, 5)
 	return used->tres_run_secs;
 #else
-	return used->tres_run_mins;
+	(void) used;
+	return NULL;
 #endif
 }
 

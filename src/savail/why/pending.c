@@ -4,6 +4,7 @@
 #include "slurm/job_id.h"
 #include "util/folding.h"
 #include "util/text.h"
+#include "why/limits.h"
 #include "why/why.h"
 
 #define MOST_JOBS 6
@@ -92,6 +93,7 @@ static void _print_json(const struct answer *answer)
 					    NO_VAL64);
 	jsonout_bool(root, "constraint_understood",
 		     part_fit->constraint.understood);
+	why_limits_add_json(answer, root);
 	jsonout_lazy_array(root, "nodes", part_fit->count, _fill_node,
 			   part_fit);
 	jsonout_print(root);
@@ -297,6 +299,7 @@ static void _print_text(const struct answer *answer)
 	if (_has_estimate(job))
 		text_print(" StartTime=%s", why_moment(job->start_time).text);
 	text_newline();
+	why_limits_print(answer);
 	_print_caveats(answer);
 
 	for (int cause = CAUSE_AVAILABLE; cause >= 0; cause--)

@@ -8,6 +8,7 @@
 #include "slurm/job_id.h"
 #include "fit/preemption.h"
 #include "util/text.h"
+#include "why/limits.h"
 
 struct moment why_moment(time_t when)
 {
@@ -87,8 +88,9 @@ static uint32_t _promise(const struct partition_fit *part_fit)
 
 static bool _is_barred(const struct partition_fit *part_fit)
 {
-	return partition_bar(part_fit->test.cluster, &part_fit->test.request) !=
-	       WAIT_NO_REASON;
+	return (partition_bar(part_fit->test.cluster,
+			      &part_fit->test.request) != WAIT_NO_REASON) ||
+	       why_limits_bar(part_fit);
 }
 
 static struct answer _answer(const struct cluster_state *cluster,
@@ -123,6 +125,7 @@ static struct answer _answer(const struct cluster_state *cluster,
 		}
 	}
 	why_sentence(&answer);
+	why_limits(&answer);
 	return answer;
 }
 
@@ -130,6 +133,7 @@ static void _free_answer(struct answer *answer)
 {
 	xfree(answer->part_fit.nodes);
 	xfree(answer->words);
+	limits_free(&answer->limits);
 }
 
 /* A heterogeneous job waits for whichever of its components lacks nodes. */

@@ -4,6 +4,7 @@
 #ifndef SAVAIL_WHY_H
 #define SAVAIL_WHY_H
 
+#include "fit/limits.h"
 #include "fit/partition_fit.h"
 #include "util/jsonout.h"
 #include "util/status.h"
@@ -14,6 +15,7 @@ struct answer {
 	char *words; /* the sentence, less "Job ID " */
 	/* Of its best partition, plus the nodes of others that would run it. */
 	struct partition_fit part_fit;
+	struct limits limits; /* in that partition */
 };
 
 /* why.c: the start of every report. why_json() returns the root. */
