@@ -4,6 +4,7 @@
 #include "fit/job_memory.h"
 
 #include "avail_math.h"
+#include "slurm/tres.h"
 
 /* Returns false if the replies do not agree on the job's nodes. */
 static bool _read_nodes(const struct cluster_state *cluster,
@@ -79,6 +80,40 @@ enum avail_policy job_memory_origin(const struct cluster_state *cluster,
 			return order[i];
 	}
 	return AVAIL_POLICY_COUNT;
+}
+
+bool job_memory_recall_settings(const struct cluster_state *cluster,
+				struct job_request *request)
+{
+	const job_info_t *job = request->job;
+	uint64_t cpus = tres_count(job->tres_req_str, "cpu");
+	struct job_request earlier[3];
+	size_t count = 1;
+
+	if (job_memory_origin(cluster, request) != AVAIL_POLICY_COUNT)
+		return false;
+
+	earlier[0] = *request;
+	earlier[0].sizing.max_mb_per_node = 0;
+	earlier[0].sizing.max_mb_per_cpu = 0;
+	earlier[0].sizing.checked_mb_per_cpu = 0;
+	if (request->sizing.site_default && !job->pn_min_memory) {
+		earlier[1] = earlier[2] = earlier[0];
+		earlier[1].sizing.unit = AVAIL_PER_NODE;
+		earlier[1].sizing.mb = 0;
+		earlier[2].sizing.unit = AVAIL_PER_CPU;
+		earlier[2].sizing.mb =
+			tres_count(job->tres_req_str, "mem") / MAX(cpus, 1);
+		count = 3;
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (job_memory_origin(cluster, &earlier[i]) !=
+		    AVAIL_POLICY_COUNT) {
+			*request = earlier[i];
+			return true;
+		}
+	}
+	return false;
 }
 
 uint64_t job_memory_total_mb(const job_info_t *job)

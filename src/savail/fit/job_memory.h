@@ -33,6 +33,14 @@ struct job_memory job_memory_size(const struct cluster_state *cluster,
 enum avail_policy job_memory_origin(const struct cluster_state *cluster,
 				    const struct job_request *request);
 
+/*
+ * Slurm does not show which default a job was given. If today's defaults and
+ * limits do not account for what it holds but earlier ones would, put those in
+ * the request and return true.
+ */
+bool job_memory_recall_settings(const struct cluster_state *cluster,
+				struct job_request *request);
+
 uint64_t job_memory_total_mb(const job_info_t *job);
 
 void job_memory_free(struct job_memory *sized);

@@ -65,11 +65,17 @@ static char *_added_cpus(const struct job_request *request,
 			      most, sizing->mb, cpus);
 }
 
+/* Slurm rounds on each node. Tasks that divide evenly are taken to do so. */
 static char *_whole_cores(const struct job_request *request,
 			  const node_info_t *node)
 {
 	const struct avail_request *sizing = &request->sizing;
-	uint64_t asked = avail_mul(request->tasks, sizing->cpus_per_task);
+	uint32_t nodes =
+		(request->tasks % request->min_nodes) ? 1 : request->min_nodes;
+	uint64_t asked = avail_max(
+		avail_mul(request->tasks / nodes, sizing->cpus_per_task),
+		sizing->min_cpus_per_node);
+	uint64_t counted;
 	uint32_t threads;
 
 	if (!node || !sizing->whole_cores || sizing->whole_node)
@@ -77,11 +83,12 @@ static char *_whole_cores(const struct job_request *request,
 	threads = job_request_share(request, node).cpus_per_core;
 	if ((threads < 2) || !(asked % threads))
 		return NULL;
+	counted = avail_add(asked, threads - (asked % threads));
 	return xstrdup_printf("A core has %u threads and is allocated whole, "
-			      "so %" PRIu64 " CPU%s as %" PRIu64,
+			      "so %" PRIu64 " CPU%s as %" PRIu64 "%s",
 			      threads, asked,
-			      (asked == 1) ? " counts" : "s count",
-			      avail_add(asked, threads - (asked % threads)));
+			      (asked == 1) ? " counts" : "s count", counted,
+			      (nodes > 1) ? " on each node" : "");
 }
 
 static step_t *const steps[] = { _default_memory, _split_memory, _added_cpus,

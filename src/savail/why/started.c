@@ -3,6 +3,7 @@
 
 #include "avail_math.h"
 #include "fit/job_memory.h"
+#include "fit/limits.h"
 #include "slurm/node.h"
 #include "util/folding.h"
 #include "util/text.h"
@@ -13,7 +14,13 @@ struct report {
 	const struct job_request *request;
 	enum avail_policy origin; /* or AVAIL_POLICY_COUNT */
 	struct job_memory sized;
+	bool under_earlier_settings;
 };
+
+static const node_info_t *_first_node(const struct report *report)
+{
+	return report->sized.count ? report->sized.nodes[0] : NULL;
+}
 
 /* Such as "400 MB x 6 CPUs of its 2 tasks". */
 static char *_product(const struct report *report,
@@ -110,6 +117,7 @@ static void _print_json(const struct cluster_state *cluster,
 		       (report->origin == AVAIL_POLICY_COUNT) ?
 			       NULL :
 			       avail_policy_name(report->origin));
+	limits_add_steps(report->request, _first_node(report), root);
 	jsonout_lazy_array(root, "nodes", report->sized.count, _fill_node,
 			   report);
 	jsonout_print(root);
@@ -126,6 +134,10 @@ static void _print_text(const struct cluster_state *cluster,
 
 	why_headline(report->request->job, words);
 	text_line("Memory:    %s, under %s", memory, rules);
+	limits_print_steps(report->request, _first_node(report));
+	if (report->under_earlier_settings)
+		text_line(
+			"Note:      A DefMemPer* or MaxMemPer* setting has changed since it started.");
 	if (!sized->count)
 		text_line(
 			"Note:      Slurm does not show you all of its nodes.");
@@ -169,16 +181,18 @@ void why_report_started(const struct cluster_state *cluster,
 			const struct job_request *request, bool json)
 {
 	const job_info_t *job = request->job;
-	struct report report = { .request = request,
-				 .origin =
-					 job_memory_origin(cluster, request) };
+	struct job_request as_started = *request;
+	struct report report = { .request = &as_started };
 	char *words = xstrdup_printf(
 		"%s, and holds %" PRIu64 " MB on %u node%s",
 		_state_words(cluster, job), job_memory_total_mb(job),
 		job->job_resrcs->nhosts,
 		(job->job_resrcs->nhosts == 1) ? "" : "s");
 
-	report.sized = job_memory_size(cluster, request,
+	report.under_earlier_settings =
+		job_memory_recall_settings(cluster, &as_started);
+	report.origin = job_memory_origin(cluster, &as_started);
+	report.sized = job_memory_size(cluster, &as_started,
 				       (report.origin == AVAIL_POLICY_COUNT) ?
 					       request->in_force :
 					       report.origin);
