@@ -364,6 +364,7 @@ def test_ten_thousand_nodes(check):
     ("slurm.conf\": Too many open files", {}, ["Include slurm.conf"]),
     ("without a NodeName line: n[2-3]", {},
      [NODE, "PartitionName=p Nodes=n[1-3]"]),
+    ("quotes must enclose one value", {}, ['NodeName="a1 b=4"']),
     ("n1 is defined twice", {}, [NODE, NODE]),
     ("\\x1b[2J", {}, [NODE, f"{MAIN} OverSubscribe=\x1b[2J"]),
 ])

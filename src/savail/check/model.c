@@ -50,6 +50,10 @@ struct model model_from_file(const char *path)
 			die("slurmctld would reject %s: node %s is defined "
 			    "twice",
 			    path, node->name);
+		if (strchr(node->name, '='))
+			die("%s has a node named \"%s\": quotes must enclose "
+			    "one value, not several keys",
+			    path, node->name);
 	}
 
 	model.partitions = conf_file_partitions(&model.nodes);

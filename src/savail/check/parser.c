@@ -72,8 +72,8 @@ void conf_file_begin(const char *path)
 	static char *rejected;
 
 	xfree(rejected);
-	rejected = xstrdup_printf("Slurm %s rejects %s; a file for another "
-				  "release needs a savail built for that one",
+	rejected = xstrdup_printf("Slurm %s rejects %s; if it is for another "
+				  "release, use a savail built for that one",
 				  model_release(), path);
 	conf_guard_begin(rejected, true);
 	copied_tree_begin(path);
