@@ -38,7 +38,7 @@ static bool _is_under_qos(const struct limits *limits,
 	return partition && !xstrcasecmp(partition->qos_char, limit->qos->name);
 }
 
-/* Jobs of one account tend to follow each other, so the last is remembered. */
+/* Jobs are judged account by account, as the walk to the root is slow. */
 struct last_account {
 	const char *name;
 	bool is_below;
@@ -75,6 +75,13 @@ static uint64_t _amount(const struct limit *limit, const job_info_t *job,
 	       60;
 }
 
+static int _by_account(const void *x, const void *y)
+{
+	const struct holder *a = x, *b = y;
+
+	return xstrcmp(a->job->account, b->job->account);
+}
+
 static int _largest_first(const void *x, const void *y)
 {
 	const struct holder *a = x, *b = y;
@@ -92,6 +99,7 @@ static struct holders _holders(const struct limits *limits,
 	struct holders holders = { 0 };
 	struct last_account last = { 0 };
 	time_t now = time(NULL);
+	uint32_t count = 0;
 
 	if (!limit->used || !jobs)
 		return holders;
@@ -100,10 +108,13 @@ static struct holders _holders(const struct limits *limits,
 		const job_info_t *job = &jobs->job_array[i];
 		uint64_t amount = _amount(limit, job, now);
 
-		if (amount && _is_under(limits, limit, job, &last))
-			holders.list[holders.count++] =
-				(struct holder){ job, amount };
+		if (amount)
+			holders.list[count++] = (struct holder){ job, amount };
 	}
+	qsort(holders.list, count, sizeof(*holders.list), _by_account);
+	for (uint32_t i = 0; i < count; i++)
+		if (_is_under(limits, limit, holders.list[i].job, &last))
+			holders.list[holders.count++] = holders.list[i];
 	qsort(holders.list, holders.count, sizeof(*holders.list),
 	      _largest_first);
 	return holders;
