@@ -16,11 +16,13 @@ savail_SOURCES = \
 	util/text.c util/text.h \
 	util/words.h \
 	slurm/assoc_mgr.c slurm/assoc_mgr.h \
+	slurm/accounting.c slurm/accounting.h \
 	slurm/cluster_state.c slurm/cluster_state.h \
 	slurm/conf_guard.c slurm/conf_guard.h \
 	slurm/controller.c slurm/controller.h \
 	slurm/drain.c slurm/drain.h \
 	slurm/job_id.c slurm/job_id.h \
+	slurm/live_peaks.c slurm/live_peaks.h \
 	slurm/node.h \
 	slurm/node_extra.c slurm/node_extra.h \
 	slurm/node_jobs.c slurm/node_jobs.h \
@@ -51,6 +53,7 @@ savail_SOURCES = \
 	fit/reservations.c fit/reservations.h \
 	fit/shortage.c fit/shortage.h \
 	why/limits.c why/limits.h \
+	why/ended.c why/ended.h \
 	why/pending.c \
 	why/sentence.c \
 	why/started.c \
@@ -75,7 +78,13 @@ savail_SOURCES = \
 	check/records.c \
 	check/rules.h \
 	check/sharing.c \
+	preview/billing.c preview/billing.h \
+	preview/columns.c preview/columns.h \
+	preview/history.c preview/history.h \
+	preview/history_report.c \
+	preview/past_job.c preview/past_job.h \
 	preview/preview.c \
+	preview/submit_line.c preview/submit_line.h \
 	preview/totals.c preview/totals.h
 
 AM_CPPFLAGS += -iquote $(srcdir) $(SLURM_CPPFLAGS) $(SAVAIL_CPPFLAGS)

@@ -51,21 +51,25 @@ static int _by_uid(const void *x, const void *y)
 	return (a > b) - (a < b);
 }
 
+char *totals_user_name(uint32_t uid)
+{
+	const struct passwd *account = getpwuid(uid);
+
+	return account ? xstrdup(account->pw_name) : xstrdup_printf("%u", uid);
+}
+
 static struct total *_user(struct totals *totals, uint32_t uid)
 {
 	const size_t size = sizeof(struct total *);
 	struct total *total = &(struct total){ .uid = uid }, **found;
-	const struct passwd *account;
 
 	if (totals->count && (found = bsearch(&total, totals->users,
 					      totals->count, size, _by_uid)))
 		return *found;
 
-	account = getpwuid(uid);
 	total = xmalloc(sizeof(*total));
 	total->uid = uid;
-	total->user =
-		account ? xstrdup(account->pw_name) : xstrdup_printf("%u", uid);
+	total->user = totals_user_name(uid);
 	xrecalloc(totals->users, totals->count + 1, size);
 	totals->users[totals->count++] = total;
 	qsort(totals->users, totals->count, size, _by_uid);

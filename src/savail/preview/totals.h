@@ -33,6 +33,9 @@ struct totals {
 enum change totals_change(const struct forecast *forecast,
 			  enum avail_policy policy);
 
+/* The uid, if that has no name. xfree() the result. */
+char *totals_user_name(uint32_t uid);
+
 /* Count each task of an array. Returns the user's total. */
 const struct total *totals_add(struct totals *totals, const job_info_t *job,
 			       const struct forecast *forecast);

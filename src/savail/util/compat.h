@@ -122,6 +122,31 @@ compat_used_run_seconds(const slurmdb_used_limits_t *used)
 #endif
 }
 
+#if SLURM_SINCE(23, 2)
+#include "src/interfaces/jobacct_gather.h"
+typedef list_t *list_ptr;
+#else
+#include "src/common/slurm_jobacct_gather.h"
+typedef List list_ptr;
+#endif
+
+#ifndef PRIORITY_FLAGS_MAX_TRES_GRES
+#define PRIORITY_FLAGS_MAX_TRES_GRES 0
+#endif
+
+static inline int compat_load_steps(uint32_t job_id,
+				    job_step_info_response_msg_t **steps)
+{
+#if SLURM_SINCE(25, 11)
+	slurm_step_id_t id = SLURM_STEP_ID_INITIALIZER;
+
+	id.job_id = job_id;
+	return slurm_get_job_steps(&id, steps, SHOW_ALL);
+#else
+	return slurm_get_job_steps(0, job_id, NO_VAL, steps, SHOW_ALL);
+#endif
+}
+
 /* Whether a job with no --nodes may show its likely count as its maximum. */
 #define REPORTS_ESTIMATE_AS_MAX_NODES SLURM_SINCE(23, 11)
 
