@@ -221,6 +221,14 @@ static void _deal(const struct search *search, struct job_memory *sized)
 	}
 }
 
+bool placement_over_max_mem(const struct job_request *request)
+{
+	const struct avail_request *sizing = &request->sizing;
+
+	return (sizing->unit == AVAIL_PER_NODE) && sizing->max_mb_per_node &&
+	       (sizing->mb > sizing->max_mb_per_node);
+}
+
 static struct job_memory _place(const struct cluster_state *cluster,
 				const struct job_request *request,
 				enum avail_policy policy)
@@ -233,6 +241,8 @@ static struct job_memory _place(const struct cluster_state *cluster,
 	};
 	struct job_memory sized = { 0 };
 
+	if (placement_over_max_mem(request))
+		return sized;
 	search.chosen = xcalloc(
 		MIN(request->max_nodes, cluster->nodes->record_count) + 1,
 		sizeof(*search.chosen));

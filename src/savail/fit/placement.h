@@ -15,6 +15,9 @@ struct job_memory placement_find(const struct cluster_state *cluster,
 				 const struct job_request *request,
 				 enum avail_policy policy);
 
+/* Whether its --mem is above MaxMemPerNode, so that no node will do. */
+bool placement_over_max_mem(const struct job_request *request);
+
 /*
  * Whether cons_tres would run the job in another of its partitions. The capped
  * policy then does not cap it in this one.

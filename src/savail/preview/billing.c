@@ -33,8 +33,8 @@ static double _weight(const char *name, const char *text)
 static bool _only_largest(uint16_t flags, const char *name, uint32_t id)
 {
 	if ((id == TRES_CPU) || (id == TRES_MEM) || (id == TRES_NODE))
-		return flags & (PRIORITY_FLAGS_MAX_TRES |
-				PRIORITY_FLAGS_MAX_TRES_GRES);
+		return flags &
+		       (PRIORITY_FLAGS_MAX_TRES | PRIORITY_FLAGS_MAX_TRES_GRES);
 	return (flags & PRIORITY_FLAGS_MAX_TRES) &&
 	       !xstrncasecmp(name, "gres/", strlen("gres/"));
 }

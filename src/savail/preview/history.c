@@ -50,9 +50,9 @@ static struct history_total _judge(const slurmdb_job_rec_t *record,
 	const char *tres = record->tres_alloc_str;
 	struct history_total one = {
 		.jobs = 1,
-		.billed_now = avail_mul(
-			billing_of(billing, tres, forecast->now_mb),
-			record->elapsed),
+		.billed_now =
+			avail_mul(billing_of(billing, tres, forecast->now_mb),
+				  record->elapsed),
 	};
 
 	for (enum avail_policy policy = 0; policy < AVAIL_POLICY_COUNT;

@@ -110,7 +110,7 @@ static void _put_outcomes(struct table *table,
 
 static void _print_outcomes(const struct history_total *all)
 {
-	struct table table = columns_table(&(struct table_column){ " " }, 1);
+	struct table table = columns_table(&(struct table_column){ " ", 0 }, 1);
 
 	for (size_t row = 0; row < ARRAY_SIZE(rows); row++) {
 		table_cell(&table, "%s", rows[row].label);
@@ -122,10 +122,8 @@ static void _print_outcomes(const struct history_total *all)
 static void _print_killed_jobs(const struct history *history)
 {
 	static const struct table_column columns[] = {
-		{ "KILLED JOB" },
-		{ "USER" },
-		{ "PARTITION" },
-		{ "peak MB", SCOLS_FL_RIGHT },
+		{ "KILLED JOB", 0 },	    { "USER", 0 },
+		{ "PARTITION", 0 },	    { "peak MB", SCOLS_FL_RIGHT },
 		{ "held", SCOLS_FL_RIGHT },
 	};
 	struct table table = columns_table(columns, ARRAY_SIZE(columns));
@@ -148,7 +146,7 @@ static void _print_killed_jobs(const struct history *history)
 static void _print_killed_users(const struct history *history)
 {
 	struct table table =
-		columns_table(&(struct table_column){ "KILLED JOBS OF" }, 1);
+		columns_table(&(struct table_column){ "KILLED JOBS OF", 0 }, 1);
 
 	for (uint32_t i = 0; i < history->user_count; i++) {
 		const struct history_total *user = history->users[i];
@@ -179,7 +177,8 @@ static void _put_bill(struct table *table, const struct history_total *total)
 	table_cell(table, "%s", total->name);
 	table_cell(table, "%.1f", now / HOUR);
 	for (size_t i = 0; i < AVAIL_POLICY_COUNT; i++) {
-		double shift = (double) total->billed[columns_policies[i]] - now;
+		double shift =
+			(double) total->billed[columns_policies[i]] - now;
 
 		table_cell(table, "%+.1f (%+.0f%%)", shift / HOUR,
 			   100 * shift / MAX(now, 1));
@@ -189,7 +188,7 @@ static void _put_bill(struct table *table, const struct history_total *total)
 static void _print_bills(const struct history *history)
 {
 	static const struct table_column columns[] = {
-		{ "BILLING HOURS OF" }, { "as held", SCOLS_FL_RIGHT }
+		{ "BILLING HOURS OF", 0 }, { "as held", SCOLS_FL_RIGHT }
 	};
 	struct table table;
 
@@ -223,10 +222,10 @@ static void _print_doubts(const struct history *history)
 static void _print_partitions(const struct history *history)
 {
 	static const struct table_column columns[] = {
-		{ "PARTITION" },
+		{ "PARTITION", 0 },
 		{ "JOBS", SCOLS_FL_RIGHT },
-		{ "SAFE" },
-		{ "BECAUSE" },
+		{ "SAFE", 0 },
+		{ "BECAUSE", 0 },
 	};
 	struct table table = { 0 };
 

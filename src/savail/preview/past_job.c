@@ -54,7 +54,8 @@ static bool _read_nodes(const struct cluster_state *cluster,
 
 	if (!hosts)
 		return false;
-	evidence->nodes = xcalloc(slurm_hostlist_count(hosts) + 1, NODE_POINTER);
+	evidence->nodes =
+		xcalloc(slurm_hostlist_count(hosts) + 1, NODE_POINTER);
 	while (known && (name = slurm_hostlist_shift(hosts))) {
 		const node_info_t *node = _find_node(cluster->nodes, name);
 

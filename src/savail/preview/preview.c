@@ -193,8 +193,9 @@ static void _add_total(json_object *item, const struct total *total)
 		json_object *jobs = jsonout_object(item, changes[change].key);
 
 		for (size_t i = 0; i < AVAIL_POLICY_COUNT; i++)
-			jsonout_number(jobs, avail_policy_name(columns_policies[i]),
-				       total->changes[columns_policies[i]][change]);
+			jsonout_number(
+				jobs, avail_policy_name(columns_policies[i]),
+				total->changes[columns_policies[i]][change]);
 	}
 }
 
@@ -230,7 +231,8 @@ static void _print_json(const struct preview *preview)
 
 static void _print_jobs(const struct preview *preview)
 {
-	struct table table = columns_table(job_columns, ARRAY_SIZE(job_columns));
+	struct table table =
+		columns_table(job_columns, ARRAY_SIZE(job_columns));
 
 	for (uint32_t i = 0; i < preview->count; i++) {
 		const struct row *row = &preview->rows[i];
@@ -245,7 +247,8 @@ static void _print_jobs(const struct preview *preview)
 
 static void _print_users(const struct totals *totals)
 {
-	struct table table = columns_table(user_columns, ARRAY_SIZE(user_columns));
+	struct table table =
+		columns_table(user_columns, ARRAY_SIZE(user_columns));
 
 	for (uint32_t i = 0; i <= totals->count; i++) {
 		const struct total *total =

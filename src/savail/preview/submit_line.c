@@ -9,9 +9,9 @@
 #include "util/words.h"
 
 /* The options after which the next word is not a value. */
-#define LONG_FLAGS \
+#define LONG_FLAGS                                                            \
 	"contiguous,exact,exclusive,hold,immediate,label,no-kill,no-requeue," \
-	"no-shell,overcommit,overlap,oversubscribe,parsable,pty,quiet," \
+	"no-shell,overcommit,overlap,oversubscribe,parsable,pty,quiet,"       \
 	"requeue,spread-job,unbuffered,verbose,wait,x11"
 #define SHORT_FLAGS "EHIKOQXZklsuv"
 
@@ -65,8 +65,8 @@ struct submit_line submit_line_read(const char *text)
 	char *copy = xstrdup(text), *rest = copy;
 	const char *program = strsep(&rest, " ");
 	struct submit_line line = {
-		.complete = xstrstr(program, "srun") ||
-			    xstrstr(program, "salloc"),
+		.complete =
+			xstrstr(program, "srun") || xstrstr(program, "salloc"),
 	};
 
 	line.batch = !line.complete;

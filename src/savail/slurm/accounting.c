@@ -94,7 +94,7 @@ bool accounting_is_private(const slurm_conf_t *config)
 
 	if (!getuid() || (getuid() == config->slurm_user_id))
 		return false;
-	if (!(settings = slurmdb_config_get(connection)))
+	if (!(settings = compat_slurmdbd_config(connection)))
 		return true;
 	hides = list_find_first(settings, _hides_jobs, "PrivateData");
 	list_destroy(settings);
@@ -150,7 +150,7 @@ const slurmdb_job_rec_t *accounting_find(const struct job_id *id)
 			     .step_het_comp = NO_VAL },
 	};
 	slurmdb_job_cond_t condition = _condition();
-	struct lookup lookup = { id };
+	struct lookup lookup = { .id = id };
 
 	if (id->tasks && (id->tasks[1] != '['))
 		step.array_task_id = strtoul(id->tasks + 1, NULL, 10);
@@ -189,7 +189,9 @@ static int _visit(void *x, void *arg)
 /* Backwards, so that a window widened by idle years meets no busy ones. */
 void accounting_each_ended(time_t since, accounting_visit_f visit, void *arg)
 {
-	struct window window = { .last = time(NULL), visit, arg };
+	struct window window = { .last = time(NULL),
+				 .visit = visit,
+				 .arg = arg };
 	slurmdb_job_cond_t condition = _condition();
 	time_t width = FIRST_WINDOW, widest = WIDEST_WINDOW;
 
@@ -242,8 +244,8 @@ uint32_t accounting_tres_id(const char *name)
 
 uint64_t accounting_tres(const char *list, uint32_t id)
 {
-	uint64_t count = slurmdb_find_tres_count_in_string((char *) list,
-							   (int) id);
+	uint64_t count =
+		slurmdb_find_tres_count_in_string((char *) list, (int) id);
 
 	return (count >= NO_CONSUME_VAL64) ? 0 : count;
 }
@@ -253,7 +255,8 @@ static int _add_edges(void *x, void *arg)
 {
 	const slurmdb_step_rec_t *step = x;
 	struct edges *edges = arg;
-	uint64_t task = accounting_tres(step->stats.tres_usage_in_max, TRES_MEM);
+	uint64_t task =
+		accounting_tres(step->stats.tres_usage_in_max, TRES_MEM);
 	uint64_t bytes = avail_max(
 		accounting_tres(step->stats.tres_usage_in_tot, TRES_MEM), task);
 	struct edge *next = &edges->all[edges->count++];
@@ -304,8 +307,8 @@ struct peak accounting_peak(const slurmdb_job_rec_t *job)
 	xfree(edges.all);
 	return (struct peak){
 		.total_mb = accounting_mb(most),
-		.node_mb = accounting_mb(avail_max(
-			edges.node_bytes, most / avail_max(nodes, 1))),
+		.node_mb = accounting_mb(avail_max(edges.node_bytes,
+						   most / avail_max(nodes, 1))),
 	};
 }
 

@@ -130,6 +130,20 @@ typedef list_t *list_ptr;
 typedef List list_ptr;
 #endif
 
+/* slurmdbd.conf as a list of config_key_pair_t, or NULL. */
+static inline list_ptr compat_slurmdbd_config(void *connection)
+{
+#if SLURM_SINCE(26, 5)
+	static slurmdbd_conf_t *config; /* left to the exit */
+
+	return slurmdb_config_get(connection, &config) ?
+		       NULL :
+		       slurmdb_config_get_keypairs(config);
+#else
+	return slurmdb_config_get(connection);
+#endif
+}
+
 #ifndef PRIORITY_FLAGS_MAX_TRES_GRES
 #define PRIORITY_FLAGS_MAX_TRES_GRES 0
 #endif

@@ -120,9 +120,10 @@ static void _advise(const struct cluster_state *cluster, struct ending *ending)
 			mb);
 	} else if (mb && (mb < each_mb) && (_state(ending) == JOB_COMPLETE)) {
 		ending->suggested_mb = mb;
-		ending->advice = xstrdup_printf(
-			"--mem=%" PRIu64 "M would cover that peak with a margin.",
-			mb);
+		ending->advice =
+			xstrdup_printf("--mem=%" PRIu64
+				       "M would cover that peak with a margin.",
+				       mb);
 	}
 }
 
@@ -243,7 +244,8 @@ void why_report_ended(const struct cluster_state *cluster,
 		if (record && (record->start == job->start_time))
 			_read_use(cluster->config, record, &ending);
 		else
-			ending.no_peak = "accounting does not show this run yet";
+			ending.no_peak =
+				"accounting does not show this run yet";
 	}
 	xfree(text);
 	_report(cluster, &ending, json);

@@ -9,6 +9,7 @@
 #include "fit/preemption.h"
 #include "util/text.h"
 #include "why/limits.h"
+#include "why/ended.h"
 
 struct moment why_moment(time_t when)
 {
@@ -170,27 +171,6 @@ static enum status _explain_pending(const struct cluster_state *cluster,
 	return STATUS_FINDINGS;
 }
 
-static void _report_ended(const struct cluster_state *cluster,
-			  const job_info_t *job, bool json)
-{
-	char *words = xstrdup_printf(
-		"waits for nothing: it is %s",
-		slurm_job_state_string(job->job_state & JOB_STATE_BASE));
-
-	if (json) {
-		const char *names = job->partition;
-		json_object *root = why_json(
-			cluster, job, cluster_next_partition(cluster, &names),
-			"ended", words);
-
-		jsonout_array(root, "nodes");
-		jsonout_print(root);
-	} else {
-		why_headline(job, words);
-	}
-	xfree(words);
-}
-
 /* Of several records, one that waits comes first, and then one that runs. */
 static uint64_t _rank(const job_info_t *job)
 {
@@ -212,11 +192,6 @@ static const job_info_t *_find(const struct cluster_state *cluster,
 		    (!found || (_rank(job) < _rank(found))))
 			found = job;
 	}
-	if (!found)
-		die("Slurm has no job %s%s", id->text,
-		    (cluster->config->private_data & PRIVATE_DATA_JOBS) ?
-			    ", or you have no permission to see it" :
-			    "; sacct knows jobs that ended a while ago");
 	return found;
 }
 
@@ -229,13 +204,16 @@ static enum status _run(const struct invocation *invocation)
 	const char *others;
 
 	cluster = cluster_load();
-	job = _find(&cluster, &id);
+	if (!(job = _find(&cluster, &id))) {
+		why_report_forgotten(&cluster, &id, invocation->json);
+		return STATUS_FINE;
+	}
 	if (IS_JOB_PENDING(job)) {
 		preemption_load(&cluster);
 		return _explain_pending(&cluster, &id, job, invocation->json);
 	}
 	if (IS_JOB_FINISHED(job)) {
-		_report_ended(&cluster, job, invocation->json);
+		why_report_ended(&cluster, job, invocation->json);
 		return STATUS_FINE;
 	}
 
@@ -255,6 +233,7 @@ const struct command why_command = {
 	.description =
 		"Say what a job waits for and what would change that, and list the nodes\n"
 		"by cause. For a running job, show how each node's memory was arrived at.\n"
+		"For one that has ended, show what it held and used, and what to ask for.\n"
 		"Exits with 1 if the job waits, and 0 if it runs or has ended.\n",
 	.examples =
 		"  savail why 1234\n"
