@@ -10,7 +10,7 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
-from benchmark import client, meters, report, rig, savail
+from benchmark import client, history, meters, report, rig, savail
 from benchmark.workloads import WORKLOADS, churn
 from harness import ClusterError, Site
 from soak import positive
@@ -51,6 +51,8 @@ def parse_arguments() -> argparse.Namespace:
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--churn", action="store_true")
     mode.add_argument("--savail", action="store_true")
+    mode.add_argument("--history", action="store_true")
+    parser.add_argument("--wide", action="store_true")
     parser.add_argument("--json", type=output)
     parser.add_argument("--plot", type=output)
 
@@ -65,10 +67,15 @@ def parse_arguments() -> argparse.Namespace:
     elif parser.parse_args().savail:
         refuse("--savail", "only", "instructions", "plot")
         parser.set_defaults(nodes=[10000], jobs=50000, repeats=3)
+    elif parser.parse_args().history:
+        refuse("--history", "only", "repeats", "instructions", "plot")
+        parser.set_defaults(nodes=[1000], jobs=1000000)
     else:
         parser.set_defaults(nodes=[400, 4000, 10000], jobs=1000, repeats=3,
                             only=list(WORKLOADS))
     options = parser.parse_args()
+    if options.wide and not options.savail:
+        parser.error("--wide needs --savail")
     if options.savail and options.jobs < options.nodes[-1]:
         parser.error("--savail needs at least as many --jobs as --nodes")
     for name, program in (("instructions", "valgrind"), ("plot", "gnuplot")):
@@ -138,7 +145,7 @@ def measure_savail(options: argparse.Namespace, program: Path) -> None:
     for nodes in options.nodes:
         with rig.bring_up("cons_avail", nodes, program, options.meter,
                           parameters=savail.SCHEDULER) as up:
-            ids = savail.populate(up, options.jobs)
+            ids = savail.populate(up, options.jobs, options.wide)
             jobs = {state: len(ids[state]) for state in ids}
             print(f"{nodes} nodes, {jobs['running']} jobs running and "
                   f"{jobs['pending']} pending; medians of {options.repeats}."
@@ -149,9 +156,21 @@ def measure_savail(options: argparse.Namespace, program: Path) -> None:
                 save(options, savail=results)
 
 
+def measure_history(options: argparse.Namespace, program: Path) -> None:
+    results = []
+    for nodes in options.nodes:
+        usage = history.measure(program.parent, nodes, options.jobs)
+        print(f"{options.jobs} jobs on {nodes} nodes: {usage.wall_s:.1f} s, "
+              f"{usage.cpu_s:.1f} s of CPU, peak {usage.peak_mb:.0f} MB",
+              flush=True)
+        results.append({"nodes": nodes, "jobs": options.jobs, **asdict(usage)})
+        save(options, history=results)
+
+
 def main() -> None:
     options = parse_arguments()
     measure = (measure_savail if options.savail
+               else measure_history if options.history
                else measure_memory if options.churn else measure_cost)
     try:
         with tempfile.TemporaryDirectory(prefix="cons_avail-") as folder:

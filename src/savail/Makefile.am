@@ -53,6 +53,7 @@ savail_SOURCES = \
 	fit/reservations.c fit/reservations.h \
 	fit/shortage.c fit/shortage.h \
 	why/limits.c why/limits.h \
+	fit/wide_job.c fit/wide_job.h \
 	why/ended.c why/ended.h \
 	why/pending.c \
 	why/sentence.c \

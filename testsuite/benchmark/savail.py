@@ -50,23 +50,29 @@ class Result:
             f"{ours.peak_mb - floor.peak_mb:.1f}", sum(self.requests.values()))
 
 
-def _queue(jobs: int) -> Iterator[Request]:
+def _queue(jobs: int, widest: int) -> Iterator[Request]:
     dice = random.Random(3)
     for _ in range(jobs):
         nodes = dice.choice([1, 1, 2, 4, 8])
+        if widest and nodes == 1:
+            nodes = dice.randint(widest // 5, widest)
         yield Request(nodes, tasks=nodes * dice.randint(1, 16),
                       exclusive=dice.random() < 0.5,
                       mem_per_cpu=dice.randint(100, MB_PER_CORE))
 
 
-def populate(rig: Rig, jobs: int) -> dict[str, list[str]]:
-    """Fill every node and queue the rest; return the ids by state."""
+def populate(rig: Rig, jobs: int, wide: bool) -> dict[str, list[str]]:
+    """Fill every node and queue the rest; return the ids by state.
+
+    If wide, two in five of the rest want a tenth to a half of the nodes.
+    """
     occupants = [OCCUPANTS[index % len(OCCUPANTS)]
                  for index in range(rig.nodes // 2)]
     occupants += [Request(1)] * (rig.nodes % 2)
     # Slurm looks for no nodes for a job above MaxTime, so it queues quickly.
     rig.cluster.run("scontrol update PartitionName=main MaxTime=1")
-    rig.send("submit", [*occupants, *_queue(jobs - len(occupants))])
+    queue = _queue(jobs - len(occupants), rig.nodes // 2 if wide else 0)
+    rig.send("submit", [*occupants, *queue])
     rig.cluster.run("scontrol update PartitionName=main MaxTime=UNLIMITED")
     rig.wait_for("started", len(occupants))
     ids = {state: rig.cluster.run(f"squeue -h -t {codes} -o %A").stdout.split()

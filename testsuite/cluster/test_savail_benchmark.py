@@ -23,3 +23,10 @@ def test_too_few_jobs_are_refused():
     run = benchmark("--savail --nodes=400 --jobs=100")
     assert run.returncode == 2
     assert "at least as many --jobs as --nodes" in run.stderr
+
+
+def test_history_is_replayed_in_full():
+    """The benchmark fails unless savail counts every job once."""
+    run = benchmark("--history --nodes=20 --jobs=3000")
+    assert run.returncode == 0, run.stderr
+    assert "3000 jobs on 20 nodes" in run.stdout

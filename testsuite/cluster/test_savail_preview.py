@@ -6,6 +6,7 @@ import random
 import shlex
 
 import pytest
+from harness import cloud
 from support import REFUSED, X, holds, nodes, unless_refused
 
 NODES = [nodes("n[1-4]"), nodes("vast", 48000, extra="Weight=9 Features=vast"),
@@ -110,6 +111,43 @@ def test_drawn_jobs_then_hold_what_was_foretold(under, policy):
         held.append(None if job == REFUSED else sum(job.memory()))
         cluster.cancel_all()
     assert dict(zip(queued, foretold)) == dict(zip(queued, held))
+
+
+def test_a_request_above_max_mem_per_node_does_not_fit(private):
+    cluster = private([nodes("n1")])
+    cluster.submit("--hold --mem=2000")
+    cluster.run("scontrol update PartitionName=main MaxMemPerNode=1000")
+    job, = preview(cluster)["jobs"]
+    assert {job["now_mb"], *job["mb"].values()} == {None}
+
+
+def test_wide_jobs_are_sized_as_if_node_by_node(private):
+    """A job that excludes a node, even one it cannot use, is sized so."""
+    cluster = private(
+        [nodes("a[1-40]", 2800, 8, cloud.NODE),
+         nodes("b[1-30]", 9000, 4, f"ThreadsPerCore=2 {cloud.NODE}"),
+         nodes("c[1-50]", 6000, 16, f"Weight=5 {cloud.NODE}"),
+         nodes("spare")],
+        ["PartitionName=main Nodes=a[1-40],b[1-30],c[1-50] Default=YES",
+         "PartitionName=spare Nodes=spare"],
+        {**cloud.SETTINGS, "DefMemPerCPU": 100})
+    dice, queued = random.Random(1), []
+    for _ in range(80):
+        count = dice.randint(32, 110)
+        options = " ".join([
+            dice.choice([f"-N{count}", f"-N{count} --ntasks-per-node=3",
+                         f"-N{count} -n{count * 2}", f"-n{count * 8}",
+                         f"-N{count} -n{dice.randint(count, count * 4)}"]),
+            dice.choice(["", "", "-c2"]), dice.choice([X, X, ""]),
+            dice.choice(["", "--mem=0", "--mem=4000", "--mem-per-cpu=300",
+                         "--mem-per-cpu=900"])])
+        if unless_refused(cluster.submit, f"--hold {options}") != REFUSED:
+            cluster.submit(f"--hold -x spare {options}")
+            queued.append(options)
+    assert len(queued) > 40
+    sizes = [job["mb"] for job in json.loads(cluster.run(
+        "savail preview --all --json", check=False).stdout)["jobs"]]
+    assert dict(zip(queued, sizes[::2])) == dict(zip(queued, sizes[1::2]))
 
 
 def test_an_excluded_node_is_left_out(shared):

@@ -5,13 +5,18 @@
 
 #include "avail_math.h"
 #include "fit/placement.h"
+#include "fit/wide_job.h"
 
 static uint64_t _pending(const struct cluster_state *cluster,
 			 const struct job_request *request,
 			 enum avail_policy policy)
 {
-	struct job_memory sized = placement_find(cluster, request, policy);
+	struct job_memory sized;
+	uint64_t mb;
 
+	if (wide_job_total(cluster, request, policy, &mb))
+		return mb;
+	sized = placement_find(cluster, request, policy);
 	job_memory_free(&sized);
 	return sized.fits ? sized.total_mb : FORECAST_NO_FIT;
 }

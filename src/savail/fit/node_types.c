@@ -17,6 +17,7 @@ struct typed_node {
 	uint64_t usable_mb;
 	uint32_t type;
 	uint32_t next_type; /* the position of the next node of another type */
+	uint32_t like_count; /* it and the like nodes that follow it */
 };
 
 static int _compare(uint64_t a, uint64_t b)
@@ -86,6 +87,10 @@ static void _group(struct node_types *made, const node_info_t **sorted)
 		if (nodes[i].type != nodes[i + 1].type)
 			next = i + 1;
 		nodes[i].next_type = next;
+		nodes[i].like_count = 1;
+		if ((next > (i + 1)) &&
+		    (nodes[i].usable_mb == nodes[i + 1].usable_mb))
+			nodes[i].like_count += nodes[i + 1].like_count;
 	}
 	made->nodes = nodes;
 }
@@ -136,6 +141,13 @@ const struct node_types *node_types_get(const struct cluster_state *cluster,
 	if (!tsearch(made, &known, _by_key))
 		die("out of memory");
 	return made;
+}
+
+const node_info_t *node_types_run(const struct node_types *node_types,
+				  uint32_t position, uint32_t *count)
+{
+	*count = node_types->nodes[position].like_count;
+	return node_types->nodes[position].node;
 }
 
 /* The least memory with which a node of the type suits. */

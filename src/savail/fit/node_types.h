@@ -34,6 +34,10 @@ const struct node_types *node_types_get(const struct cluster_state *cluster,
 /* Whether the two are of one type and have the same memory. */
 bool node_types_alike(const node_info_t *a, const node_info_t *b);
 
+/* The node at a position by Weight; count like nodes in a row start there. */
+const node_info_t *node_types_run(const struct node_types *node_types,
+				  uint32_t position, uint32_t *count);
+
 /*
  * Offer take() each node that suits(), the lowest Weight first, until it
  * returns true. Once a node does not suit, none of its type with as little
