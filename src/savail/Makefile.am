@@ -52,9 +52,9 @@ savail_SOURCES = \
 	fit/preemption.c fit/preemption.h \
 	fit/reservations.c fit/reservations.h \
 	fit/shortage.c fit/shortage.h \
-	why/limits.c why/limits.h \
 	fit/wide_job.c fit/wide_job.h \
 	why/ended.c why/ended.h \
+	why/limits.c why/limits.h \
 	why/pending.c \
 	why/sentence.c \
 	why/started.c \
