@@ -26,12 +26,15 @@ savail_SOURCES = \
 	slurm/node.h \
 	slurm/node_extra.c slurm/node_extra.h \
 	slurm/node_jobs.c slurm/node_jobs.h \
+	slurm/node_names.c slurm/node_names.h \
 	slurm/site.c slurm/site.h \
+	slurm/topology.c slurm/topology.h \
 	slurm/tres.c slurm/tres.h \
 	fit/cause.c fit/cause.h \
 	fit/constraint.c fit/constraint.h \
 	fit/fit_test.h \
 	fit/forecast.c fit/forecast.h \
+	fit/grouping.c fit/grouping.h \
 	fit/job_memory.c fit/job_memory.h \
 	fit/job_request.c fit/job_request.h \
 	fit/limits.h \
@@ -43,9 +46,11 @@ savail_SOURCES = \
 	fit/limits_report.c \
 	fit/limits_steps.c \
 	fit/limits_words.c \
+	fit/licenses.c fit/licenses.h \
 	fit/node_fit.c fit/node_fit.h \
 	fit/node_types.c fit/node_types.h \
 	fit/node_usage.c fit/node_usage.h \
+	fit/order.c fit/order.h \
 	fit/partition_bar.c fit/partition_bar.h \
 	fit/partition_fit.c fit/partition_fit.h \
 	fit/placement.c fit/placement.h \
@@ -56,6 +61,7 @@ savail_SOURCES = \
 	why/ended.c why/ended.h \
 	why/limits.c why/limits.h \
 	why/pending.c \
+	why/queue.c why/queue.h \
 	why/sentence.c \
 	why/started.c \
 	why/why.c why/why.h \

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define SLURM_BACKWARD_COMPAT /* slurm_load_job() by number, from 26.05 */
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
 
@@ -30,6 +31,8 @@ static int _load(const char *request)
 		return slurm_load_partitions(0, &partitions, SHOW_ALL);
 	if (!strcmp(request, "REQUEST_JOB_INFO"))
 		return slurm_load_jobs(0, &jobs, detail | SHOW_LOCAL);
+	if (!strcmp(request, "REQUEST_JOB_INFO_SINGLE"))
+		return slurm_load_job(&jobs, 1, detail | SHOW_LOCAL);
 	if (!strcmp(request, "REQUEST_NODE_INFO"))
 		return slurm_load_node(0, &nodes, detail);
 	if (!strcmp(request, "REQUEST_NODE_INFO_SINGLE"))

@@ -24,30 +24,31 @@ def tree(shared, topology):
                      for name in ("n1", "n3")]
 
 
-@table("options, doubt, top", [
-    ("-N2", "the topology", ""),
-    ("-N2 --switches=1@60", "its --switches",
+@table("options, words, top", [
+    ("-N2", "no switch has more than 1 with room", ""),
+    ("-N2 --switches=1@60", "on 1 leaf switch, where at most 1 has room",
      "SwitchName=top Switches=s[1-2]\n"),
 ])
-def test_topology_is_named_as_the_doubt(shared, options, doubt, top):
+def test_topology_is_named(shared, options, words, top):
     cluster, holders = tree(shared, LEAVES + top)
     first, second = refused(cluster, options), cluster.submit(options)
     cluster.wait_for(lambda: second["Reason"] == "Priority")
-    for job, cause in (first, "unknown"), (second, "priority"):
+    for job in first, second:
         report, _ = why(job)
-        assert report["cause"] == cause
-        assert "cannot tell" in report["summary"]
-        assert f"suit {doubt}" in report["summary"]
+        assert report["cause"] == "topology"
+        assert words in report["summary"]
     holders[0].cancel()
     first.wait("RUNNING")
 
 
 def test_topology_is_no_doubt_for_one_node(shared):
     cluster, _ = tree(shared, LEAVES)
-    refused(cluster, "-N2 -n8 -w n[1-2]")
+    head = refused(cluster, "-N2 -n8 -w n[1-2]")
     job = cluster.submit("-w n2 -n2 -t 60")
     cluster.wait_for(lambda: job["Reason"] == "Priority")
-    assert "cannot tell" not in why(job)[0]["summary"]
+    report, _ = why(job)
+    assert (report["cause"], report["ahead"]["id"]) == ("priority", head.id)
+    assert "Without backfill" in report["summary"]
 
 
 if Site.load().version >= (24, 11):  # earlier ones have no --exclusive=topo
@@ -66,12 +67,12 @@ if Site.load().version >= (24, 11):  # earlier ones have no --exclusive=topo
         assert "cannot tell whether they suit its claim" in report["summary"]
 
 
-def test_contiguous_is_named_as_the_doubt(shared):
+def test_contiguous_is_named(shared):
     cluster = shared([quad("n[1-3]")], settings=SETTINGS)
     cluster.allocate("-w n2 -n4")
     report, _ = why(refused(cluster, "-N2 --contiguous"))
-    assert report["cause"] == "unknown"
-    assert "suit its --contiguous" in report["summary"]
+    assert report["cause"] == "topology"
+    assert "at most 1 in a row has room" in report["summary"]
 
 
 @pytest.mark.xdist_group("savail-qos")

@@ -40,6 +40,7 @@ static const struct {
 	[CAUSE_PARTITION] = { .name = "partition" },
 	[CAUSE_LICENSES] = { .name = "licenses" },
 	[CAUSE_PRIORITY] = { .name = "priority" },
+	[CAUSE_TOPOLOGY] = { .name = "topology" },
 	[CAUSE_UNKNOWN] = { .name = "unknown" },
 };
 

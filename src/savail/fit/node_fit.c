@@ -328,6 +328,7 @@ static void _judge(const struct fit_test *test, struct node_fit *fit,
 		_judge_own_cores(&test->request, fit, &usage);
 	_judge_memory(test, fit, usage.mb);
 
+	fit->by_oversubscribe = usage.by_oversubscribe;
 	/* What the jobs there hold is beside the point: they must go. */
 	if ((fit->clash = usage.clash)) {
 		fit->causes &= ~CAUSES_BUSY;
@@ -355,14 +356,16 @@ void node_fit_judge(const struct fit_test *test, struct node_fit *fit)
 		return;
 
 	_judge(test, &preempting, true);
-	if (!(preempting.causes & CAUSES_BUSY)) {
+	/* What preemption cannot free is the cause, such as a suspended job's
+	 * memory. */
+	if (!(preempting.causes & CAUSES_BUSY))
 		preempting.causes |= CAUSE_BIT(CAUSE_PREEMPTION);
-		preempting.memory = fit->memory;
-		preempting.cpus = fit->cpus;
-		preempting.cpus_bound = fit->cpus_bound;
-		preempting.gres = fit->gres;
-		*fit = preempting;
-	}
+	preempting.memory = fit->memory;
+	preempting.cpus = fit->cpus;
+	preempting.cpus_bound = fit->cpus_bound;
+	preempting.gres = fit->gres;
+	preempting.gres_asked = fit->gres_asked;
+	*fit = preempting;
 }
 
 static uint64_t _room(const struct node_fit *fit, const struct room *room,

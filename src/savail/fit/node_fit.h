@@ -36,6 +36,7 @@ struct node_fit {
 	const char *cpus_bound; /* what cpus is about, if not the whole node */
 	struct gres gres_asked; /* the one that gres is about: one that lacks */
 	const char *clash; /* why the node cannot be shared, or NULL */
+	const job_info_t *by_oversubscribe; /* the job, if that is the clash */
 	struct room tasks_by_cpus, tasks_by_memory, gpus;
 	struct room tasks_unreserved; /* by the CPUs that reservations leave */
 };

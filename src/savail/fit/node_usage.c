@@ -25,6 +25,31 @@ static const char *_owner_clash(const struct fit_test *test,
 	return NULL;
 }
 
+/* Whether cons_tres takes the job for one that may share its cores. */
+static bool _oversubscribes(const struct job_request *request)
+{
+	return (request->partition->max_share & SHARED_FORCE) ||
+	       (node_usage_shares(request) > 1);
+}
+
+/* cons_tres keeps the jobs that may share cores and the others on separate
+ * nodes. */
+static const char *_sharing_clash(const struct job_request *request,
+				  const struct occupant *occupant)
+{
+	const partition_info_t *partition = occupant->partition;
+
+	if (_oversubscribes(request))
+		return (occupant->job->job_resrcs->node_req ==
+			NODE_CR_ONE_ROW) ?
+			       "it may oversubscribe, and a job that started without OverSubscribe has the node" :
+			       NULL;
+	if (partition && (partition != request->partition) &&
+	    ((partition->max_share & ~SHARED_FORCE) > 1))
+		return "a partition with OverSubscribe has the node";
+	return NULL;
+}
+
 struct node_usage node_usage_read(const struct fit_test *test, uint32_t index,
 				  bool preempt)
 {
@@ -35,6 +60,8 @@ struct node_usage node_usage_read(const struct fit_test *test, uint32_t index,
 	struct node_usage usage = { .mb = compat_node_alloc_mb(node) };
 	uint64_t seen_cpus = 0, hidden_cpus;
 	bool blocked = false, others = false;
+	const char *sharing_clash = NULL;
+	const job_info_t *unlike = NULL;
 
 	for_each_occupant(occupant, test->node_jobs, index) {
 		const job_info_t *job = occupant->job;
@@ -59,11 +86,16 @@ struct node_usage node_usage_read(const struct fit_test *test, uint32_t index,
 					occupant_cpus(occupant);
 			others |= (job->user_id != request->job->user_id);
 		}
-		if (job_spec_occupies(IS_JOB_SUSPENDED(job), job->priority,
-				      test->cluster->config->preempt_mode))
-			blocked |= (avail_conflict_action(&newcomer, &sharing,
-							  preemption) ==
-				    AVAIL_CONFLICT_BLOCK);
+		if (!job_spec_occupies(IS_JOB_SUSPENDED(job), job->priority,
+				       test->cluster->config->preempt_mode))
+			continue;
+		blocked |= (avail_conflict_action(&newcomer, &sharing,
+						  preemption) ==
+			    AVAIL_CONFLICT_BLOCK);
+		if (!sharing_clash && (preemption != AVAIL_PREEMPT_REMOVE)) {
+			sharing_clash = _sharing_clash(request, occupant);
+			unlike = job;
+		}
 	}
 
 	hidden_cpus = avail_sub(compat_node_alloc_cpus(node), seen_cpus);
@@ -76,6 +108,10 @@ struct node_usage node_usage_read(const struct fit_test *test, uint32_t index,
 		usage.clash = "a job has its part of the topology alone";
 	else
 		usage.clash = _owner_clash(test, node, others || hidden_cpus);
+	if (!usage.clash && sharing_clash) {
+		usage.clash = sharing_clash;
+		usage.by_oversubscribe = unlike;
+	}
 	return usage;
 }
 

@@ -15,6 +15,7 @@ struct node_usage {
 	uint64_t own_reservation_cpus; /* those of jobs in the job's own
 					  reservation */
 	const char *clash; /* why the node cannot be shared, or NULL */
+	const job_info_t *by_oversubscribe; /* the job, if that is the clash */
 };
 
 /* With preempt, leave out what the job can take by preemption. */

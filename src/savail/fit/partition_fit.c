@@ -32,23 +32,24 @@ static uint64_t _sum_of_largest(uint64_t *values, uint32_t count, uint32_t most)
 
 /* Using only the nodes that meet one of these parts of the constraint. */
 static bool _fits_within(const struct partition_fit *part_fit, uint32_t gone,
-			 uint32_t parts)
+			 uint32_t parts, const struct node_fit *const *nodes,
+			 uint32_t count)
 {
 	const struct job_request *request = &part_fit->test.request;
 	const struct constraint *constraint = &part_fit->constraint;
-	uint64_t *tasks = xcalloc(part_fit->count + 1, sizeof(*tasks));
-	uint64_t *gpus = xcalloc(part_fit->count + 1, sizeof(*gpus));
-	uint32_t open = 0, meeting[CONSTRAINT_MAX_PARTS] = { 0 };
+	uint64_t *tasks = xcalloc(count + 1, sizeof(*tasks));
+	uint64_t *gpus = xcalloc(count + 1, sizeof(*gpus));
+	uint32_t open = 0, required = 0, meeting[CONSTRAINT_MAX_PARTS] = { 0 };
 	bool fits = true;
 
-	for (uint32_t i = 0; i < part_fit->count; i++) {
-		const struct node_fit *fit = &part_fit->nodes[i];
+	for (uint32_t i = 0; i < count; i++) {
+		const struct node_fit *fit =
+			nodes ? nodes[i] : &part_fit->nodes[i];
 
 		if ((fit->causes & ~gone) ||
-		    ((parts != ANY_PART) && !(fit->parts_met & parts))) {
-			fits &= !fit->required;
+		    ((parts != ANY_PART) && !(fit->parts_met & parts)))
 			continue;
-		}
+		required += fit->required;
 		tasks[open] = node_fit_tasks(&part_fit->test, fit, gone);
 		gpus[open++] = node_fit_gpus(fit, gone);
 		for (uint32_t part = 0; part < constraint->part_count; part++)
@@ -57,7 +58,8 @@ static bool _fits_within(const struct partition_fit *part_fit, uint32_t gone,
 
 	for (uint32_t part = 0; part < constraint->part_count; part++)
 		fits &= (meeting[part] >= constraint->nodes_for[part]);
-	fits = fits && (open >= request->min_nodes) &&
+	fits = fits && (required == part_fit->required) &&
+	       (open >= request->min_nodes) &&
 	       (_sum_of_largest(tasks, open, request->max_nodes) >=
 		request->tasks) &&
 	       (_sum_of_largest(gpus, open, request->max_nodes) >=
@@ -67,17 +69,23 @@ static bool _fits_within(const struct partition_fit *part_fit, uint32_t gone,
 	return fits;
 }
 
-/* Whether the job would have its nodes, were these causes gone. */
-static bool _fits(const struct partition_fit *part_fit, uint32_t gone)
+bool partition_fit_among(const struct partition_fit *part_fit, uint32_t gone,
+			 const struct node_fit *const *nodes, uint32_t count)
 {
 	uint32_t alternatives = part_fit->constraint.alternatives;
 
 	if (!alternatives)
-		return _fits_within(part_fit, gone, ANY_PART);
+		return _fits_within(part_fit, gone, ANY_PART, nodes, count);
 	for (uint32_t part = 1; part; part <<= 1)
-		if ((alternatives & part) && _fits_within(part_fit, gone, part))
+		if ((alternatives & part) &&
+		    _fits_within(part_fit, gone, part, nodes, count))
 			return true;
 	return false;
+}
+
+static bool _fits(const struct partition_fit *part_fit, uint32_t gone)
+{
+	return partition_fit_among(part_fit, gone, NULL, part_fit->count);
 }
 
 /* Which of these is the first cause on the most nodes that could serve. */
@@ -143,7 +151,7 @@ static void _list_nodes(struct partition_fit *part_fit,
 		required++;
 	}
 
-	part_fit->count = 0;
+	part_fit->count = part_fit->required = 0;
 	for_each_index(index, request->partition->node_inx) {
 		struct constraint constraint;
 		struct node_fit fit;
@@ -164,6 +172,7 @@ static void _list_nodes(struct partition_fit *part_fit,
 		if (!fit.required && (required >= request->max_nodes))
 			fit.causes |= CAUSE_BIT(CAUSE_EXCLUDED);
 		fit.required &= (required <= request->max_nodes);
+		part_fit->required += fit.required;
 		nodes[part_fit->count++] = fit;
 	}
 }

@@ -109,9 +109,9 @@ static uint16_t _mode_by_partition(const struct cluster_state *cluster,
 	return _own_mode(occupant->partition, cluster_mode);
 }
 
-enum avail_preemption preemption_of(const struct cluster_state *cluster,
-				    const struct job_request *request,
-				    const struct occupant *occupant)
+static uint16_t _mode(const struct cluster_state *cluster,
+		      const struct job_request *request,
+		      const struct occupant *occupant)
 {
 	uint16_t mode = PREEMPT_MODE_OFF;
 
@@ -119,5 +119,22 @@ enum avail_preemption preemption_of(const struct cluster_state *cluster,
 		mode = _mode_by_qos(cluster, request->job, occupant->job);
 	else if (xstrstr(cluster->config->preempt_type, "partition_prio"))
 		mode = _mode_by_partition(cluster, request, occupant);
-	return job_spec_preemption(mode, cluster->config->preempt_mode);
+	return mode;
+}
+
+enum avail_preemption preemption_of(const struct cluster_state *cluster,
+				    const struct job_request *request,
+				    const struct occupant *occupant)
+{
+	return job_spec_preemption(_mode(cluster, request, occupant),
+				   cluster->config->preempt_mode);
+}
+
+bool preemption_lacks_gang(const struct cluster_state *cluster,
+			   const struct job_request *request,
+			   const struct occupant *occupant)
+{
+	return !_is_by_qos(cluster) &&
+	       !(cluster->config->preempt_mode & PREEMPT_MODE_GANG) &&
+	       (_mode(cluster, request, occupant) & PREEMPT_MODE_SUSPEND);
 }

@@ -18,4 +18,9 @@ enum avail_preemption preemption_of(const struct cluster_state *cluster,
 				    const struct job_request *request,
 				    const struct occupant *occupant);
 
+/* Whether its partition would have it suspended, had the cluster GANG. */
+bool preemption_lacks_gang(const struct cluster_state *cluster,
+			   const struct job_request *request,
+			   const struct occupant *occupant);
+
 #endif

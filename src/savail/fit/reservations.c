@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "slurm/controller.h"
 #include "util/words.h"
@@ -43,17 +44,27 @@ struct own_reservations reservations_own(const reserve_info_msg_t *reservations,
 	return own;
 }
 
-static bool _overlaps(const struct job_request *request,
-		      const reserve_info_t *reservation)
+time_t reservations_job_end(const struct job_request *request)
 {
 	const job_info_t *job = request->job;
 	time_t minutes = job->time_min ? job->time_min : job->time_limit;
-	time_t now = time(NULL);
 
 	if (minutes == NO_VAL)
 		minutes = request->partition->max_time;
-	return (reservation->end_time > now) &&
-	       (reservation->start_time <= now + minutes * SECONDS_PER_MINUTE);
+	return time(NULL) + minutes * SECONDS_PER_MINUTE;
+}
+
+bool reservations_may_be_hidden(const struct cluster_state *cluster)
+{
+	return (cluster->config->private_data & PRIVATE_DATA_RESERVATIONS) &&
+	       getuid() && (getuid() != cluster->config->slurm_user_id);
+}
+
+static bool _overlaps(const struct job_request *request,
+		      const reserve_info_t *reservation)
+{
+	return (reservation->end_time > time(NULL)) &&
+	       (reservation->start_time <= reservations_job_end(request));
 }
 
 /* The length of a list such as "0-3,8". */

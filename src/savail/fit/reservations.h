@@ -26,6 +26,12 @@ const reserve_info_msg_t *reservations_load(void);
 struct own_reservations reservations_own(const reserve_info_msg_t *reservations,
 					 const job_info_t *job);
 
+/* The earliest that the job's time limit would be up, were it to start now. */
+time_t reservations_job_end(const struct job_request *request);
+
+/* Whether PrivateData may keep some of them from this user. */
+bool reservations_may_be_hidden(const struct cluster_state *cluster);
+
 /* One for each node index, were the job to start now. xfree() the result. */
 struct reserved *reservations_by_node(const struct cluster_state *cluster,
 				      const reserve_info_msg_t *reservations,

@@ -5,7 +5,21 @@
 
 #include "slurm/controller.h"
 
-struct cluster_state cluster_load(void)
+#define JOB_FLAGS (SHOW_DETAIL | SHOW_LOCAL)
+
+static bool _any_waits(const job_info_msg_t *jobs, const struct job_id *id)
+{
+	for (uint32_t i = 0; i < jobs->record_count; i++) {
+		const job_info_t *job = &jobs->job_array[i];
+
+		if ((IS_JOB_PENDING(job) || IS_JOB_SUSPENDED(job)) &&
+		    job_id_names(id, job))
+			return true;
+	}
+	return false;
+}
+
+struct cluster_state cluster_load_for(const struct job_id *id)
 {
 	struct cluster_state cluster = { .config = controller_config() };
 
@@ -15,9 +29,17 @@ struct cluster_state cluster_load(void)
 	else
 		cluster.options.policy = AVAIL_POLICY_CONS_TRES;
 	cluster.partitions = controller_partitions();
-	cluster.jobs = controller_jobs(SHOW_DETAIL | SHOW_LOCAL);
+	if (id)
+		cluster.jobs = controller_job(id->number, JOB_FLAGS);
+	if (!cluster.jobs || _any_waits(cluster.jobs, id))
+		cluster.jobs = controller_jobs(JOB_FLAGS);
 	cluster.nodes = controller_nodes();
 	return cluster;
+}
+
+struct cluster_state cluster_load(void)
+{
+	return cluster_load_for(NULL);
 }
 
 const node_info_t *cluster_node(const struct cluster_state *cluster,

@@ -5,6 +5,7 @@
 #define SAVAIL_CLUSTER_STATE_H
 
 #include "avail_options.h"
+#include "slurm/job_id.h"
 #include "util/compat.h"
 
 struct cluster_state {
@@ -34,6 +35,9 @@ static inline bool job_has_started(const job_info_t *job)
 
 /* Makes four requests, or dies. The replies are left to the exit. */
 struct cluster_state cluster_load(void);
+
+/* The same, but the other jobs are left out unless this one waits for them. */
+struct cluster_state cluster_load_for(const struct job_id *id);
 
 /* NULL for a hole, and for a node that is hidden or newer than the reply. */
 const node_info_t *cluster_node(const struct cluster_state *cluster,

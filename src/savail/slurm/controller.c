@@ -110,6 +110,18 @@ node_info_msg_t *controller_node(const char *name)
 	return nodes;
 }
 
+job_info_msg_t *controller_job(uint32_t job_id, uint16_t show_flags)
+{
+	static job_info_msg_t none;
+	job_info_msg_t *jobs = NULL;
+
+	controller_connect();
+	if (compat_load_job(&jobs, job_id, SHOW_ALL | show_flags) &&
+	    (errno != ESLURM_INVALID_JOB_ID))
+		controller_fail("load the job");
+	return jobs ? jobs : &none;
+}
+
 job_info_msg_t *controller_jobs(uint16_t show_flags)
 {
 	job_info_msg_t *jobs = NULL;

@@ -36,4 +36,7 @@ node_info_msg_t *controller_node(const char *name);
 /* show_flags, such as SHOW_DETAIL, are added to SHOW_ALL. */
 job_info_msg_t *controller_jobs(uint16_t show_flags);
 
+/* The same for one job, array or heterogeneous job. Not to be freed. */
+job_info_msg_t *controller_job(uint32_t job_id, uint16_t show_flags);
+
 #endif

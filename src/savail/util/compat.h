@@ -201,20 +201,44 @@ compat_wants_topology_alone(const job_info_t *job,
 #endif
 }
 
-/* Whether the topology can decide which nodes may go together. */
-static inline bool compat_has_topology(const slurm_conf_t *config,
-				       const partition_info_t *partition)
+static inline int compat_load_job(job_info_msg_t **reply, uint32_t job_id,
+				  uint16_t show_flags)
 {
-	const char *plugin = config->topology_plugin;
+#if SLURM_SINCE(26, 5)
+	slurm_step_id_t id = SLURM_STEP_ID_INITIALIZER;
 
-#if SLURM_SINCE(25, 5)
-	if (partition->topology_name) /* one of topology.yaml */
-		return true;
+	id.job_id = job_id;
+	return slurm_load_job(reply, id, show_flags);
+#else
+	return slurm_load_job(reply, job_id, show_flags);
+#endif
+}
+
+/* Whether topology.yaml may set a topology that TopologyPlugin does not show.
+ */
+#define COMPAT_TOPOLOGY_YAML SLURM_SINCE(25, 5)
+
+static inline int compat_load_topology(const partition_info_t *partition,
+				       topo_info_response_msg_t **reply)
+{
+#if COMPAT_TOPOLOGY_YAML
+	return slurm_load_topo(reply, partition->topology_name);
 #else
 	(void) partition;
+	return slurm_load_topo(reply);
 #endif
-	return plugin && !strstr(plugin, "/none") &&
-	       !strstr(plugin, "/default") && !strstr(plugin, "/flat");
+}
+
+static inline void compat_print_topology(FILE *stream,
+					 topo_info_response_msg_t *reply)
+{
+#if SLURM_SINCE(25, 5)
+	slurm_print_topo_info_msg(stream, reply, NULL, NULL, 1);
+#elif SLURM_SINCE(23, 11)
+	slurm_print_topo_info_msg(stream, reply, NULL, 1);
+#else
+	slurm_print_topo_info_msg(stream, reply, 1);
+#endif
 }
 
 static inline bool compat_given_whole_nodes(const job_resources_t *resources)

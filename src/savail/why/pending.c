@@ -79,6 +79,25 @@ static void _fill_node(json_object *item, size_t index, const void *arg)
 		  fit->index);
 }
 
+static void _add_order(json_object *root, const struct order *order)
+{
+	json_object *ahead;
+
+	if (!order->ahead) {
+		jsonout_null(root, "ahead");
+		return;
+	}
+	ahead = jsonout_object(root, "ahead");
+	jsonout_take(ahead, "id", job_id_format(order->ahead));
+	jsonout_string(ahead, "planned_nodes",
+		       order->planned ? order->ahead->sched_nodes : NULL);
+	jsonout_number(ahead, "planned_start",
+		       order->planned ? (uint64_t) order->ahead->start_time :
+					NO_VAL64);
+	jsonout_number(ahead, "backfill_minutes",
+		       order->minutes ? order->minutes : NO_VAL64);
+}
+
 static void _print_json(const struct answer *answer)
 {
 	const struct partition_fit *part_fit = &answer->part_fit;
@@ -94,6 +113,7 @@ static void _print_json(const struct answer *answer)
 	jsonout_bool(root, "constraint_understood",
 		     part_fit->constraint.understood);
 	why_limits_add_json(answer, root);
+	_add_order(root, &answer->order);
 	jsonout_lazy_array(root, "nodes", part_fit->count, _fill_node,
 			   part_fit);
 	jsonout_print(root);
@@ -193,6 +213,10 @@ static char *_describe(const struct fit_test *test, const struct node_fit *fit)
 	case CAUSE_PREEMPTION:
 		return xstrdup("in use");
 	default:
+		if ((test->request.min_nodes > 1) &&
+		    (test->request.min_nodes >= test->request.tasks))
+			return xstrdup_printf("each for 1 of its %u nodes",
+					      test->request.min_nodes);
 		return xstrdup_printf(
 			"for %" PRIu64 " of its %u task%s",
 			MIN(node_fit_tasks(test, fit, 0), test->request.tasks),

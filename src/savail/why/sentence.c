@@ -3,14 +3,10 @@
 
 #include "avail_math.h"
 #include "fit/partition_bar.h"
-#include "fit/preemption.h"
+#include "slurm/job_id.h"
 #include "fit/shortage.h"
 #include "slurm/node.h"
-#include "why/why.h"
-
-#define SAY(answer, kind, ...)     \
-	((answer)->cause = (kind), \
-	 (answer)->words = xstrdup_printf(__VA_ARGS__))
+#include "why/queue.h"
 
 /* Reasons that need no figures. */
 static const struct {
@@ -121,6 +117,12 @@ static bool _say_reason(struct answer *answer, const job_info_t *job)
 		}
 	}
 
+	if ((job->state_reason == WAIT_LICENSES) && why_say_licenses(answer))
+		return true;
+	if ((job->state_reason == WAIT_TIME) &&
+	    why_say_requeued(answer, MAX(job->eligible_time, job->start_time)))
+		return true;
+
 	if (job->state_reason == WAIT_LICENSES)
 		SAY(answer, CAUSE_LICENSES,
 		    "waits for licenses (%s) that other jobs or reservations have to give up",
@@ -148,6 +150,44 @@ static bool _say_reason(struct answer *answer, const job_info_t *job)
 	return answer->words;
 }
 
+/* Add how many nodes are free, if it is nodes that the job is short of. */
+static bool _add_node_count(struct answer *answer)
+{
+	const struct partition_fit *part_fit = &answer->part_fit;
+	const struct job_request *request = &part_fit->test.request;
+	uint32_t alternatives = part_fit->constraint.alternatives;
+	uint32_t open = 0, alike[CONSTRAINT_MAX_PARTS] = { 0 }, most = 0;
+
+	for (uint32_t i = 0; i < part_fit->count; i++) {
+		const struct node_fit *fit = &part_fit->nodes[i];
+
+		if (fit->causes || (fit->partition != request->partition))
+			continue;
+		open++;
+		for (uint32_t part = 0; part < part_fit->constraint.part_count;
+		     part++) {
+			alike[part] +=
+				((fit->parts_met & alternatives) >> part) & 1;
+			most = MAX(most, alike[part]);
+		}
+	}
+
+	if (request->min_nodes < 2)
+		return false;
+	if (open < request->min_nodes)
+		xstrfmtcat(answer->words, ": it needs %u nodes, and %u %s free",
+			   request->min_nodes, open,
+			   (open == 1) ? "is" : "are");
+	else if (alternatives && (most < request->min_nodes))
+		xstrfmtcat(
+			answer->words,
+			": its constraint %s wants %u nodes of one type, and no type has more than %u free",
+			request->job->features, request->min_nodes, most);
+	else
+		return false;
+	return true;
+}
+
 static void _say_shortage(struct answer *answer, const char *what,
 			  const char *unit)
 {
@@ -171,7 +211,9 @@ static void _say_shortage(struct answer *answer, const char *what,
 			": under DefMemPerCPU=0 it needs a node where no job holds any; it can start sooner with --mem");
 		return;
 	}
-	if (figures)
+	if (!lasting && _add_node_count(answer))
+		nearest = NULL;
+	else if (figures)
 		xstrfmtcat(answer->words,
 			   ": it needs %" PRIu64 "%s on %s, which has %" PRIu64
 			   "%s %s",
@@ -210,32 +252,33 @@ static bool _fits_one_node(const struct partition_fit *part_fit)
 	return false;
 }
 
-/* What restricts which nodes the job may have together, or NULL. */
-static const char *_placement(const struct partition_fit *part_fit)
+/* What may restrict the job's nodes in ways that are not weighed, or NULL. */
+static const char *_placement(const struct answer *answer)
 {
-	const struct job_request *request = &part_fit->test.request;
+	const struct job_request *request = &answer->part_fit.test.request;
 
 	if (compat_wants_topology_alone(request->job, request->partition))
 		return "its claim to a part of the topology alone";
-	if (_fits_one_node(part_fit))
-		return NULL;
-	if (request->job->contiguous)
-		return "its --contiguous";
-	if (!compat_has_topology(part_fit->test.cluster->config,
-				 request->partition))
-		return NULL;
-	return request->job->req_switch ? "its --switches" : "the topology";
+	if (answer->order.other_topology && !_fits_one_node(&answer->part_fit))
+		return "the topology";
+	return NULL;
 }
 
 /* The nodes have room, as far as can be seen from outside the controller. */
 static void _say_room(struct answer *answer, const job_info_t *job)
 {
-	const char *placement = _placement(&answer->part_fit);
+	const char *placement = _placement(answer);
 
 	if (!answer->part_fit.constraint.understood)
 		SAY(answer, CAUSE_UNKNOWN,
 		    "may wait for features: savail cannot tell which nodes meet the constraint \"%s\"",
 		    job->features);
+	else if (reservations_may_be_hidden(answer->part_fit.test.cluster) &&
+		 (job->state_reason != WAIT_PRIORITY) &&
+		 (job->state_reason != WAIT_NO_REASON))
+		SAY(answer, CAUSE_RESERVATION,
+		    "has room on nodes, but a reservation that PrivateData hides "
+		    "from you may be the cause; a shorter time limit may end before it");
 	else if (placement && (job->state_reason == WAIT_PRIORITY))
 		SAY(answer, CAUSE_PRIORITY,
 		    "waits behind jobs of higher priority, and savail cannot "
@@ -261,7 +304,7 @@ static void _say_room(struct answer *answer, const job_info_t *job)
 	else
 		SAY(answer, CAUSE_UNKNOWN,
 		    "seems to have room on nodes, so savail cannot tell why Slurm "
-		    "says %s; it does not weigh topology, sockets or backfill's plans",
+		    "says %s; it does not weigh sockets, or jobs that you cannot see",
 		    compat_job_reason(job));
 }
 
@@ -288,10 +331,10 @@ static const char *_node_words(const struct partition_fit *part_fit)
 		return "waits for nodes that take no jobs now; it can start when they are back in service";
 	case CAUSE_EXCLUSIVE:
 		if (request->job->shared == JOB_SHARED_USER)
-			return "waits for nodes with no other user's jobs; it can start when those end";
+			return "waits for nodes with no other user's jobs";
 		return request->sizing.whole_node ?
-			       "waits for nodes to itself; it can start when the jobs on them end" :
-			       "waits for nodes that other jobs have exclusively; it can start when those end";
+			       "waits for nodes to itself" :
+			       "waits for nodes that other jobs have exclusively";
 	case CAUSE_PREEMPTION:
 		return "waits for jobs that it may preempt; it can start when their "
 		       "GraceTime or PreemptExemptTime is over";
@@ -301,12 +344,49 @@ static const char *_node_words(const struct partition_fit *part_fit)
 	}
 }
 
+/* A node that only OverSubscribe keeps from the job, or NULL. */
+static const struct node_fit *
+_unshared_node(const struct partition_fit *part_fit)
+{
+	for (uint32_t i = 0; i < part_fit->count; i++) {
+		const struct node_fit *fit = &part_fit->nodes[i];
+
+		if (fit->by_oversubscribe && !(fit->causes & ~CAUSES_BUSY))
+			return fit;
+	}
+	return NULL;
+}
+
+static void _say_exclusive(struct answer *answer)
+{
+	const struct partition_fit *part_fit = &answer->part_fit;
+	const struct node_fit *fit = _unshared_node(part_fit);
+	char *id;
+
+	if (!fit) {
+		SAY(answer, CAUSE_EXCLUSIVE, "%s", _node_words(part_fit));
+		_add_node_count(answer);
+		xstrcat(answer->words, "; it can start when other jobs end");
+		return;
+	}
+	id = job_id_format(fit->by_oversubscribe);
+	SAY(answer, CAUSE_EXCLUSIVE,
+	    "waits for job %s to leave %s: only one of the two may oversubscribe, and Slurm keeps such jobs on separate nodes",
+	    id, fit->node->name);
+	xfree(id);
+}
+
 void why_sentence(struct answer *answer)
 {
 	const struct job_request *request = &answer->part_fit.test.request;
 	enum cause cause = answer->part_fit.cause;
 
 	if (_say_reason(answer, request->job))
+		return;
+	if (!(CAUSE_BIT(cause) & CAUSES_LASTING) && why_say_licenses(answer))
+		return;
+	answer->order = order_find(&answer->part_fit);
+	if (why_say_order(answer))
 		return;
 	if (((cause == CAUSE_UNKNOWN) || (CAUSE_BIT(cause) & CAUSES_LASTING)) &&
 	    cluster_hidden_nodes(answer->part_fit.test.cluster,
@@ -326,13 +406,13 @@ void why_sentence(struct answer *answer)
 	else if ((cause == CAUSE_GRES_ALLOCATED) ||
 		 (cause == CAUSE_GRES_TOO_FEW))
 		_say_shortage(answer, "generic resources", "");
+	else if (cause == CAUSE_EXCLUSIVE)
+		_say_exclusive(answer);
 	else if (cause == CAUSE_AVAILABLE)
 		_say_room(answer, request->job);
 	else
 		SAY(answer, cause, "%s", _node_words(&answer->part_fit));
 
-	if ((CAUSE_BIT(cause) & CAUSES_BUSY) &&
-	    !preemption_is_known(answer->part_fit.test.cluster))
-		xstrcat(answer->words,
-			"; savail cannot tell which jobs its QOS may preempt");
+	if (CAUSE_BIT(cause) & CAUSES_BUSY)
+		why_add_preemption(answer);
 }

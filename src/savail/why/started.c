@@ -7,7 +7,7 @@
 #include "slurm/node.h"
 #include "util/folding.h"
 #include "util/text.h"
-#include "why/why.h"
+#include "why/queue.h"
 
 /* What a job holds, and the policy that explains it. */
 struct report {
@@ -165,16 +165,14 @@ static void _print_text(const struct cluster_state *cluster,
 	xfree(rules);
 }
 
-static const char *_state_words(const struct cluster_state *cluster,
-				const job_info_t *job)
+static char *_state_words(const struct cluster_state *cluster,
+			  const struct job_request *request)
 {
-	if (IS_JOB_SUSPENDED(job))
-		return job_spec_occupies(true, job->priority,
-					 cluster->config->preempt_mode) ?
-			       "is suspended until the jobs that displaced it give way" :
-			       "is suspended until \"scontrol resume\"";
-	return IS_JOB_CONFIGURING(job) ? "runs once its nodes are ready" :
-					 "is running";
+	if (IS_JOB_SUSPENDED(request->job))
+		return why_suspended(cluster, request);
+	return xstrdup(IS_JOB_CONFIGURING(request->job) ?
+			       "runs once its nodes are ready" :
+			       "is running");
 }
 
 void why_report_started(const struct cluster_state *cluster,
@@ -183,11 +181,11 @@ void why_report_started(const struct cluster_state *cluster,
 	const job_info_t *job = request->job;
 	struct job_request as_started = *request;
 	struct report report = { .request = &as_started };
-	char *words = xstrdup_printf(
-		"%s, and holds %" PRIu64 " MB on %u node%s",
-		_state_words(cluster, job), job_memory_total_mb(job),
-		job->job_resrcs->nhosts,
-		(job->job_resrcs->nhosts == 1) ? "" : "s");
+	char *words = _state_words(cluster, request);
+
+	xstrfmtcat(words, ", and holds %" PRIu64 " MB on %u node%s",
+		   job_memory_total_mb(job), job->job_resrcs->nhosts,
+		   (job->job_resrcs->nhosts == 1) ? "" : "s");
 
 	report.under_earlier_settings =
 		job_memory_recall_settings(cluster, &as_started);

@@ -137,6 +137,27 @@ static void _free_answer(struct answer *answer)
 	limits_free(&answer->limits);
 }
 
+/* Whether nothing is known to keep the job itself waiting. */
+static bool _is_ready(const struct answer *answer)
+{
+	if (answer->cause == CAUSE_PRIORITY)
+		return !answer->order.planned;
+	return (answer->cause == CAUSE_PREEMPTION) ||
+	       ((answer->cause == CAUSE_UNKNOWN) &&
+		(answer->part_fit.cause == CAUSE_AVAILABLE));
+}
+
+static void _blame_component(struct answer *answer, const struct answer *other)
+{
+	char *id = job_id_format(other->part_fit.test.request.job);
+
+	xfree(answer->words);
+	SAY(answer, other->cause, "starts only with its component %s, which %s",
+	    id, other->words);
+	answer->order = other->order;
+	xfree(id);
+}
+
 /* A heterogeneous job waits for whichever of its components lacks nodes. */
 static enum status _explain_pending(const struct cluster_state *cluster,
 				    const struct job_id *id,
@@ -147,20 +168,23 @@ static enum status _explain_pending(const struct cluster_state *cluster,
 	struct answer answer = _answer(cluster, &node_jobs, reservations, job);
 
 	for (uint32_t i = 0; (i < cluster->jobs->record_count) &&
-			     (answer.part_fit.cause == CAUSE_AVAILABLE);
+			     job->het_job_id && _is_ready(&answer);
 	     i++) {
 		const job_info_t *other = &cluster->jobs->job_array[i];
 		struct answer next;
 
-		if ((other == job) || !other->het_job_id ||
-		    !IS_JOB_PENDING(other) || !job_id_names(id, other))
+		if ((other == job) || (other->het_job_id != job->het_job_id) ||
+		    !IS_JOB_PENDING(other))
 			continue;
 		next = _answer(cluster, &node_jobs, reservations, other);
-		if (next.part_fit.cause == CAUSE_AVAILABLE) {
+		if (_is_ready(&next)) {
 			_free_answer(&next);
-		} else {
+		} else if (job_id_names(id, other)) {
 			_free_answer(&answer);
 			answer = next;
+		} else {
+			_blame_component(&answer, &next);
+			_free_answer(&next);
 		}
 	}
 
@@ -203,7 +227,7 @@ static enum status _run(const struct invocation *invocation)
 	struct job_request request;
 	const char *others;
 
-	cluster = cluster_load();
+	cluster = cluster_load_for(&id);
 	if (!(job = _find(&cluster, &id))) {
 		why_report_forgotten(&cluster, &id, invocation->json);
 		return STATUS_FINE;
@@ -219,6 +243,8 @@ static enum status _run(const struct invocation *invocation)
 
 	if (!job_has_started(job))
 		die("Slurm does not say what job %s holds", id.text);
+	if (IS_JOB_SUSPENDED(job))
+		preemption_load(&cluster);
 	request = job_request_read(&cluster, job,
 				   _first_partition(&cluster, job, &others));
 	why_report_started(&cluster, &request, invocation->json);

@@ -5,7 +5,7 @@
 #define SAVAIL_WHY_H
 
 #include "fit/limits.h"
-#include "fit/partition_fit.h"
+#include "fit/order.h"
 #include "util/jsonout.h"
 #include "util/status.h"
 
@@ -16,7 +16,12 @@ struct answer {
 	/* Of its best partition, plus the nodes of others that would run it. */
 	struct partition_fit part_fit;
 	struct limits limits; /* in that partition */
+	struct order order; /* in that partition, if the nodes decide */
 };
+
+#define SAY(answer, kind, ...)     \
+	((answer)->cause = (kind), \
+	 (answer)->words = xstrdup_printf(__VA_ARGS__))
 
 /* why.c: the start of every report. why_json() returns the root. */
 void why_headline(const job_info_t *job, const char *words);

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The network topology of a partition. From 23.11 the reply is private to the
+ * topology plugin, so it is read as "scontrol show topology" prints it.
+ */
+
+#include "slurm/topology.h"
+
+#include <stdlib.h>
+
+#include "slurm/controller.h"
+
+#define SWITCH_KEY "SwitchName="
+
+/* What follows key in the line, up to a space, or NULL. xfree() it. */
+static char *_value(const char *line, const char *key)
+{
+	const char *value = strstr(line, key);
+
+	if (!value)
+		return NULL;
+	value += strlen(key);
+	return xstrndup(value, strcspn(value, " "));
+}
+
+static void _add_switch(struct topology *topology, const char *line,
+			const struct node_names *names)
+{
+	char *nodes = _value(line, " Nodes=");
+
+	xrecalloc(topology->switches, topology->count + 1,
+		  sizeof(*topology->switches));
+	topology->switches[topology->count++] = (struct network_switch){
+		.name = _value(line, SWITCH_KEY),
+		.leaf = strstr(line, " Level=0 "),
+		.nodes = node_names_find(names, nodes),
+	};
+	xfree(nodes);
+}
+
+/* NULL if the controller does not tell. free() the result. */
+static char *_load_text(const partition_info_t *partition)
+{
+	topo_info_response_msg_t *reply = NULL;
+	char *text = NULL;
+	size_t size;
+	FILE *stream;
+
+	if (compat_load_topology(partition, &reply) || !reply)
+		return NULL;
+	if (!(stream = open_memstream(&text, &size)))
+		controller_fail("read the topology");
+	unsetenv("SLURM_TOPO_LEN"); /* it would cut the lines short */
+	compat_print_topology(stream, reply);
+	if (fclose(stream))
+		controller_fail("read the topology");
+	slurm_free_topo_info_msg(reply);
+	return text;
+}
+
+struct topology topology_load(const struct cluster_state *cluster,
+			      const partition_info_t *partition,
+			      const struct node_names *names)
+{
+	struct topology topology = { 0 };
+	const char *plugin = cluster->config->topology_plugin;
+	bool named = plugin && !strstr(plugin, "/none") &&
+		     !strstr(plugin, "/default") && !strstr(plugin, "/flat");
+	char *text, *rest;
+
+	if (!COMPAT_TOPOLOGY_YAML && !xstrstr(plugin, "/tree"))
+		return (struct topology){ .other_kind = named };
+
+	rest = text = _load_text(partition);
+	topology.other_kind = !text;
+	for (const char *line; (line = strsep(&rest, "\n"));) {
+		if (!strncmp(line, SWITCH_KEY, strlen(SWITCH_KEY)))
+			_add_switch(&topology, line, names);
+		else if (strstr(line, "Name="))
+			topology.other_kind = true;
+	}
+	free(text);
+	return topology;
+}
+
+void topology_free(struct topology *topology)
+{
+	for (uint32_t i = 0; i < topology->count; i++) {
+		xfree(topology->switches[i].name);
+		xfree(topology->switches[i].nodes.indexes);
+	}
+	xfree(topology->switches);
+}

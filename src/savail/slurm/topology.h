@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The network topology of a partition, as the controller publishes it. */
+
+#ifndef SAVAIL_TOPOLOGY_H
+#define SAVAIL_TOPOLOGY_H
+
+#include "slurm/node_names.h"
+
+struct network_switch {
+	char *name;
+	bool leaf;
+	struct node_indexes nodes; /* all that are below it */
+};
+
+struct topology {
+	struct network_switch *switches; /* of topology/tree */
+	uint32_t count;
+	bool other_kind; /* such as blocks or a torus, or one not told */
+};
+
+/* Makes one request if there may be a topology. */
+struct topology topology_load(const struct cluster_state *cluster,
+			      const partition_info_t *partition,
+			      const struct node_names *names);
+
+void topology_free(struct topology *topology);
+
+#endif
