@@ -161,3 +161,43 @@ def test_a_queued_job_outlasts_a_lower_limit(private, select):
     limit("MaxMemPerCPU=100")
     job = cluster.allocate(f"{X} --mincpus=15 --mem=1500")
     assert job.memory() == [1500]
+
+
+def test_an_update_to_oversubscribe_no_escapes_nothing(shared, select):
+    job = shared(NODES, [MAIN], SETTINGS, select).submit(
+        "-H -N1 -n3 --mem-per-cpu=900")
+    # Slurm may warn of the limit, and make the change all the same.
+    for change in (f"update JobId={job.id} OverSubscribe=NO",
+                   f"release {job.id}"):
+        job.cluster.run(f"scontrol {change}", check=False)
+    job.cluster.wait_for(
+        lambda: job["Reason"] in ("MaxMemPerLimit", "Resources"), "the reason")
+    assert job.state() == "PENDING"
+
+
+def test_memory_by_the_gpu_is_bounded_on_a_narrow_node(shared):
+    cluster = shared(
+        [nodes("n1", extra="Gres=gpu:2"), nodes("s1", 2800, 4, "Gres=gpu:2")],
+        settings={"MaxMemPerNode": 2000, "DefMemPerCPU": 150},
+        gres=["NodeName=n1,s1 Name=gpu File=gpu[0-1]"])
+    with pytest.raises(Refused):
+        cluster.allocate(f"{X} --gres=gpu:1 --mem-per-gpu=2500")
+
+
+def test_an_array_with_several_qos_outlasts_a_lower_limit(private):
+    cluster = private(
+        [nodes("n1")], [MAIN],
+        {"DefMemPerCPU": 100, "PriorityType": "priority/multifactor"},
+        accounting=True, accounts=["add qos one", "add qos two"])
+    qos = "one,two" if lifted(cluster) else "one"
+    blocker = cluster.start(X)
+    array = cluster.submit(
+        f"-q {qos} -a 1-6 -n10 {X} --mem-per-cpu=150", "true")
+    assert array.left_waiting()
+    cluster.run("scontrol update PartitionName=main MaxMemPerNode=1000")
+    blocker.cancel()
+    cluster.start("-n1 -t1").cancel()
+    assert array.state() == "PENDING" and array["Priority"] != "0"
+    cluster.run("scontrol update PartitionName=main MaxMemPerNode=2800")
+    for task in range(1, 7):
+        cluster.job(f"{array.id}_{task}").finish()

@@ -28,16 +28,18 @@ extern int placement_test(const job_test_t *question)
 	int rc;
 
 	test.request = &request;
+	max_mem_bind_every_node(&test, &request);
 	rc = exclusivity_test(&test);
 	if (!request.counts_memory)
 		return rc;
 
 	if (!rc)
-		rc = _last_check(&test);
+		rc = max_mem_escaped(&test) ? job_test_refuse(&test) :
+					      _last_check(&test);
 	if (!rc)
 		acct_limits_correct_guess(&test);
 	else
-		max_mem_keep_queued(&test);
+		rc = max_mem_keep_queued(&test, rc);
 	memory_log(&test, rc);
 	return rc;
 }

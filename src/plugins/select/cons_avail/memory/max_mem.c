@@ -65,21 +65,69 @@ extern bool max_mem_binds(const job_test_t *test)
 				   _most_cpus(test->job->part_ptr));
 }
 
+extern void max_mem_bind_every_node(const job_test_t *test,
+				    struct avail_request *request)
+{
+	if ((request->unit == AVAIL_PER_GPU) && max_mem_binds(test))
+		request->checked_mb_per_cpu =
+			avail_add(request->max_mb_per_node, 1);
+}
+
+extern bool max_mem_escaped(const job_test_t *test)
+{
+	const struct avail_request *request = test->request;
+	const job_record_t *job = test->job;
+	const job_resources_t *resources = job->job_resrcs;
+
+	if (!resources || request->whole_node || job->details->share_res ||
+	    job->part_ptr->max_cpu_cnt || !request->max_mb_per_node ||
+	    (request->unit != AVAIL_PER_CPU))
+		return false;
+	for (uint32_t i = 0; i < resources->nhosts; i++)
+		if (resources->memory_allocated[i] > request->max_mb_per_node)
+			return true;
+	return false;
+}
+
+static int _ask_without_memory(const job_test_t *test)
+{
+	job_details_t *details = test->job->details;
+	uint64_t own = details->pn_min_memory;
+	int rc;
+
+	details->pn_min_memory = 1;
+	rc = job_test_forward(test);
+	details->pn_min_memory = own;
+	return rc;
+}
+
 /*
  * The main scheduler holds a job that can never fit, unless it has a
  * reservation or a list of partitions. To answer that it could fit later would
- * stop the jobs behind it. So it gets a list of one, which Slurm owns and
- * frees.
+ * leave the jobs behind it to backfill. So it gets a list of one, which Slurm
+ * owns and frees.
  */
-extern void max_mem_keep_queued(const job_test_t *test)
+extern int max_mem_keep_queued(const job_test_t *test, int rc)
 {
 	job_record_t *job = test->job;
+	bitstr_t *nodes;
 
 	if ((test->mode != SELECT_MODE_TEST_ONLY) || job->part_ptr_list ||
 	    job->resv_ptr || job->het_job_id || !max_mem_binds(test))
-		return;
-	job->part_ptr_list = list_create(NULL);
-	list_append(job->part_ptr_list, job->part_ptr);
+		return rc;
+	if (!compat_has_several_qos(job)) {
+		job->part_ptr_list = list_create(NULL);
+		list_append(job->part_ptr_list, job->part_ptr);
+		return rc;
+	}
+
+	/* With both lists, Slurm copies too few priorities in an array. */
+	if (job->details->submit_time >= time(NULL))
+		return rc;
+	nodes = job_test_eligible_nodes(test);
+	job_test_reset(test, nodes);
+	FREE_NULL_BITMAP(nodes);
+	return _ask_without_memory(test);
 }
 
 extern void max_mem_forget(void)

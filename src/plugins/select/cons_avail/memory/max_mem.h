@@ -18,8 +18,21 @@ extern void max_mem_reconfigure(void);
 /* Whether Slurm's own check would have stopped the job in its partition. */
 extern bool max_mem_binds(const job_test_t *test);
 
-/* After a refusal: keep Slurm from holding a job that the limit stops. */
-extern void max_mem_keep_queued(const job_test_t *test);
+/* Memory by the GPU can exceed the limit on a node of few CPUs too. */
+extern void max_mem_bind_every_node(const job_test_t *test,
+				    struct avail_request *request);
+
+/*
+ * Whether the answer exceeds the limit for a job that shares its nodes, but was
+ * updated to OverSubscribe=NO. Slurm checks that one by max_cpu_cnt as well.
+ */
+extern bool max_mem_escaped(const job_test_t *test);
+
+/*
+ * After the refusal rc: keep Slurm from holding a job that the limit stops.
+ * Returns the answer to give.
+ */
+extern int max_mem_keep_queued(const job_test_t *test, int rc);
 
 extern void max_mem_forget(void);
 

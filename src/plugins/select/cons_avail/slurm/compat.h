@@ -165,6 +165,16 @@ static inline bool compat_whole_node(uint8_t whole_node)
 #endif
 }
 
+static inline bool compat_has_several_qos(const job_record_t *job)
+{
+#if SLURM_SINCE(24, 11)
+	return job->qos_list;
+#else
+	(void) job;
+	return false;
+#endif
+}
+
 /* --segment, or zero. */
 static inline uint32_t compat_segment_size(const job_record_t *job)
 {
