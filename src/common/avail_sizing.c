@@ -293,12 +293,22 @@ static bool _tasks_have_cpus(const struct avail_request *request,
 {
 	uint64_t slots = 0;
 
-	if (request->overcommit || request->tasks_per_node ||
-	    !request->tasks_given)
+	if (request->overcommit || !request->tasks_given)
 		return true;
+	/* For a job with GPUs it can also overlook --ntasks-per-node. */
+	if (request->tasks_per_node)
+		return avail_mul(request->tasks_per_node, count) >=
+		       request->task_total;
 	for (size_t i = 0; i < count; i++)
 		slots += _announced_slots(request, &shares[i]);
 	return slots >= request->tasks;
+}
+
+/* After an update, srun may have more tasks than --ntasks-per-node allows. */
+static bool _overflows_nodes(const struct avail_request *request, size_t count)
+{
+	return request->max_tasks_per_node &&
+	       (request->tasks > avail_mul(request->max_tasks_per_node, count));
 }
 
 /* A packing srun goes by the announced CPUs, even against --ntasks-per-node. */
@@ -307,6 +317,7 @@ static uint32_t _cpus_to_announce(const struct avail_request *request,
 {
 	if ((request->launched_stride != AVAIL_STRIDE_PACK) ||
 	    request->overcommit || (count == 1) ||
+	    _overflows_nodes(request, count) ||
 	    (avail_rule(request) == AVAIL_RULE_NODE))
 		return share->cpus;
 	return _limited(share->cpus,
@@ -379,6 +390,8 @@ static uint64_t _most_tasks_in_doubt(const struct avail_request *request,
 	}
 	if ((count == 1) || shares[0].listed_tasks)
 		return 0;
+	if (_overflows_nodes(request, count))
+		return tasks;
 	if (_may_fill_each_node(request))
 		return request->max_tasks_per_node;
 	if (!by_cores && !request->srun_lacks_cpus_per_task)

@@ -105,6 +105,14 @@ def test_a_total_that_cannot_fill_each_node_is_in_doubt(shared):
     assert job.memory() == [200] * 3
 
 
+def test_a_job_with_gpus_keeps_to_its_tasks_for_each_node(shared):
+    cluster = shared([nodes("n[1-3]", 2000, 4, "Gres=gpu:4")],
+                     gres=gpus(["n1", "n2", "n3"], 4))
+    srun = cluster.run("srun -n3 --ntasks-per-node=1 --gpus-per-task=1 "
+                       f"{X} --mem-per-cpu=1900 {WHERE}")
+    assert sorted(srun.stdout.split()) == ["n1", "n2", "n3"]
+
+
 def test_a_feature_count_takes_only_its_part_of_the_gpus(shared, select,
                                                          expect):
     cluster = shared([nodes("n[1-2]", 2800, 4, "Gres=gpu:2 Features=a")],

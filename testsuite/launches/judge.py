@@ -94,7 +94,8 @@ def exclusive_costs_nothing(case: Case) -> Verdict | None:
         return None  # it ran only as Slurm ignored the update
     if here.works and short and not _is_short(options, sharing):
         return Verdict("a task is short of memory")
-    if here.works and len(here.shares) <= len(sharing.shares):
+    if here.works and (len(here.shares) <= len(sharing.shares) or
+                       _is_short(options, sharing)):
         return PASSED
     if excuse := refusals.slurms_own(case):
         return Verdict(excuse=excuse)
