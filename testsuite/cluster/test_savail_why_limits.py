@@ -203,6 +203,7 @@ def test_a_partition_whose_limit_bars_the_job_is_left_out(cluster):
 def test_what_private_data_hides_is_named(cluster):
     report = why(waiting(cluster, "-A lab -n7"), "nobody")
     assert (report["cause"], report["limits"]) == ("limit", [])
+    assert "hidden from you (AssocGrpCpuLimit)" in report["summary"]
     assert "PrivateData=usage hides" in report["limits_unseen"]
     assert report["limits_unseen"] in report["text"]
 
@@ -215,6 +216,7 @@ def test_what_private_data_hides_is_named(cluster):
      "A core has 2 threads and is allocated whole, so 1 CPU counts as 2"),
     ("-p percpu --mem-per-cpu=6000",
      "over MaxMemPerCPU=2000, so Slurm made it 3 CPUs of 2000 MB"),
+    ("-p percpu -c2 --mem-per-cpu=3000", "It has 4 CPUs of 1500 MB"),
     ("-p percpu --mem=7000", "MaxMemPerCPU=2000, 7000 MB takes 4 CPUs"),
     ("-n1", "DefMemPerCPU gives it 100 MB per CPU"),
     ("-p threads -c2 --mem=10", None),

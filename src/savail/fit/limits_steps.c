@@ -28,6 +28,17 @@ static char *_default_memory(const struct job_request *request,
 		keys[sizing->unit], sizing->mb, avail_unit_name(sizing->unit));
 }
 
+/* Whether some figure over MaxMemPerCPU would have come to this request. */
+static bool _may_be_split(const struct avail_request *sizing)
+{
+	uint32_t ratio = 2;
+
+	while (sizing->cpus_per_task % ratio)
+		ratio++;
+	return avail_mul(sizing->mb, ratio) >
+	       avail_mul(sizing->max_mb_per_cpu, ratio - 1);
+}
+
 /* Slurm divides --mem-per-cpu, and multiplies --cpus-per-task, by one ratio. */
 static char *_split_memory(const struct job_request *request,
 			   const node_info_t *node)
@@ -38,9 +49,15 @@ static char *_split_memory(const struct job_request *request,
 
 	(void) node;
 	if (!sizing->max_mb_per_cpu || (sizing->unit != AVAIL_PER_CPU) ||
-	    (cpus < 2) || (request->job->bitflags & JOB_CPUS_SET) ||
-	    (task_mb <= sizing->max_mb_per_cpu))
+	    (cpus < 2) || !_may_be_split(sizing))
 		return NULL;
+	/* The --cpus-per-task that was typed is not shown. */
+	if (request->job->bitflags & JOB_CPUS_SET)
+		return xstrdup_printf(
+			"It has %u CPUs of %" PRIu64 " MB for each "
+			"task; if it asked for fewer, Slurm added "
+			"them to keep to MaxMemPerCPU=%" PRIu64,
+			cpus, sizing->mb, sizing->max_mb_per_cpu);
 	return xstrdup_printf("About %" PRIu64 " MB per CPU is over "
 			      "MaxMemPerCPU=%" PRIu64 ", so Slurm made it %u "
 			      "CPUs of %" PRIu64 " MB for each task",

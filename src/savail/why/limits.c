@@ -75,6 +75,27 @@ static char *_verdict(const struct limits *limits, const struct limit *limit)
 	return xstrdup("cannot start on the nodes that Slurm tries first");
 }
 
+/* Slurm names a kind of limit, and savail may not read the limit itself. */
+static void _say_hidden(struct answer *answer)
+{
+	const struct limits *limits = &answer->limits;
+	const job_info_t *job = limits->request.job;
+	const char *reason = compat_job_reason(job);
+	bool of_association = !strncmp(reason, "Assoc", 5);
+
+	if (!limits->unseen || (answer->cause != CAUSE_LIMIT) ||
+	    (!of_association &&
+	     (limits->accounting.info || (strncmp(reason, "QOS", 3) != 0))))
+		return;
+	xfree(answer->words);
+	answer->words = xstrdup_printf(
+		"is held back by a limit that is hidden from you (%s), of %s. "
+		"An administrator can see whether waiting will help",
+		reason,
+		of_association ? "its account or one above that" :
+				 "its QOS or its partition's");
+}
+
 void why_limits(struct answer *answer)
 {
 	const struct limits *limits = &answer->limits;
@@ -96,6 +117,7 @@ void why_limits(struct answer *answer)
 		xfree(advice);
 		return;
 	}
+	_say_hidden(answer);
 }
 
 static const node_info_t *_first_node(const struct limits *limits)
