@@ -65,6 +65,13 @@ savail_SOURCES = \
 	why/sentence.c \
 	why/started.c \
 	why/why.c why/why.h \
+	request/implied.c request/implied.h \
+	request/job_record.c request/job_record.h \
+	request/request.c \
+	request/script.c request/script.h \
+	request/sentence.c request/sentence.h \
+	request/submission.c request/submission.h \
+	request/verdict.c request/verdict.h \
 	nodes/nodes.c nodes/nodes.h \
 	nodes/rows.c \
 	nodes/table.c \

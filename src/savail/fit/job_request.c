@@ -135,6 +135,15 @@ struct job_request job_request_read(const struct cluster_state *cluster,
 				    const job_info_t *job,
 				    const partition_info_t *partition)
 {
+	return job_request_read_distributed(cluster, job, partition, 0, 0);
+}
+
+struct job_request
+job_request_read_distributed(const struct cluster_state *cluster,
+			     const job_info_t *job,
+			     const partition_info_t *partition,
+			     uint32_t task_dist, uint16_t plane_size)
+{
 	struct job_spec_site site = site_read(cluster->config, partition);
 	struct job_request request = {
 		.job = job,
@@ -145,6 +154,8 @@ struct job_request job_request_read(const struct cluster_state *cluster,
 	struct job_spec spec =
 		_job_spec(&request, _memory(cluster, &request, &site));
 
+	spec.task_dist = task_dist;
+	spec.plane_size = plane_size;
 	request.sizing = job_spec_request(&spec, &site);
 	request.tasks = request.sizing.overcommit ? 1 : request.sizing.tasks;
 	_read_node_range(&request);

@@ -28,6 +28,13 @@ struct job_request job_request_read(const struct cluster_state *cluster,
 				    const job_info_t *job,
 				    const partition_info_t *partition);
 
+/* The same, where --distribution is known: before the job is submitted. */
+struct job_request
+job_request_read_distributed(const struct cluster_state *cluster,
+			     const job_info_t *job,
+			     const partition_info_t *partition,
+			     uint32_t task_dist, uint16_t plane_size);
+
 /* Make a request to size with, from what job_request_read() returned. */
 struct job_request job_request_under(const struct job_request *request,
 				     enum avail_policy policy);

@@ -108,6 +108,33 @@ static const char *_read_operand(const struct command *command, char **words)
 	return operand;
 }
 
+/* Take out the options that the parser knows, by their full names. */
+static int _sift(const struct parser *parser, int argc, char **argv)
+{
+	int kept = 1;
+
+	for (int i = 1; i < argc; i++) {
+		const struct command_option *found = NULL;
+
+		for (int j = 0; j < parser->count; j++) {
+			const struct command_option *option =
+				&parser->options[j];
+			const char letter[] = { '-', option->letter, '\0' };
+
+			if ((option->letter && !strcmp(argv[i], letter)) ||
+			    (!strncmp(argv[i], "--", 2) &&
+			     !strcmp(argv[i] + 2, option->name)))
+				found = option;
+		}
+		if (found)
+			*found->flag = true;
+		else
+			argv[kept++] = argv[i];
+	}
+	argv[kept] = NULL;
+	return kept;
+}
+
 enum status command_run(const struct command *command, int argc, char **argv)
 {
 	struct invocation invocation = { 0 };
@@ -122,6 +149,11 @@ enum status command_run(const struct command *command, int argc, char **argv)
 
 	_add_options(&parser, command->options);
 	_add_options(&parser, shared);
+	if (command->reads_own_words) {
+		invocation.words = argv;
+		invocation.word_count = _sift(&parser, argc, argv);
+		argc = 1;
+	}
 	while ((code = getopt_long(argc, argv, parser.letters, parser.longs,
 				   NULL)) != -1) {
 		const struct command_option *option = _find(&parser, code);
@@ -143,7 +175,8 @@ enum status command_run(const struct command *command, int argc, char **argv)
 		return STATUS_FINE;
 	}
 
-	invocation.operand = _read_operand(command, argv + optind);
+	if (!command->reads_own_words)
+		invocation.operand = _read_operand(command, argv + optind);
 	return command->run(&invocation);
 }
 

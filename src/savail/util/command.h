@@ -20,6 +20,9 @@ struct command_option {
 struct invocation {
 	bool json;
 	const char *operand; /* or NULL */
+	/* With reads_own_words, instead: argv, less --json and --help. */
+	char **words;
+	int word_count;
 };
 
 /* Every subcommand also has --json and --help. */
@@ -28,6 +31,7 @@ struct command {
 	const char *summary; /* one line, for "savail --help" */
 	const char *operand; /* such as "JOB", or NULL if it takes none */
 	bool needs_operand;
+	bool reads_own_words; /* as its options are another program's */
 	const char *description; /* whole lines */
 	const char *examples; /* whole lines, indented by two */
 	const struct command_option *options; /* NULL, or ends with { 0 } */

@@ -63,6 +63,11 @@ SLURM_CONSTANTS(ASSERT_RAW)
 #define CONF_FLAG_OR CTL_CONF_OR
 #endif
 
+/* The same for AllowSpecResourcesUsage. */
+#ifndef CONF_FLAG_ASRU
+#define CONF_FLAG_ASRU CTL_CONF_ASRU
+#endif
+
 /* Flags that earlier releases never set. */
 #ifndef NODE_STATE_BLOCKED
 #define NODE_STATE_BLOCKED 0
@@ -186,6 +191,19 @@ static inline bool compat_job_asks_whole_nodes(const job_info_t *job)
 #endif
 	return job->shared == JOB_SHARED_NONE;
 }
+
+/* How sbatch settles its options. */
+#define COMPAT_SBATCH_COUNTS_TASKS \
+	(!SLURM_SINCE(23, 2)) /* from those per node */
+#define COMPAT_CHOOSES_FROM_NODELIST SLURM_SINCE(23, 2)
+#define COMPAT_BOUNDS_TASKS_PER_CORE SLURM_SINCE(23, 11)
+
+/* The list in a slurm_opt_t that sbatch adds --gpus-per-task to, or NULL. */
+#if SLURM_SINCE(23, 11)
+#define compat_tres_per_task(opt) (&(opt)->tres_per_task)
+#else
+#define compat_tres_per_task(opt) NULL
+#endif
 
 /* --exclusive=topo, or a partition with ExclusiveTopo. */
 static inline bool

@@ -1,0 +1,190 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What sbatch's options imply for one another. sbatch does this between
+ * parsing them and sending the job, in code that libslurm does not export.
+ */
+
+#include "request/implied.h"
+
+#include <stdlib.h>
+
+#include "slurm/tres.h"
+#include "util/hosts.h"
+#include "util/status.h"
+#include "util/words.h"
+
+/* For Slurm, "cli" covers the script too. Either outranks a variable. */
+static void _settle_memory(slurm_opt_t *opt)
+{
+	const int codes[] = { LONG_OPT_MEM, LONG_OPT_MEM_PER_CPU,
+			      LONG_OPT_MEM_PER_GPU };
+	const char *const names[] = { "mem", "mem-per-cpu", "mem-per-gpu" };
+	int typed = 0, inherited = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(codes); i++) {
+		typed += slurm_option_set_by_cli(opt, codes[i]);
+		inherited += slurm_option_set_by_env(opt, codes[i]);
+	}
+	if ((typed ? typed : inherited) > 1)
+		die("sbatch takes only one of --mem, --mem-per-cpu and --mem-per-gpu");
+	for (size_t i = 0; typed && (i < ARRAY_SIZE(codes)); i++)
+		if (!slurm_option_set_by_cli(opt, codes[i]))
+			slurm_option_reset(opt, names[i]);
+}
+
+static void _apply_hint(slurm_opt_t *opt, const char *hint)
+{
+	if (!strcasecmp(hint, "multithread")) {
+		opt->threads_per_core = NO_VAL;
+		opt->ntasks_per_core = INFINITE16;
+		return;
+	}
+	if (!words_have("nomultithread,compute_bound,memory_bound", hint))
+		die("sbatch refuses --hint=%s", hint);
+	opt->threads_per_core = 1;
+	if (!strcasecmp(hint, "memory_bound"))
+		opt->cores_per_socket = 1;
+	if (!strcasecmp(hint, "compute_bound"))
+		opt->sockets_per_node = opt->cores_per_socket = NO_VAL;
+}
+
+/* A hint yields to an option on threads, unless only the hint was typed. */
+static void _settle_hint(slurm_opt_t *opt)
+{
+	char *rest = opt->hint, *hint;
+
+	if (slurm_option_set_by_cli(opt, LONG_OPT_NTASKSPERCORE) ||
+	    slurm_option_set_by_cli(opt, LONG_OPT_THREADSPERCORE) ||
+	    slurm_option_set_by_cli(opt, 'B') ||
+	    (slurm_option_set_by_env(opt, LONG_OPT_THREADSPERCORE) &&
+	     !slurm_option_set_by_cli(opt, LONG_OPT_HINT)))
+		return;
+	while ((hint = strsep(&rest, ",")))
+		_apply_hint(opt, hint);
+}
+
+static void _settle_tasks_resources(slurm_opt_t *opt)
+{
+	char **list = compat_tres_per_task(opt);
+	char *rest = opt->gpus_per_task, *gpus;
+
+	if (list && tres_count(*list, "cpu") && !opt->cpus_set) {
+		opt->cpus_per_task = (int) tres_count(*list, "cpu");
+		opt->cpus_set = true;
+	}
+	while (list && (gpus = strsep(&rest, ",")))
+		xstrfmtcat(*list, "%sgres/gpu:%s", *list ? "," : "", gpus);
+
+	if (opt->cpus_set && (opt->cpus_per_task <= 0))
+		die("sbatch refuses --cpus-per-task=%d", opt->cpus_per_task);
+	if (opt->cpus_set)
+		opt->pn_min_cpus = MAX(opt->pn_min_cpus, opt->cpus_per_task);
+}
+
+static void _read_host_file(char **hosts, const char *path)
+{
+	char *listed = slurm_read_hostfile(path, (int) NO_VAL);
+
+	if (!listed)
+		die("cannot read node names from %s", path);
+	xfree(*hosts);
+	*hosts = xstrdup(listed);
+	free(listed);
+}
+
+static void _settle_hosts(slurm_opt_t *opt)
+{
+	const char *host_file = getenv("SLURM_HOSTFILE");
+	hostlist_ptr hosts;
+
+	if (xstrchr(opt->exclude, '/'))
+		_read_host_file(&opt->exclude, opt->exclude);
+	if (opt->nodefile) {
+		_read_host_file(&opt->nodelist, opt->nodefile);
+	} else if (xstrchr(opt->nodelist, '/')) {
+		_read_host_file(&opt->nodelist, opt->nodelist);
+	} else if (!opt->nodelist && host_file) {
+		_read_host_file(&opt->nodelist, host_file);
+		opt->distribution &= SLURM_DIST_STATE_FLAGS;
+		opt->distribution |= SLURM_DIST_ARBITRARY;
+	}
+	if (!opt->nodelist || strchr(opt->nodelist, '{'))
+		return;
+
+	hosts = hosts_new(opt->nodelist);
+	if (!opt->ntasks_set && ((opt->distribution & SLURM_DIST_STATE_BASE) ==
+				 SLURM_DIST_ARBITRARY)) {
+		opt->ntasks = slurm_hostlist_count(hosts);
+		opt->ntasks_set = true;
+	}
+	slurm_hostlist_uniq(hosts);
+	if (!opt->nodes_set || !COMPAT_CHOOSES_FROM_NODELIST)
+		opt->min_nodes =
+			MAX(opt->min_nodes, slurm_hostlist_count(hosts));
+	opt->nodes_set = true;
+	slurm_hostlist_destroy(hosts);
+}
+
+static void _multiply_tasks(slurm_opt_t *opt, int factor)
+{
+	if (factor == (int) NO_VAL)
+		return;
+	if (__builtin_mul_overflow(opt->ntasks, factor, &opt->ntasks))
+		die("these options come to more tasks than Slurm can count");
+	opt->ntasks_set = true;
+}
+
+static void _settle_counts(slurm_opt_t *opt)
+{
+	bool fixed = !opt->max_nodes || (opt->min_nodes == opt->max_nodes);
+
+	if (opt->max_nodes && (opt->min_nodes > opt->max_nodes))
+		die("sbatch refuses at least %d nodes and at most %d",
+		    opt->min_nodes, opt->max_nodes);
+	if (opt->ntasks_set) {
+		if (opt->ntasks < opt->min_nodes)
+			opt->min_nodes = opt->max_nodes = opt->ntasks;
+		opt->max_nodes = MIN(opt->max_nodes, opt->ntasks);
+	} else if (fixed && (opt->ntasks_per_node > 0)) {
+		if (COMPAT_SBATCH_COUNTS_TASKS) {
+			opt->ntasks = opt->min_nodes;
+			_multiply_tasks(opt, opt->ntasks_per_node);
+		}
+	} else if (fixed && (opt->nodes_set || opt->extra_set)) {
+		opt->ntasks = MAX(opt->min_nodes, 1);
+		_multiply_tasks(opt, opt->sockets_per_node);
+		_multiply_tasks(opt, opt->cores_per_socket);
+		_multiply_tasks(opt, opt->threads_per_core);
+	}
+}
+
+static void _refuse_conflicts(slurm_opt_t *opt)
+{
+	if (slurm_option_set_by_cli(opt, LONG_OPT_EXCLUSIVE) &&
+	    slurm_option_set_by_cli(opt, 's'))
+		die("sbatch takes either --exclusive or --oversubscribe");
+	if (slurm_option_isset(opt, "ntasks-per-gpu") &&
+	    (opt->gpus_per_task || opt->gpus_per_socket ||
+	     (opt->ntasks_per_node > 0)))
+		die("sbatch refuses --ntasks-per-gpu with --gpus-per-task, --gpus-per-socket or --ntasks-per-node");
+	if (((opt->distribution & SLURM_DIST_STATE_BASE) == SLURM_DIST_PLANE) &&
+	    ((int64_t) (opt->min_nodes - 1) * opt->plane_size >= opt->ntasks) &&
+	    (opt->ntasks_set || !COMPAT_SBATCH_COUNTS_TASKS ||
+	     (opt->ntasks_per_node <= 0) || (opt->max_nodes > opt->min_nodes)))
+		die("sbatch refuses planes of %u tasks: too few tasks are given for %d nodes",
+		    opt->plane_size, opt->min_nodes);
+	if (COMPAT_BOUNDS_TASKS_PER_CORE && (opt->threads_per_core > 0) &&
+	    (opt->ntasks_per_core > opt->threads_per_core))
+		die("sbatch refuses --ntasks-per-core=%d with --threads-per-core=%d",
+		    opt->ntasks_per_core, opt->threads_per_core);
+}
+
+void implied_settle(slurm_opt_t *opt)
+{
+	_settle_memory(opt);
+	_settle_hint(opt);
+	_settle_hosts(opt);
+	_refuse_conflicts(opt);
+	_settle_tasks_resources(opt);
+	_settle_counts(opt);
+}

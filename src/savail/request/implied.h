@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What sbatch's options imply for one another. */
+
+#ifndef SAVAIL_IMPLIED_H
+#define SAVAIL_IMPLIED_H
+
+#include "util/compat.h"
+
+#include "src/common/slurm_opt.h"
+
+/* Call once all options are read. Dies of those that sbatch refuses together.
+ */
+void implied_settle(slurm_opt_t *opt);
+
+#endif
