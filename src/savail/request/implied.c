@@ -160,7 +160,8 @@ static void _settle_counts(slurm_opt_t *opt)
 
 static void _refuse_conflicts(slurm_opt_t *opt)
 {
-	if (slurm_option_set_by_cli(opt, LONG_OPT_EXCLUSIVE) &&
+	if (COMPAT_EXCLUSIVE_OR_SHARED &&
+	    slurm_option_set_by_cli(opt, LONG_OPT_EXCLUSIVE) &&
 	    slurm_option_set_by_cli(opt, 's'))
 		die("sbatch takes either --exclusive or --oversubscribe");
 	if (slurm_option_isset(opt, "ntasks-per-gpu") &&

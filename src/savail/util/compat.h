@@ -196,7 +196,8 @@ static inline bool compat_job_asks_whole_nodes(const job_info_t *job)
 #define COMPAT_SBATCH_COUNTS_TASKS \
 	(!SLURM_SINCE(23, 2)) /* from those per node */
 #define COMPAT_CHOOSES_FROM_NODELIST SLURM_SINCE(23, 2)
-#define COMPAT_BOUNDS_TASKS_PER_CORE SLURM_SINCE(23, 11)
+#define COMPAT_BOUNDS_TASKS_PER_CORE SLURM_SINCE(23, 2)
+#define COMPAT_EXCLUSIVE_OR_SHARED SLURM_SINCE(23, 2)
 
 /* The list in a slurm_opt_t that sbatch adds --gpus-per-task to, or NULL. */
 #if SLURM_SINCE(23, 11)
