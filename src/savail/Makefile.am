@@ -104,7 +104,8 @@ savail_SOURCES = \
 AM_CPPFLAGS += -iquote $(srcdir) $(SLURM_CPPFLAGS) $(SAVAIL_CPPFLAGS)
 
 savail_LDADD = $(top_builddir)/src/common/libavail.la \
-	$(LIBSLURM_LIBS) $(JSON_C_LIBS) $(HWLOC_LIBS) $(SMARTCOLS_LIBS)
+	$(LIBSLURMFULL_LIBS) $(LIBSLURM_LIBS) \
+	$(JSON_C_LIBS) $(HWLOC_LIBS) $(SMARTCOLS_LIBS)
 
 # The parts that need no controller, for the unit tests.
 check_LTLIBRARIES = libparts.la

@@ -122,7 +122,7 @@ def test_precedence_is_that_of_sbatch(cluster, options, env, total):
     ("is no option", "#!/bin/sh\n#SBATCH -n2 mem=5\n"),
     ("sbatch refuses --mem=lots", "#!/bin/sh\n#SBATCH --mem=lots\n"),
     ("option --frob", "#!/bin/sh\n#SBATCH --frob\n"),
-    ("only one of", "#!/bin/sh\n#SBATCH --mem=1 --mem-per-cpu=1\n"),
+    ("mutually exclusive", "#!/bin/sh\n#SBATCH --mem=1 --mem-per-cpu=1\n"),
 ])
 def test_a_bad_script_is_explained(cluster, cause, text):
     script = cluster.write("bad.sh", text)

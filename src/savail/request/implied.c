@@ -1,84 +1,38 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What sbatch's options imply for one another. sbatch does this between
- * parsing them and sending the job, in code that libslurm does not export.
+ * parsing them and sending the job, partly in code of its own.
  */
 
 #include "request/implied.h"
 
 #include <stdlib.h>
 
-#include "slurm/tres.h"
+#include "src/common/proc_args.h"
+
+#include "slurm/conf_guard.h"
 #include "util/hosts.h"
 #include "util/status.h"
-#include "util/words.h"
 
-/* For Slurm, "cli" covers the script too. Either outranks a variable. */
-static void _settle_memory(slurm_opt_t *opt)
+static void _validate(slurm_opt_t *opt)
 {
-	const int codes[] = { LONG_OPT_MEM, LONG_OPT_MEM_PER_CPU,
-			      LONG_OPT_MEM_PER_GPU };
-	const char *const names[] = { "mem", "mem-per-cpu", "mem-per-gpu" };
-	int typed = 0, inherited = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(codes); i++) {
-		typed += slurm_option_set_by_cli(opt, codes[i]);
-		inherited += slurm_option_set_by_env(opt, codes[i]);
-	}
-	if ((typed ? typed : inherited) > 1)
-		die("sbatch takes only one of --mem, --mem-per-cpu and --mem-per-gpu");
-	for (size_t i = 0; typed && (i < ARRAY_SIZE(codes)); i++)
-		if (!slurm_option_set_by_cli(opt, codes[i]))
-			slurm_option_reset(opt, names[i]);
+	conf_guard_begin("sbatch refuses these options", false);
+	validate_options_salloc_sbatch_srun(opt);
+	if (opt->hint && !validate_hint_option(opt) &&
+	    verify_hint(opt->hint, &opt->sockets_per_node,
+			&opt->cores_per_socket, &opt->threads_per_core,
+			&opt->ntasks_per_core, NULL))
+		exit(STATUS_FAILED); /* as the others do */
+	conf_guard_end();
 }
 
-static void _apply_hint(slurm_opt_t *opt, const char *hint)
+static void _settle_cpus(slurm_opt_t *opt)
 {
-	if (!strcasecmp(hint, "multithread")) {
-		opt->threads_per_core = NO_VAL;
-		opt->ntasks_per_core = INFINITE16;
+	if (!opt->cpus_set)
 		return;
-	}
-	if (!words_have("nomultithread,compute_bound,memory_bound", hint))
-		die("sbatch refuses --hint=%s", hint);
-	opt->threads_per_core = 1;
-	if (!strcasecmp(hint, "memory_bound"))
-		opt->cores_per_socket = 1;
-	if (!strcasecmp(hint, "compute_bound"))
-		opt->sockets_per_node = opt->cores_per_socket = NO_VAL;
-}
-
-/* A hint yields to an option on threads, unless only the hint was typed. */
-static void _settle_hint(slurm_opt_t *opt)
-{
-	char *rest = opt->hint, *hint;
-
-	if (slurm_option_set_by_cli(opt, LONG_OPT_NTASKSPERCORE) ||
-	    slurm_option_set_by_cli(opt, LONG_OPT_THREADSPERCORE) ||
-	    slurm_option_set_by_cli(opt, 'B') ||
-	    (slurm_option_set_by_env(opt, LONG_OPT_THREADSPERCORE) &&
-	     !slurm_option_set_by_cli(opt, LONG_OPT_HINT)))
-		return;
-	while ((hint = strsep(&rest, ",")))
-		_apply_hint(opt, hint);
-}
-
-static void _settle_tasks_resources(slurm_opt_t *opt)
-{
-	char **list = compat_tres_per_task(opt);
-	char *rest = opt->gpus_per_task, *gpus;
-
-	if (list && tres_count(*list, "cpu") && !opt->cpus_set) {
-		opt->cpus_per_task = (int) tres_count(*list, "cpu");
-		opt->cpus_set = true;
-	}
-	while (list && (gpus = strsep(&rest, ",")))
-		xstrfmtcat(*list, "%sgres/gpu:%s", *list ? "," : "", gpus);
-
-	if (opt->cpus_set && (opt->cpus_per_task <= 0))
+	if (opt->cpus_per_task <= 0)
 		die("sbatch refuses --cpus-per-task=%d", opt->cpus_per_task);
-	if (opt->cpus_set)
-		opt->pn_min_cpus = MAX(opt->pn_min_cpus, opt->cpus_per_task);
+	opt->pn_min_cpus = MAX(opt->pn_min_cpus, opt->cpus_per_task);
 }
 
 static void _read_host_file(char **hosts, const char *path)
@@ -160,14 +114,6 @@ static void _settle_counts(slurm_opt_t *opt)
 
 static void _refuse_conflicts(slurm_opt_t *opt)
 {
-	if (COMPAT_EXCLUSIVE_OR_SHARED &&
-	    slurm_option_set_by_cli(opt, LONG_OPT_EXCLUSIVE) &&
-	    slurm_option_set_by_cli(opt, 's'))
-		die("sbatch takes either --exclusive or --oversubscribe");
-	if (slurm_option_isset(opt, "ntasks-per-gpu") &&
-	    (opt->gpus_per_task || opt->gpus_per_socket ||
-	     (opt->ntasks_per_node > 0)))
-		die("sbatch refuses --ntasks-per-gpu with --gpus-per-task, --gpus-per-socket or --ntasks-per-node");
 	if (((opt->distribution & SLURM_DIST_STATE_BASE) == SLURM_DIST_PLANE) &&
 	    ((int64_t) (opt->min_nodes - 1) * opt->plane_size >= opt->ntasks) &&
 	    (opt->ntasks_set || !COMPAT_SBATCH_COUNTS_TASKS ||
@@ -182,10 +128,9 @@ static void _refuse_conflicts(slurm_opt_t *opt)
 
 void implied_settle(slurm_opt_t *opt)
 {
-	_settle_memory(opt);
-	_settle_hint(opt);
+	_validate(opt);
 	_settle_hosts(opt);
 	_refuse_conflicts(opt);
-	_settle_tasks_resources(opt);
+	_settle_cpus(opt);
 	_settle_counts(opt);
 }

@@ -14,6 +14,8 @@
 #include "util/status.h"
 #include "util/words.h"
 
+#include COMPAT_SPANK_HEADER
+
 #define WEIGHED                                                               \
 	"account,begin,constraint,core-spec,cpus-per-gpu,cpus-per-task,"      \
 	"dependency,distribution,exclude,exclusive,gpus,gpus-per-node,"       \
@@ -115,7 +117,7 @@ static int _read_words(struct reader *reader, int count, char **words,
 		if (!option && optopt)
 			die("unknown option -%c (%s)", optopt, origin);
 		if (!option)
-			die("unknown or ambiguous option %s (%s); savail does not know those of SPANK plugins",
+			die("unknown or ambiguous option %s (%s)",
 			    words[optind - 1], origin);
 		if (code == '?')
 			die("--%s %s value (%s)", option->name,
@@ -204,6 +206,12 @@ struct submission submission_read(int count, char **words)
 	int script;
 
 	controller_read_conf();
+	/* The table of options needs the site's SPANK plugins, which add to it.
+	 */
+	conf_guard_begin("cannot load the SPANK plugins", false);
+	if (spank_init_allocator() < 0)
+		exit(STATUS_FAILED);
+	conf_guard_end();
 	reader.longs = slurm_option_table_create(&opt, &reader.letters);
 	slurm_reset_all_options(&opt, true);
 
@@ -218,6 +226,7 @@ struct submission submission_read(int count, char **words)
 		die("sbatch takes either --wrap or a script");
 	slurm_option_table_destroy(reader.longs);
 	xfree(reader.letters);
+	spank_fini(NULL);
 
 	implied_settle(&opt);
 	if ((opt.distribution & SLURM_DIST_STATE_BASE) == SLURM_DIST_ARBITRARY)

@@ -197,13 +197,11 @@ static inline bool compat_job_asks_whole_nodes(const job_info_t *job)
 	(!SLURM_SINCE(23, 2)) /* from those per node */
 #define COMPAT_CHOOSES_FROM_NODELIST SLURM_SINCE(23, 2)
 #define COMPAT_BOUNDS_TASKS_PER_CORE SLURM_SINCE(23, 2)
-#define COMPAT_EXCLUSIVE_OR_SHARED SLURM_SINCE(23, 2)
 
-/* The list in a slurm_opt_t that sbatch adds --gpus-per-task to, or NULL. */
-#if SLURM_SINCE(23, 11)
-#define compat_tres_per_task(opt) (&(opt)->tres_per_task)
+#if SLURM_SINCE(23, 2)
+#define COMPAT_SPANK_HEADER "src/common/spank.h"
 #else
-#define compat_tres_per_task(opt) NULL
+#define COMPAT_SPANK_HEADER "src/common/plugstack.h"
 #endif
 
 /* --exclusive=topo, or a partition with ExclusiveTopo. */
