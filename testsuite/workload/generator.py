@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Turns a seed into endless streams of submissions and disturbances."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +12,8 @@ from . import layout
 LONGEST_SLEEP = 3
 
 SHAPES = ("-n1", "-n1", "-n1", "-n2", "-N1", "-n1 -c2", "-N1 -n4", "-n6",
-          "-N2", "-N2 -n3", "-N2 --ntasks-per-node=2", "-N1-3 -n3")
+          "-N2", "-N2 -n3", "-N2 --ntasks-per-node=2", "-N1-3 -n3",
+          "-N2 --switches=1@0:02")
 MEMORY = ("", "--mem=50", "--mem=200", "--mem=600", "--mem=0",
           "--mem-per-cpu=20", "--mem-per-cpu=50", "--mem-per-cpu=200",
           "--mem-per-cpu=400")
@@ -53,8 +55,9 @@ def _submission(random: Random, rack: int, with_qos: bool) -> str:
     else:
         menus = ((GPU_SHAPES, GPU_MEMORY) if random.random() < 0.25
                  else (SHAPES, MEMORY))
+        seat = f" -L{layout.LICENSE}" if random.random() < 0.05 else ""
         options = _request(random, rack, qos,
-                           " ".join(map(random.choice, menus)))
+                           " ".join(map(random.choice, menus)) + seat)
     # Arrays of brief jobs supply the numbers; single jobs stay to be hit.
     if form == "array":
         options += f" --array=1-{random.randint(2, 16)}"
@@ -69,6 +72,13 @@ def submissions(seed: int, rack: int, with_qos: bool) -> Iterator[str]:
     random = Random(f"{seed} rack {rack}")
     while True:
         yield _submission(random, rack, with_qos)
+
+
+def lasting(command: str) -> str:
+    """The submission with hours for minutes, and a job that does not end."""
+    command = re.sub(r"sleep [\d.]+", "sleep 36000", command)
+    command = re.sub(r" -t (\d+)", r" -t \1:00:00", command)
+    return command.replace("@0:02", "@5:00")
 
 
 def deck(racks: int) -> list[str]:

@@ -2,6 +2,7 @@
 """The workload's cluster: racks of mixed nodes, and a preemption setting.
 
 Racks share no partition, so a job that blocks one leaves the others busy.
+Each has two leaf switches below one of its own.
 """
 
 from typing import Any
@@ -29,8 +30,8 @@ PARTITIONS = {
     "topwhole": (3, "EXCLUSIVE", "plain"),
 }
 QOS = ("normal", "urgent", "vital")
-ACCOUNTS = ("add qos urgent Preempt=normal",
-            "add qos vital Preempt=normal,urgent")
+LEAVES = (("small", "mixed"), ("large", "plain"))
+LICENSE = "seat"
 
 SETTINGS: dict[str, Settings] = {"none": {}}
 SETTINGS |= {
@@ -45,6 +46,7 @@ COMMON: Settings = {
     "SchedulerTimeSlice": 5,
     "SchedulerParameters": "nohold_on_prolog_fail",
     "ProctrackType": "proctrack/pgid",  # the cheapest
+    "TopologyPlugin": "topology/tree",
     "SlurmdDebug": "error",
 }
 
@@ -72,9 +74,26 @@ def _partition_line(kind: str, rack: int) -> str:
             f"PriorityTier={tier} OverSubscribe={sharing}")
 
 
+def _switch_lines(rack: int) -> str:
+    leaves = {f"leaf{rack}_{number}": ",".join(f"{name}{rack}" for name in names)
+              for number, names in enumerate(LEAVES)}
+    return "".join([*(f"SwitchName={leaf} Nodes={nodes}\n"
+                      for leaf, nodes in leaves.items()),
+                    f"SwitchName=rack{rack} Switches={','.join(leaves)}\n"])
+
+
+def _accounts(racks: int) -> list[str]:
+    """Limits that a busy cluster meets, and that no job breaks alone."""
+    return [f"add qos urgent Preempt=normal GrpTRES=node={3 * racks + 1}",
+            f"add qos vital Preempt=normal,urgent MaxJobsPerUser={3 * racks}"]
+
+
 def describe(setting: str, racks: int) -> dict[str, Any]:
     """The arguments of Cluster."""
-    settings = {**COMMON, **SETTINGS[setting]}
+    settings = {**COMMON, **SETTINGS[setting],
+                "Licenses": f"{LICENSE}:{racks}"}
+    if uses_qos(settings):
+        settings["AccountingStorageEnforce"] = "limits"
     return {
         "nodes": [f"NodeName={name}{rack} {hardware}" for rack in range(racks)
                   for name, hardware in NODES.items()],
@@ -84,5 +103,6 @@ def describe(setting: str, racks: int) -> dict[str, Any]:
                        for kind in PARTITIONS],
         "settings": settings,
         "accounting": uses_qos(settings),
-        "accounts": ACCOUNTS if uses_qos(settings) else (),
+        "accounts": _accounts(racks) if uses_qos(settings) else (),
+        "files": {"topology.conf": "".join(map(_switch_lines, range(racks)))},
     }
