@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# Are json-c, hwloc and libsmartcols there for savail?
+# Are json-c, hwloc and libsmartcols there for savail? The plugin needs json-c.
 #
-# Sets JSON_C_LIBS, HWLOC_LIBS, SMARTCOLS_LIBS and SAVAIL_CPPFLAGS.
+# Sets JSON_C_LIBS, HWLOC_LIBS, SMARTCOLS_LIBS, JSON_C_CPPFLAGS and
+# SAVAIL_CPPFLAGS.
 
 AC_DEFUN([X_AC_SAVAIL_LIBS], [
 AC_REQUIRE([PKG_PROG_PKG_CONFIG])
@@ -18,5 +19,7 @@ Install libsmartcols-dev or libsmartcols-devel.])])
 dnl As system headers, so that their warnings are not taken for ours.
 SAVAIL_CPPFLAGS=$(echo " $JSON_C_CFLAGS $HWLOC_CFLAGS $SMARTCOLS_CFLAGS" |
 	$SED 's/ -I/ -isystem /g')
+JSON_C_CPPFLAGS=$(echo " $JSON_C_CFLAGS" | $SED 's/ -I/ -isystem /g')
+AC_SUBST([JSON_C_CPPFLAGS])
 AC_SUBST([SAVAIL_CPPFLAGS])
 ])

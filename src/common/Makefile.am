@@ -5,6 +5,7 @@ noinst_LTLIBRARIES = libavail.la
 
 libavail_la_SOURCES = \
 	avail_layout.c avail_layout.h \
+	avail_loss.c avail_loss.h \
 	avail_math.h \
 	avail_max_mem.c avail_max_mem.h \
 	avail_options.c avail_options.h \
@@ -13,9 +14,13 @@ libavail_la_SOURCES = \
 	consec_nodes.c consec_nodes.h \
 	job_spec.c job_spec.h \
 	slurm_release.h
+libavail_la_LIBADD = $(JSON_C_LIBS)
+
+AM_CPPFLAGS += $(JSON_C_CPPFLAGS)
 
 if HAVE_SANITIZERS
 check_LTLIBRARIES = libavail_sanitized.la
 libavail_sanitized_la_SOURCES = $(libavail_la_SOURCES)
+libavail_sanitized_la_LIBADD = $(libavail_la_LIBADD)
 libavail_sanitized_la_CFLAGS = $(AM_CFLAGS) $(SANITIZER_FLAGS)
 endif

@@ -12,14 +12,16 @@
 #define PREFIX "cons_avail"
 #define MEMORY PREFIX "_memory="
 #define OBSERVE PREFIX "_observe"
+#define LIVE_MEMORY PREFIX "_live_memory"
 #define NO_SHORTLIST PREFIX "_no_shortlist"
 
 #define SEPARATORS ", \t"
 #define ESCAPE_LENGTH 3 /* of "%72" */
 
-const char avail_valid_tokens[] = MEMORY
-	"requested, " MEMORY "strict, " MEMORY "capped, " MEMORY
-	"capped@PARTITION (or another policy), " OBSERVE ", " NO_SHORTLIST;
+const char avail_valid_tokens[] =
+	MEMORY "requested, " MEMORY "strict, " MEMORY "capped, " MEMORY
+	       "capped@PARTITION (or another policy), " LIVE_MEMORY ", " OBSERVE
+	       ", " NO_SHORTLIST;
 
 /* What Slurm 22.05 to 26.05 look for, of the options that take no value. */
 static const char *const slurm_options[] = {
@@ -115,6 +117,8 @@ static bool _apply(struct avail_options *options, const char *token,
 
 	if (_is(token, length, OBSERVE))
 		options->observe = true;
+	else if (_is(token, length, LIVE_MEMORY))
+		options->live_memory = true;
 	else if (_is(token, length, NO_SHORTLIST))
 		options->no_shortlist = true;
 	else if (!_read_override(token, length, &override))

@@ -18,6 +18,7 @@ enum avail_policy {
 
 struct avail_options {
 	enum avail_policy policy; /* of a partition that no token names */
+	bool live_memory;
 	bool observe;
 	bool no_shortlist;
 	const char
