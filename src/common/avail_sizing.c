@@ -311,13 +311,24 @@ static bool _overflows_nodes(const struct avail_request *request, size_t count)
 	       (request->tasks > avail_mul(request->max_tasks_per_node, count));
 }
 
-/* A packing srun goes by the announced CPUs, even against --ntasks-per-node. */
+/* Packing, srun goes by the announced CPUs, even against --ntasks-per-node. */
+static bool _srun_may_overfill(const struct avail_request *request,
+			       const struct avail_share *share)
+{
+	if (request->launched_stride == AVAIL_STRIDE_PACK)
+		return true;
+	/* So it does by planes, which matters where memory cannot stop it. */
+	return (request->launched_stride > AVAIL_STRIDE_EVEN) &&
+	       avail_srun_ignores_memory(request) &&
+	       (_affordable_tasks(request, share) <
+		(share->cpus / _cpus_per_task(request)));
+}
+
 static uint32_t _cpus_to_announce(const struct avail_request *request,
 				  const struct avail_share *share, size_t count)
 {
-	if ((request->launched_stride != AVAIL_STRIDE_PACK) ||
-	    request->overcommit || (count == 1) ||
-	    _overflows_nodes(request, count) ||
+	if (!_srun_may_overfill(request, share) || request->overcommit ||
+	    (count == 1) || _overflows_nodes(request, count) ||
 	    (avail_rule(request) == AVAIL_RULE_NODE))
 		return share->cpus;
 	return _limited(share->cpus,

@@ -132,3 +132,11 @@ def test_an_update_leaves_the_memory_that_srun_needs(shared, select, expect,
     # Some releases still start the tasks that the job was submitted with.
     cpus = max(cpus, placed(job).total())
     assert job.memory() == expect([4000], [500 * cpus])
+
+
+def test_planes_keep_to_the_tasks_that_a_capped_node_can_hold(shared):
+    cluster = shared([nodes("n[1-3]", 3500, 6)], settings={
+        "SchedulerParameters": "cons_avail_memory=capped"})
+    salloc = cluster.run(f"salloc -N3 --ntasks-per-node=5 -m plane=3 {X} "
+                         f"--mem-per-cpu=700 srun {WHERE}")
+    assert Counter(salloc.stdout.split()) == {"n1": 5, "n2": 5, "n3": 5}
