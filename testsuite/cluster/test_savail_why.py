@@ -34,6 +34,7 @@ def why(job, status=1, user="nobody"):
         run(job.cluster, ["--json", job.id], status, user).stdout)
     text = run(job.cluster, [job.id], status, user).stdout
     assert text.splitlines()[0] == report["summary"]
+    assert len(report["summary"].split(". ")[0]) <= 2 * 80  # two lines
     report["nodes"] = {node["name"]: node for node in report["nodes"]}
     return report, text
 

@@ -120,7 +120,7 @@ def test_a_requeued_job_names_its_preemptor(private):
     cluster.wait_for(lambda: low["Reason"] == "BeginTime")
     report, _ = why(low)
     assert report["cause"] == "begin-time"
-    assert f"preempted by job {high.id};" in report["summary"]
+    assert f"preempted by job {high.id}." in report["summary"]
 
     high.control("requeue")
     cluster.wait_for(lambda: high["Reason"] == "BeginTime")

@@ -67,6 +67,22 @@ if Site.load().version >= (24, 11):  # earlier ones have no --exclusive=topo
         assert "cannot tell whether they suit its claim" in report["summary"]
 
 
+if Site.load().version >= (25, 5):  # earlier ones read no topology.yaml
+    def test_a_tree_that_only_topology_yaml_sets(private):
+        cluster = private([quad("n[1-4]")], settings=SETTINGS, files={
+            "topology.yaml": "- topology: fabric\n"
+                             "  cluster_default: true\n"
+                             "  tree:\n"
+                             "    switches:\n"
+                             "    - {switch: s1, nodes: 'n[1-2]'}\n"
+                             "    - {switch: s2, nodes: 'n[3-4]'}\n"})
+        holder, _ = (cluster.start(f"-w {name} -n4") for name in ("n1", "n3"))
+        job = refused(cluster, "-N2")
+        assert "no switch has more than 1 with room" in why(job)[0]["summary"]
+        holder.cancel()
+        job.wait("RUNNING")
+
+
 def test_contiguous_is_named(shared):
     cluster = shared([quad("n[1-3]")], settings=SETTINGS)
     cluster.allocate("-w n2 -n4")

@@ -45,17 +45,17 @@ static bool _say_grouping(struct answer *answer)
 
 	if (grouping->fault == GROUPING_NO_COMMON_SWITCH)
 		SAY(answer, CAUSE_TOPOLOGY,
-		    "waits for nodes that one switch connects: no switch has more than %u with room; it can start when other jobs end",
+		    "waits for nodes that one switch connects: no switch has more than %u with room. It can start when other jobs end",
 		    grouping->most);
 	else if (grouping->fault == GROUPING_TOO_MANY_SWITCHES)
 		SAY(answer, CAUSE_TOPOLOGY,
-		    "waits for nodes on %u leaf switch%s, where at most %u ha%s room; it can start without --switches, which lapses after %u seconds",
+		    "waits for nodes on %u leaf switch%s, where at most %u ha%s room. It can start without --switches, which lapses after %u seconds",
 		    job->req_switch, (job->req_switch > 1) ? "es" : "",
 		    grouping->most, (grouping->most == 1) ? "s" : "ve",
 		    job->wait4switch);
 	else if (grouping->fault == GROUPING_NOT_CONTIGUOUS)
 		SAY(answer, CAUSE_TOPOLOGY,
-		    "waits for consecutive nodes: at most %u in a row ha%s room; it can start without --contiguous, or when other jobs end",
+		    "waits for consecutive nodes: at most %u in a row ha%s room. It can start without --contiguous, or when other jobs end",
 		    grouping->most, (grouping->most == 1) ? "s" : "ve");
 	return answer->words;
 }
@@ -137,7 +137,7 @@ bool why_say_licenses(struct answer *answer)
 	    lack.needed, lack.name);
 	if (lack.needed > lack.total) {
 		xstrfmtcat(answer->words,
-			   "the cluster has only %u; ask for fewer",
+			   "the cluster has only %u. Ask for fewer",
 			   lack.total);
 		xfree(holders.ids);
 		return true;
@@ -215,7 +215,7 @@ bool why_say_requeued(struct answer *answer, time_t begin)
 		xstrcat(answer->words, ", most likely preempted by ");
 		_add_names(&answer->words, &preemptors);
 	}
-	xstrfmtcat(answer->words, "; it may not begin again before %s",
+	xstrfmtcat(answer->words, ". It may not begin again before %s",
 		   why_moment(begin).text);
 	return true;
 }
@@ -253,7 +253,7 @@ void why_add_preemption(struct answer *answer)
 
 	if (!preemption_is_known(test->cluster))
 		xstrcat(answer->words,
-			"; savail cannot tell which jobs its QOS may preempt");
+			". savail cannot tell which jobs its QOS may preempt");
 	if (suspended && (answer->cause == CAUSE_MEMORY_ALLOCATED))
 		xstrcat(answer->words, ". A suspended job keeps its memory");
 	if (spared)

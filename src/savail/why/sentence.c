@@ -29,21 +29,21 @@ static const struct {
 	{ WAIT_PART_INACTIVE, CAUSE_PARTITION,
 	  "waits for an administrator to set its partition up" },
 	{ WAIT_PART_CONFIG, CAUSE_LIMIT,
-	  "asks for more than its partition allows, or has an account or QOS that it bars; change the request or the partition" },
+	  "asks for more than its partition allows, or has an account or QOS that it bars. Change the request or the partition" },
 	{ WAIT_PART_NODE_LIMIT, CAUSE_LIMIT,
-	  "asks for a node count that its partition does not allow; change either" },
+	  "asks for a node count that its partition does not allow. Change either" },
 	{ WAIT_PART_TIME_LIMIT, CAUSE_LIMIT,
-	  "asks for more time than its partition's MaxTime; lower its time limit" },
+	  "asks for more time than its partition's MaxTime. Lower its time limit" },
 	{ WAIT_PN_MEM_LIMIT, CAUSE_LIMIT,
-	  "is over MaxMemPerNode or MaxMemPerCPU; ask for less memory" },
+	  "is over MaxMemPerNode or MaxMemPerCPU. Ask for less memory" },
 	{ WAIT_ARRAY_TASK_LIMIT, CAUSE_LIMIT,
 	  "is at its array's limit of running tasks, and goes on as they end" },
 	{ WAIT_ACCOUNT, CAUSE_PARTITION,
-	  "has an account that its partition does not allow; change either" },
+	  "has an account that its partition does not allow. Change either" },
 	{ FAIL_ACCOUNT, CAUSE_LIMIT,
-	  "has an account that is not valid; give it another" },
+	  "has an account that is not valid. Give it another" },
 	{ FAIL_QOS, CAUSE_LIMIT,
-	  "has a QOS that is not valid; give it another" },
+	  "has a QOS that is not valid. Give it another" },
 	{ WAIT_CLEANING, CAUSE_BEGIN_TIME,
 	  "waits for its last run to be cleaned up" },
 };
@@ -64,7 +64,7 @@ static void _say_limit(struct answer *answer, const job_info_t *job,
 		xstrstr(reason, "NotAllowed") || !strncmp(reason, "QOSMin", 6);
 
 	SAY(answer, CAUSE_LIMIT,
-	    "is held back by the limit %s of %s \"%s\"%s; it asks for %s, and "
+	    "is held back by the limit %s of %s \"%s\"%s. It asks for %s, and "
 	    "can start %swhen the request or the limit is changed",
 	    reason, qos ? "QOS" : "account",
 	    _or(qos ? job->qos : job->account, ""),
@@ -129,7 +129,7 @@ static bool _say_reason(struct answer *answer, const job_info_t *job)
 		    _or(job->licenses, "unnamed"));
 	else if (job->state_reason == WAIT_DEP_INVALID)
 		SAY(answer, CAUSE_DEPENDENCY,
-		    "depends on %s, which can never be met; cancel it or change its Dependency",
+		    "depends on %s, which can never be met. Cancel it or change its Dependency",
 		    _or(job->dependency, "another job"));
 	else if ((job->state_reason == WAIT_DEPENDENCY) ||
 		 ((job->state_reason == WAIT_NO_REASON) && job->dependency))
@@ -208,7 +208,7 @@ static void _say_shortage(struct answer *answer, const char *what,
 
 	if (nearest && (figures == &nearest->memory) && !figures->needed) {
 		xstrcat(answer->words,
-			": under DefMemPerCPU=0 it needs a node where no job holds any; it can start sooner with --mem");
+			": under DefMemPerCPU=0 it needs a node where no job holds any. It can start sooner with --mem");
 		return;
 	}
 	if (!lasting && _add_node_count(answer))
@@ -232,8 +232,8 @@ static void _say_shortage(struct answer *answer, const char *what,
 		xstrfmtcat(answer->words, " %s", nearest->cpus_bound);
 	xstrcat(answer->words,
 		lasting ?
-			"; ask for less, or choose another partition" :
-			"; it can start when other jobs end, or sooner with a smaller request");
+			". Ask for less, or choose another partition" :
+			". It can start when other jobs end, or sooner with a smaller request");
 }
 
 static bool _fits_one_node(const struct partition_fit *part_fit)
@@ -278,7 +278,7 @@ static void _say_room(struct answer *answer, const job_info_t *job)
 		 (job->state_reason != WAIT_NO_REASON))
 		SAY(answer, CAUSE_RESERVATION,
 		    "has room on nodes, but a reservation that PrivateData hides "
-		    "from you may be the cause; a shorter time limit may end before it");
+		    "from you may be the cause. A shorter time limit may end before it");
 	else if (placement && (job->state_reason == WAIT_PRIORITY))
 		SAY(answer, CAUSE_PRIORITY,
 		    "waits behind jobs of higher priority, and savail cannot "
@@ -287,24 +287,24 @@ static void _say_room(struct answer *answer, const job_info_t *job)
 	else if (placement && (job->state_reason != WAIT_NO_REASON))
 		SAY(answer, CAUSE_UNKNOWN,
 		    "has room on nodes, but savail cannot tell whether they "
-		    "suit %s; if not, it can start when other jobs end",
+		    "suit %s. If not, it can start when other jobs end",
 		    placement);
 	else if (job->state_reason == WAIT_PRIORITY)
 		SAY(answer, CAUSE_PRIORITY,
-		    "has room on nodes, but jobs of higher priority go first; "
-		    "a shorter time limit may let it be backfilled");
+		    "has room on nodes, but jobs of higher priority go first. "
+		    "A shorter time limit may let it be backfilled");
 	else if (job->het_job_id)
 		SAY(answer, CAUSE_UNKNOWN,
 		    "has room on nodes, but starts only together with its other "
-		    "components; savail cannot tell whether all fit at once");
+		    "components. savail cannot tell whether all fit at once");
 	else if (job->state_reason == WAIT_NO_REASON)
 		SAY(answer, CAUSE_UNKNOWN,
-		    "has room on nodes, and Slurm gives no reason; savail cannot "
+		    "has room on nodes, and Slurm gives no reason. savail cannot "
 		    "tell more before a scheduler has tried it");
 	else
 		SAY(answer, CAUSE_UNKNOWN,
 		    "seems to have room on nodes, so savail cannot tell why Slurm "
-		    "says %s; it does not weigh sockets, or jobs that you cannot see",
+		    "says %s. It does not weigh sockets, or jobs that you cannot see",
 		    compat_job_reason(job));
 }
 
@@ -314,21 +314,21 @@ static const char *_node_words(const struct partition_fit *part_fit)
 
 	switch (part_fit->cause) {
 	case CAUSE_EXCLUDED:
-		return "has too few nodes left by --exclude or --nodelist; change those";
+		return "has too few nodes left by --exclude or --nodelist. Change those";
 	case CAUSE_FEATURES:
-		return "finds too few nodes with the features that it asks for; change its constraint";
+		return "finds too few nodes with the features that it asks for. Change its constraint";
 	case CAUSE_DISK_TOO_SMALL:
-		return "finds too few nodes with the temporary disk that it asks for; lower --tmp";
+		return "finds too few nodes with the temporary disk that it asks for. Lower --tmp";
 	case CAUSE_LIMIT:
-		return "needs more CPUs on a node than its partition's MaxCPUsPerNode; ask for fewer";
+		return "needs more CPUs on a node than its partition's MaxCPUsPerNode. Ask for fewer";
 	case CAUSE_RESERVATION:
 		if (part_fit->own.confined)
-			return "needs more than its reservation has; ask for less, "
+			return "needs more than its reservation has. Ask for less, "
 			       "or run it outside the reservation";
-		return "is kept off its nodes by a reservation; it can start after that, "
+		return "is kept off its nodes by a reservation. It can start after that, "
 		       "or, if that has yet to begin, with a time limit that ends before it";
 	case CAUSE_NODE_STATE:
-		return "waits for nodes that take no jobs now; it can start when they are back in service";
+		return "waits for nodes that take no jobs now. It can start when they are back in service";
 	case CAUSE_EXCLUSIVE:
 		if (request->job->shared == JOB_SHARED_USER)
 			return "waits for nodes with no other user's jobs";
@@ -336,7 +336,7 @@ static const char *_node_words(const struct partition_fit *part_fit)
 			       "waits for nodes to itself" :
 			       "waits for nodes that other jobs have exclusively";
 	case CAUSE_PREEMPTION:
-		return "waits for jobs that it may preempt; it can start when their "
+		return "waits for jobs that it may preempt. It can start when their "
 		       "GraceTime or PreemptExemptTime is over";
 	default:
 		return "does not seem to fit its partition even when that is idle, "
@@ -366,7 +366,7 @@ static void _say_exclusive(struct answer *answer)
 	if (!fit) {
 		SAY(answer, CAUSE_EXCLUSIVE, "%s", _node_words(part_fit));
 		_add_node_count(answer);
-		xstrcat(answer->words, "; it can start when other jobs end");
+		xstrcat(answer->words, ". It can start when other jobs end");
 		return;
 	}
 	id = job_id_format(fit->by_oversubscribe);

@@ -33,7 +33,8 @@ static char *_product(const struct report *report,
 
 	if (sizing->unit == AVAIL_PER_GPU)
 		*units = all_gpus ? share->all_gpus : share->gpus_used;
-	else if ((rule != AVAIL_RULE_TASKS) || (share->hold_mb % sizing->mb))
+	else if ((rule != AVAIL_RULE_TASKS) || !sizing->mb ||
+		 (share->hold_mb % sizing->mb))
 		*units = share->cpus;
 	else
 		*units = share->hold_mb / sizing->mb;
