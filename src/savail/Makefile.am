@@ -58,6 +58,7 @@ savail_SOURCES = \
 	fit/reservations.c fit/reservations.h \
 	fit/shortage.c fit/shortage.h \
 	fit/wide_job.c fit/wide_job.h \
+	why/answer.c why/answer.h \
 	why/ended.c why/ended.h \
 	why/limits.c why/limits.h \
 	why/pending.c \

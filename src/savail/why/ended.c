@@ -9,7 +9,7 @@
 #include "slurm/site.h"
 #include "slurm/tres.h"
 #include "util/text.h"
-#include "why/why.h"
+#include "why/answer.h"
 
 #define ADVICE_STEP_MB 100
 

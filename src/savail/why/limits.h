@@ -4,7 +4,7 @@
 #ifndef SAVAIL_WHY_LIMITS_H
 #define SAVAIL_WHY_LIMITS_H
 
-#include "why/why.h"
+#include "why/answer.h"
 
 /* Whether the limits in one of a job's partitions will never let it pass. */
 bool why_limits_bar(const struct partition_fit *part_fit);

@@ -4,7 +4,7 @@
 #ifndef SAVAIL_WHY_QUEUE_H
 #define SAVAIL_WHY_QUEUE_H
 
-#include "why/why.h"
+#include "why/answer.h"
 
 /* Each sets cause and words, or returns false if it has nothing to say. */
 bool why_say_order(struct answer *answer);

@@ -7,6 +7,7 @@
 #include "fit/shortage.h"
 #include "slurm/node.h"
 #include "why/queue.h"
+#include "why/why.h"
 
 /* Reasons that need no figures. */
 static const struct {

@@ -8,6 +8,7 @@
 #include "util/folding.h"
 #include "util/text.h"
 #include "why/queue.h"
+#include "why/why.h"
 
 /* What a job holds, and the policy that explains it. */
 struct report {
