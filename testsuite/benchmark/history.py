@@ -59,7 +59,7 @@ def measure(folder: Path, nodes: int, jobs: int) -> Usage:
         report = cluster.folder / "report.json"
         process = cluster.run([
             str(stopwatch), "sh", "-c",
-            f"exec savail preview --json --since=now-{DAYS + 1}days >{report}"])
+            f"exec savail preview --json -S now-{DAYS + 1}days >{report}"])
         status, wall, cpu, peak_kb = map(float, process.stdout.split())
         if status > FOUND_SOMETHING:
             raise ClusterError(f"savail failed:\n{process.stderr}")

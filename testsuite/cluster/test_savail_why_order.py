@@ -138,8 +138,39 @@ def test_suspend_without_gang(private):
     assert "suspend-without-gang" not in why(low)[0]["summary"]
 
 
+def test_an_exclusive_partition_rules_out_suspension(private):
+    cluster = private(ONE, [
+        "PartitionName=lo Nodes=ALL",
+        "PartitionName=whole Nodes=ALL PriorityTier=2 OverSubscribe=EXCLUSIVE",
+        "PartitionName=hi Nodes=ALL PriorityTier=3"],
+        preemption("partition_prio", SUSPEND))
+    holder = cluster.start("-p lo --mem=10")
+    for partition in "whole", "hi":
+        job = refused(cluster, f"-p {partition} --mem=10")
+        assert job.left_waiting()
+        report, text = why(job)
+        assert report["cause"] == "exclusive"
+        assert "OverSubscribe=EXCLUSIVE rules out suspension" in text
+        holder.cancel()
+        holder = job.wait("RUNNING")
+
+
+def test_a_heterogeneous_job_is_preempted_whole_or_not_at_all(private):
+    cluster = private([nodes("c[1-2]", 16000, 8)], tiers(),
+                      preemption("partition_prio", "CANCEL"))
+    holder = cluster.submit("-p hi -w c1 -n8 : -p lo -w c2 -n8")
+    cluster.wait_for(
+        lambda: cluster.run("squeue -h -o %t").stdout.split() == ["R", "R"])
+    job = refused(cluster, "-p hi -n8")
+    assert job.left_waiting()
+    assert why(job)[0]["cause"] == "cpus-allocated"
+    holder.cancel()
+    job.wait("RUNNING")
+
+
 def test_a_hidden_reservation(private):
-    cluster = private(ONE, settings={**SETTINGS, "PrivateData": "reservations"})
+    cluster = private(ONE,
+                      settings={**SETTINGS, "PrivateData": "reservations"})
     cluster.run("scontrol create reservation ReservationName=window Nodes=ALL "
                 "StartTime=now+1hour Duration=60 Flags=MAINT Users=root")
     job = refused(cluster, "-t 600", user="nobody")

@@ -7,7 +7,8 @@ from support import ONE, SUSPEND, X, preemption, quad, table, tiers
 
 
 def savail(cluster, words):
-    return json.loads(cluster.run(f"savail {words} --json", check=False).stdout)
+    return json.loads(
+        cluster.run(f"savail {words} --json", check=False).stdout)
 
 
 def why(job):

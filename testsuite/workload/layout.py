@@ -75,7 +75,8 @@ def _partition_line(kind: str, rack: int) -> str:
 
 
 def _switch_lines(rack: int) -> str:
-    leaves = {f"leaf{rack}_{number}": ",".join(f"{name}{rack}" for name in names)
+    leaves = {f"leaf{rack}_{number}":
+              ",".join(f"{name}{rack}" for name in names)
               for number, names in enumerate(LEAVES)}
     return "".join([*(f"SwitchName={leaf} Nodes={nodes}\n"
                       for leaf, nodes in leaves.items()),

@@ -126,6 +126,8 @@ class Survey:
         if cause == "topology":
             return ["scontrol", "update", f"JobId={_number(report['id'])}",
                     f"Switches={len(layout.LEAVES)}"]
+        if cause == "preemption":
+            return ["true"]  # no job has a GraceTime, so waiting must do
         if cause == "priority" and report["ahead"]:
             jobs = [_number(report["ahead"]["id"])]
         elif cause == "licenses":

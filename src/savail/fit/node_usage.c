@@ -50,6 +50,14 @@ static const char *_sharing_clash(const struct job_request *request,
 	return NULL;
 }
 
+/* cons_tres looks at OverSubscribe=EXCLUSIVE before it weighs a suspension. */
+static bool _bars_suspension(const struct job_request *request,
+			     const struct occupant *occupant)
+{
+	return !request->partition->max_share ||
+	       (occupant->job->job_resrcs->node_req == NODE_CR_RESERVED);
+}
+
 struct node_usage node_usage_read(const struct fit_test *test, uint32_t index,
 				  bool preempt)
 {
@@ -59,7 +67,7 @@ struct node_usage node_usage_read(const struct fit_test *test, uint32_t index,
 		job_request_sharing(request->job, request->partition);
 	struct node_usage usage = { .mb = compat_node_alloc_mb(node) };
 	uint64_t seen_cpus = 0, hidden_cpus;
-	bool blocked = false, others = false;
+	bool blocked = false, others = false, unsuspended = false;
 	const char *sharing_clash = NULL;
 	const job_info_t *unlike = NULL;
 
@@ -92,6 +100,8 @@ struct node_usage node_usage_read(const struct fit_test *test, uint32_t index,
 		blocked |= (avail_conflict_action(&newcomer, &sharing,
 						  preemption) ==
 			    AVAIL_CONFLICT_BLOCK);
+		unsuspended |= (preemption == AVAIL_PREEMPT_SUSPEND) &&
+			       _bars_suspension(request, occupant);
 		if (!sharing_clash && (preemption != AVAIL_PREEMPT_REMOVE)) {
 			sharing_clash = _sharing_clash(request, occupant);
 			unlike = job;
@@ -104,6 +114,8 @@ struct node_usage node_usage_read(const struct fit_test *test, uint32_t index,
 		usage.clash = "it needs the node to itself";
 	else if (blocked)
 		usage.clash = "an exclusive job has the node";
+	else if (unsuspended)
+		usage.clash = "OverSubscribe=EXCLUSIVE rules out suspension";
 	else if (node->node_state & NODE_STATE_BLOCKED)
 		usage.clash = "a job has its part of the topology alone";
 	else

@@ -122,10 +122,41 @@ static uint16_t _mode(const struct cluster_state *cluster,
 	return mode;
 }
 
+/*
+ * Slurm preempts a heterogeneous job only if it may preempt every component.
+ * Those are submitted together, so their records are next to each other.
+ */
+static bool _has_exempt_component(const struct cluster_state *cluster,
+				  const struct job_request *request,
+				  const job_info_t *victim)
+{
+	const job_info_t *first = cluster->jobs->job_array, *job = victim;
+	const job_info_t *end = first + cluster->jobs->record_count;
+
+	while ((job > first) && (job[-1].het_job_id == victim->het_job_id))
+		job--;
+	for (; (job < end) && (job->het_job_id == victim->het_job_id); job++) {
+		const char *names = job->partition;
+		struct occupant component = {
+			.job = job,
+			.partition = cluster_next_partition(cluster, &names),
+		};
+
+		if (job_spec_preemption(_mode(cluster, request, &component),
+					PREEMPT_MODE_GANG) ==
+		    AVAIL_PREEMPT_NONE)
+			return true;
+	}
+	return false;
+}
+
 enum avail_preemption preemption_of(const struct cluster_state *cluster,
 				    const struct job_request *request,
 				    const struct occupant *occupant)
 {
+	if (occupant->job->het_job_id && !IS_JOB_PENDING(occupant->job) &&
+	    _has_exempt_component(cluster, request, occupant->job))
+		return AVAIL_PREEMPT_NONE;
 	return job_spec_preemption(_mode(cluster, request, occupant),
 				   cluster->config->preempt_mode);
 }
