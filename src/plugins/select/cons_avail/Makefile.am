@@ -14,10 +14,12 @@ select_cons_avail_la_SOURCES = \
 	slurm/gpus.c slurm/gpus.h \
 	slurm/job_test.c slurm/job_test.h \
 	slurm/nodes.h \
+	slurm/readings.c slurm/readings.h \
 	slurm/request.c slurm/request.h \
 	slurm/settings.c slurm/settings.h \
 	memory/acct_limits.c memory/acct_limits.h \
 	memory/capped.c memory/capped.h \
+	memory/lost.c memory/lost.h \
 	memory/max_mem.c memory/max_mem.h \
 	memory/mem_per_gpu.c memory/mem_per_gpu.h \
 	memory/mem_zero.c memory/mem_zero.h \

@@ -5,6 +5,7 @@
 
 #include "memory/acct_limits.h"
 #include "slurm/allocation.h"
+#include "memory/lost.h"
 #include "memory/overalloc.h"
 #include "memory/memory.h"
 #include "slurm/nodes.h"
@@ -81,15 +82,21 @@ static void _compare_holds(const job_test_t *test, char **text)
 static void _compare_memory(const job_test_t *test, char **text)
 {
 	enum avail_rule rule = avail_rule(test->request);
-	node_record_t *overallocated = overalloc_find_node(test->job);
+	node_record_t *overallocated;
 
+	lost_shrink(test->nodes);
+	overallocated = overalloc_find_node(test->job);
 	if (rule != AVAIL_RULE_CONS_TRES)
 		_compare_holds(test, text);
 	if (overallocated) {
 		_add(text, "memory");
 		xstrfmtcat(*text, "would not be given more than node %s has",
 			   overallocated->name);
+		if (lost_taken_mb(overallocated))
+			xstrfmtcat(*text, ", as it has lost %" PRIu64 " MB",
+				   lost_taken_mb(overallocated));
 	}
+	lost_restore();
 }
 
 static void _compare_limits(const job_test_t *test, char **text)
@@ -209,7 +216,7 @@ extern int observe_test(const job_test_t *question)
 	observe_forget();
 	if (!rc && test.job->job_resrcs) {
 		placed_job = test.job;
-		if (request.counts_memory)
+		if (request.counts_memory && (test.mode == SELECT_MODE_RUN_NOW))
 			_compare_memory(&test, &placed_text);
 		_compare_sharing(&test, &placed_text);
 	}

@@ -2,6 +2,7 @@
 /* Placing a job: the three promises, put together. */
 
 #include "memory/acct_limits.h"
+#include "memory/lost.h"
 #include "memory/max_mem.h"
 #include "memory/overalloc.h"
 #include "exclusive/exclusivity.h"
@@ -21,6 +22,23 @@ static int _last_check(const job_test_t *test)
 	return job_test_refuse(test);
 }
 
+static int _place(const job_test_t *test)
+{
+	int rc = exclusivity_test(test);
+
+	if (!test->request->counts_memory)
+		return rc;
+
+	if (!rc)
+		rc = max_mem_escaped(test) ? job_test_refuse(test) :
+					     _last_check(test);
+	if (!rc)
+		acct_limits_correct_guess(test);
+	else
+		rc = max_mem_keep_queued(test, rc);
+	return rc;
+}
+
 extern int placement_test(const job_test_t *question)
 {
 	struct avail_request request = request_read(question->job);
@@ -29,17 +47,8 @@ extern int placement_test(const job_test_t *question)
 
 	test.request = &request;
 	max_mem_bind_every_node(&test, &request);
-	rc = exclusivity_test(&test);
-	if (!request.counts_memory)
-		return rc;
-
-	if (!rc)
-		rc = max_mem_escaped(&test) ? job_test_refuse(&test) :
-					      _last_check(&test);
-	if (!rc)
-		acct_limits_correct_guess(&test);
-	else
-		rc = max_mem_keep_queued(&test, rc);
-	memory_log(&test, rc);
+	rc = lost_test(&test, _place);
+	if (request.counts_memory)
+		memory_log(&test, rc);
 	return rc;
 }

@@ -15,6 +15,7 @@
 #include "memory/max_mem.h"
 #include "observe.h"
 #include "placement.h"
+#include "slurm/readings.h"
 #include "slurm/settings.h"
 #include "memory/steps.h"
 
@@ -46,6 +47,7 @@ extern FINI_TYPE fini(void)
 	gang_forget_deferred();
 	max_mem_forget();
 	observe_forget();
+	readings_free();
 	settings_free();
 	cons_tres_unload();
 	return FINI_RESULT;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "memory/capped.h"
+#include "memory/lost.h"
 #include "memory/max_mem.h"
 #include "memory/overalloc.h"
 #include "fastpath/shortlist.h"
@@ -101,8 +102,11 @@ static bool _accepted_anywhere(const job_test_t *test)
 			    (job->bit_flags & JOB_MAGNETIC)))
 		job->resv_ptr = NULL;
 
+	/* Lost memory may make a job wait, but not hold less. */
+	lost_suspend();
 	accepted = _accepted_in(test, job->part_ptr) ||
 		   (job->part_ptr_list && _accepted_in_another(test));
+	lost_resume();
 
 	job->resv_ptr = reservation;
 	details->features_use = features;

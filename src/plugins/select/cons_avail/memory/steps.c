@@ -3,14 +3,18 @@
 
 #include "slurm/nodes.h"
 #include "slurm/request.h"
+#include "memory/lost.h"
 #include "memory/steps.h"
 
 static bool _step_would_exceed(job_record_t *job)
 {
 	job_resources_t *resources = job->job_resrcs;
 	struct avail_request request = request_read(job);
+	bool exceeds = false;
 	int position = 0;
 
+	/* The job may be capped at what a node has left. */
+	lost_shrink(resources->node_bitmap);
 	for_each_node(index, resources->node_bitmap) {
 		struct avail_share share = request_read_node(
 			job, &request, node_record_table_ptr[index]);
@@ -19,10 +23,11 @@ static bool _step_would_exceed(job_record_t *job)
 							    index);
 		share.hold_mb = resources->memory_allocated[position];
 		if (share.hold_mb && avail_step_would_exceed(&request, &share))
-			return true;
+			exceeds = true;
 		position++;
 	}
-	return false;
+	lost_restore();
+	return exceeds;
 }
 
 extern void steps_job_started(job_record_t *job)
