@@ -10,7 +10,7 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
-from benchmark import client, history, meters, report, rig, savail
+from benchmark import client, history, live_memory, meters, report, rig, savail
 from benchmark.workloads import WORKLOADS, churn
 from harness import ClusterError, Site
 from soak import positive
@@ -52,6 +52,7 @@ def parse_arguments() -> argparse.Namespace:
     mode.add_argument("--churn", action="store_true")
     mode.add_argument("--savail", action="store_true")
     mode.add_argument("--history", action="store_true")
+    mode.add_argument("--live-memory", action="store_true")
     parser.add_argument("--wide", action="store_true")
     parser.add_argument("--json", type=output)
     parser.add_argument("--plot", type=output)
@@ -70,6 +71,10 @@ def parse_arguments() -> argparse.Namespace:
     elif parser.parse_args().history:
         refuse("--history", "only", "repeats", "instructions", "plot")
         parser.set_defaults(nodes=[1000], jobs=1000000)
+    elif parser.parse_args().live_memory:
+        refuse("--live-memory", "plot")
+        parser.set_defaults(nodes=[10000], jobs=1000, repeats=3,
+                            only=list(WORKLOADS))
     else:
         parser.set_defaults(nodes=[400, 4000, 10000], jobs=1000, repeats=3,
                             only=list(WORKLOADS))
@@ -167,10 +172,26 @@ def measure_history(options: argparse.Namespace, program: Path) -> None:
         save(options, history=results)
 
 
+def measure_live_memory(options: argparse.Namespace, program: Path) -> None:
+    print(f"The controller's {options.meter.unit}, with cons_avail_live_memory"
+          f" off and on;\nmedians of {options.repeats}.\n\n"
+          f"{live_memory.HEADING}", flush=True)
+    results = []
+    for name in options.only:
+        for nodes in options.nodes:
+            result = live_memory.compare(name, nodes, options.jobs,
+                                         options.repeats, program,
+                                         options.meter)
+            print(result.row(), flush=True)
+            results.append(asdict(result))
+            save(options, unit=options.meter.unit, live_memory=results)
+
+
 def main() -> None:
     options = parse_arguments()
     measure = (measure_savail if options.savail
                else measure_history if options.history
+               else measure_live_memory if options.live_memory
                else measure_memory if options.churn else measure_cost)
     try:
         with tempfile.TemporaryDirectory(prefix="cons_avail-") as folder:

@@ -4,6 +4,7 @@
 unit_tests = \
 	test_job_spec \
 	test_layout \
+	test_loss \
 	test_math \
 	test_options \
 	test_consec_nodes \

@@ -27,6 +27,7 @@ static const struct {
 	{ STRICT ",cons_avail_memory=requested", { 0 } },
 	{ "cons_avail_observe", { .observe = true } },
 	{ "cons_avail_no_shortlist", { .no_shortlist = true } },
+	{ "cons_avail_live_memory", { .live_memory = true } },
 };
 
 static const char *const bad[] = {
@@ -72,6 +73,7 @@ START_TEST(good_parameters)
 	ck_assert_int_eq(options.policy, good[_i].options.policy);
 	ck_assert_int_eq(options.observe, good[_i].options.observe);
 	ck_assert_int_eq(options.no_shortlist, good[_i].options.no_shortlist);
+	ck_assert_int_eq(options.live_memory, good[_i].options.live_memory);
 }
 END_TEST
 
