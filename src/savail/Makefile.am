@@ -23,6 +23,7 @@ savail_SOURCES = \
 	slurm/drain.c slurm/drain.h \
 	slurm/job_id.c slurm/job_id.h \
 	slurm/live_peaks.c slurm/live_peaks.h \
+	slurm/lost_memory.c slurm/lost_memory.h \
 	slurm/node.h \
 	slurm/node_extra.c slurm/node_extra.h \
 	slurm/node_jobs.c slurm/node_jobs.h \
@@ -86,6 +87,7 @@ savail_SOURCES = \
 	check/conf_file.h \
 	check/copied_tree.c check/copied_tree.h \
 	check/enforcement.c \
+	check/live_memory.c \
 	check/memory.c \
 	check/model.c check/model.h \
 	check/parser.c \
@@ -102,7 +104,8 @@ savail_SOURCES = \
 	preview/submit_line.c preview/submit_line.h \
 	preview/totals.c preview/totals.h
 
-AM_CPPFLAGS += -iquote $(srcdir) $(SLURM_CPPFLAGS) $(SAVAIL_CPPFLAGS)
+AM_CPPFLAGS += -iquote $(srcdir) $(SLURM_CPPFLAGS) $(SAVAIL_CPPFLAGS) \
+	-DPKGLIBEXECDIR='"$(pkglibexecdir)"'
 
 savail_LDADD = $(top_builddir)/src/common/libavail.la \
 	$(LIBSLURMFULL_LIBS) $(LIBSLURM_LIBS) \

@@ -33,6 +33,16 @@ def test_table_and_json_agree(tmp_path, workload, jobs):
     assert row[5] == f"{stock['cost'] / ours['cost']:.3f}"
 
 
+def test_live_memory_is_measured_off_and_on(tmp_path):
+    path = tmp_path / "results.json"
+    run = benchmark("--live-memory --nodes=20 --jobs=20 --repeats=1 "
+                    f"--only=fill --json={path}")
+    assert run.returncode == 0, run.stderr
+    [result] = json.loads(path.read_text())["live_memory"]
+    assert run.stdout.split()[-3:-1] == [f"{result[key][0]:.3f}"
+                                         for key in ("off", "on")]
+
+
 @table("options, message", [
     ("--only=fil", "'fil' is not one of fill, "),
     ("--nodes=400,4", "at least 20 nodes"),

@@ -69,6 +69,7 @@ static enum status _run(const struct invocation *invocation)
 			      model_from_controller();
 	check_plugin(&findings, &model);
 	check_memory(&findings, &model);
+	check_live_memory(&findings, &model);
 	check_enforcement(&findings, &model);
 	check_sharing(&findings, &model);
 	if (findings.count)

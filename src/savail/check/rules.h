@@ -9,6 +9,7 @@
 
 void check_plugin(struct findings *findings, const struct model *model);
 void check_memory(struct findings *findings, const struct model *model);
+void check_live_memory(struct findings *findings, const struct model *model);
 void check_enforcement(struct findings *findings, const struct model *model);
 void check_sharing(struct findings *findings, const struct model *model);
 

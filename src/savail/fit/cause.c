@@ -24,6 +24,8 @@ static const struct {
 	[CAUSE_RESERVATION] = { "reservation",
 				"kept from it by a reservation" },
 	[CAUSE_NODE_STATE] = { "node-state", "taking no jobs" },
+	[CAUSE_MEMORY_LOST] = { "memory-lost",
+				"too much of the memory is lost" },
 	[CAUSE_EXCLUSIVE] = { "exclusive", "in use, and not to be shared" },
 	[CAUSE_GPUS_ALLOCATED] = { "gpus-allocated",
 				   "other jobs hold the GPUs" },

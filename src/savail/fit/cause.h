@@ -20,6 +20,8 @@ enum cause {
 	/* An administrator's doing: */
 	CAUSE_RESERVATION,
 	CAUSE_NODE_STATE,
+	/* Until it is back, or its reading expires: */
+	CAUSE_MEMORY_LOST,
 	/* Other jobs' doing: */
 	CAUSE_EXCLUSIVE,
 	CAUSE_GPUS_ALLOCATED,

@@ -4,6 +4,8 @@
 #include "fit/job_memory.h"
 
 #include "avail_math.h"
+#include "slurm/lost_memory.h"
+#include "slurm/node.h"
 #include "slurm/tres.h"
 
 /* Returns false if the replies do not agree on the job's nodes. */
@@ -42,6 +44,38 @@ void job_memory_fill(struct job_memory *sized, const struct job_request *under)
 			avail_add(sized->total_mb, sized->shares[i].hold_mb);
 }
 
+void job_memory_take_off_losses(struct job_memory *sized,
+				const struct cluster_state *cluster)
+{
+	/* Only what is capped at the node's size depends on that. */
+	for (uint32_t i = 0; i < sized->count; i++) {
+		struct avail_share *share = &sized->shares[i];
+		uint64_t hold_mb = share->hold_mb;
+
+		lost_memory_shrink(share, sized->nodes[i],
+				   lost_memory_mb(cluster, sized->nodes[i]));
+		share->hold_mb = avail_min(hold_mb, share->usable_mb);
+		sized->total_mb -= hold_mb - share->hold_mb;
+	}
+}
+
+/* Slurm keeps no earlier Extra, so a loss at the start is inferred. */
+static void _allow_for_losses(struct job_memory *sized)
+{
+	for (uint32_t i = 0; i < sized->count; i++) {
+		struct avail_share *share = &sized->shares[i];
+		uint64_t lost_mb = avail_sub(share->hold_mb, sized->held_mb[i]);
+
+		if (!sized->nodes[i]->extra || !sized->held_mb[i] ||
+		    (share->hold_mb != node_usable_mb(sized->nodes[i])))
+			continue;
+		lost_memory_shrink(share, sized->nodes[i], lost_mb);
+		share->hold_mb -= lost_mb;
+		sized->total_mb -= lost_mb;
+		sized->lost_mb += lost_mb;
+	}
+}
+
 struct job_memory job_memory_size(const struct cluster_state *cluster,
 				  const struct job_request *request,
 				  enum avail_policy policy)
@@ -57,6 +91,8 @@ struct job_memory job_memory_size(const struct cluster_state *cluster,
 	if (!_read_nodes(cluster, &under, &sized))
 		sized.count = 0;
 	job_memory_fill(&sized, &under);
+	if (lost_memory_counts(cluster) && (policy == request->in_force))
+		_allow_for_losses(&sized);
 	sized.matches = sized.count;
 	for (uint32_t i = 0; i < sized.count; i++)
 		sized.matches &= (sized.shares[i].hold_mb == sized.held_mb[i]);

@@ -16,10 +16,15 @@ struct job_memory {
 	bool fits;
 	bool matches; /* every hold_mb is what it really holds */
 	uint64_t total_mb; /* the sum of hold_mb */
+	uint64_t lost_mb; /* what a started job went without, as it was lost */
 };
 
 /* Size the shares, and set rule, fits and total_mb. */
 void job_memory_fill(struct job_memory *sized, const struct job_request *under);
+
+/* Of a job that could start now: cap it at what its nodes have left. */
+void job_memory_take_off_losses(struct job_memory *sized,
+				const struct cluster_state *cluster);
 
 /* Of a job that has started. request is from job_request_read(). */
 struct job_memory job_memory_size(const struct cluster_state *cluster,

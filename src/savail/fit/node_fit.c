@@ -4,6 +4,7 @@
 #include "fit/node_fit.h"
 
 #include "fit/node_usage.h"
+#include "slurm/lost_memory.h"
 #include "slurm/node.h"
 
 struct portion node_fit_whole_job(const struct job_request *request)
@@ -336,12 +337,10 @@ static void _judge(const struct fit_test *test, struct node_fit *fit,
 	}
 }
 
-void node_fit_judge(const struct fit_test *test, struct node_fit *fit)
+static void _judge_share(const struct fit_test *test, struct node_fit *fit)
 {
 	struct node_fit preempting;
 
-	fit->partition = test->request.partition;
-	fit->share = job_request_share(&test->request, fit->node);
 	if (fit->node->tmp_disk < test->request.job->pn_min_tmp_disk)
 		fit->causes |= CAUSE_BIT(CAUSE_DISK_TOO_SMALL);
 	if (fit->reserved.closed)
@@ -368,6 +367,42 @@ void node_fit_judge(const struct fit_test *test, struct node_fit *fit)
 	*fit = preempting;
 }
 
+/* Whether waiting can help is judged on the node at its full size. */
+static void _judge_with_loss(const struct fit_test *test, struct node_fit *fit)
+{
+	struct node_fit whole = *fit;
+
+	_judge_share(test, &whole);
+	lost_memory_shrink(&fit->share, fit->node, fit->lost_mb);
+	_judge_share(test, fit);
+
+	if (whole.causes & CAUSES_LASTING) {
+		*fit = whole;
+	} else if ((fit->causes & CAUSE_BIT(CAUSE_MEMORY_TOO_SMALL)) ||
+		   !fit->share.usable_mb) {
+		fit->causes = whole.causes | CAUSE_BIT(CAUSE_MEMORY_LOST);
+	}
+	fit->tasks_without_loss = whole.tasks_by_memory;
+	fit->gpus_without_loss = whole.gpus;
+}
+
+void node_fit_judge(const struct fit_test *test, struct node_fit *fit)
+{
+	fit->partition = test->request.partition;
+	fit->share = job_request_share(&test->request, fit->node);
+	if (test->node_jobs && test->request.sizing.counts_memory)
+		fit->lost_mb = lost_memory_mb(test->cluster, fit->node);
+	if (fit->lost_mb)
+		_judge_with_loss(test, fit);
+	else
+		_judge_share(test, fit);
+}
+
+static bool _loss_is_gone(const struct node_fit *fit, uint32_t gone)
+{
+	return fit->lost_mb && (gone & CAUSE_BIT(CAUSE_MEMORY_LOST));
+}
+
 static uint64_t _room(const struct node_fit *fit, const struct room *room,
 		      enum cause cause, uint32_t gone)
 {
@@ -377,7 +412,10 @@ static uint64_t _room(const struct node_fit *fit, const struct room *room,
 
 uint64_t node_fit_gpus(const struct node_fit *fit, uint32_t gone)
 {
-	return _room(fit, &fit->gpus, CAUSE_GPUS_ALLOCATED, gone);
+	return _room(fit,
+		     _loss_is_gone(fit, gone) ? &fit->gpus_without_loss :
+						&fit->gpus,
+		     CAUSE_GPUS_ALLOCATED, gone);
 }
 
 uint64_t node_fit_tasks(const struct fit_test *test, const struct node_fit *fit,
@@ -391,7 +429,10 @@ uint64_t node_fit_tasks(const struct fit_test *test, const struct node_fit *fit,
 					 &fit->tasks_unreserved,
 				 CAUSE_CPUS_ALLOCATED, gone);
 	uint64_t by_memory =
-		_room(fit, &fit->tasks_by_memory, CAUSE_MEMORY_ALLOCATED, gone);
+		_room(fit,
+		      _loss_is_gone(fit, gone) ? &fit->tasks_without_loss :
+						 &fit->tasks_by_memory,
+		      CAUSE_MEMORY_ALLOCATED, gone);
 
 	return avail_min(by_gpus, avail_min(by_cpus, by_memory));
 }

@@ -38,6 +38,8 @@ struct node_fit {
 	const char *clash; /* why the node cannot be shared, or NULL */
 	const job_info_t *by_oversubscribe; /* the job, if that is the clash */
 	struct room tasks_by_cpus, tasks_by_memory, gpus;
+	uint64_t lost_mb; /* share and memory are without it */
+	struct room tasks_without_loss, gpus_without_loss;
 	struct room tasks_unreserved; /* by the CPUs that reservations leave */
 };
 

@@ -119,6 +119,8 @@ static enum cause _find_cause(const struct partition_fit *part_fit)
 	if (_fits(part_fit, CAUSES_BUSY))
 		return _commonest(part_fit, CAUSES_BUSY, ~CAUSES_BUSY,
 				  CAUSE_CPUS_ALLOCATED);
+	if (_fits(part_fit, CAUSES_BUSY | CAUSE_BIT(CAUSE_MEMORY_LOST)))
+		return CAUSE_MEMORY_LOST;
 	/* The nodes outside its own reservation will never open to it. */
 	if (part_fit->own.confined &&
 	    _fits(part_fit, CAUSES_BUSY | CAUSE_BIT(CAUSE_NODE_STATE)))

@@ -9,7 +9,7 @@ const struct figures *shortage_figures(const struct node_fit *fit,
 				       enum cause cause)
 {
 	if ((cause == CAUSE_MEMORY_ALLOCATED) ||
-	    (cause == CAUSE_MEMORY_TOO_SMALL))
+	    (cause == CAUSE_MEMORY_TOO_SMALL) || (cause == CAUSE_MEMORY_LOST))
 		return &fit->memory;
 	if ((cause == CAUSE_CPUS_ALLOCATED) || (cause == CAUSE_CPUS_TOO_FEW))
 		return &fit->cpus;
@@ -38,4 +38,27 @@ const struct node_fit *shortage_nearest(const struct partition_fit *part_fit,
 			nearest = fit;
 	}
 	return nearest;
+}
+
+char *shortage_describe_loss(const struct partition_fit *part_fit)
+{
+	const struct node_fit *fit = shortage_nearest(part_fit, true);
+	uint64_t lost_mb = 0;
+
+	if (fit && fit->memory.usable)
+		return xstrdup_printf("it needs %" PRIu64
+				      " MB on %s, which has lost %" PRIu64
+				      " MB and has %" PRIu64 " MB left",
+				      fit->memory.needed, fit->node->name,
+				      fit->lost_mb, fit->memory.usable);
+	if (fit)
+		return xstrdup_printf("%s has lost all of its memory",
+				      fit->node->name);
+	for (uint32_t i = 0; i < part_fit->count; i++)
+		if (!(part_fit->nodes[i].causes & CAUSES_LASTING))
+			lost_mb =
+				avail_add(lost_mb, part_fit->nodes[i].lost_mb);
+	return xstrdup_printf("its nodes have lost %" PRIu64
+			      " MB, and have too little left between them",
+			      lost_mb);
 }

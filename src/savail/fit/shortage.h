@@ -17,4 +17,7 @@ uint64_t shortage_left(const struct figures *figures, bool lasting);
 const struct node_fit *shortage_nearest(const struct partition_fit *part_fit,
 					bool lasting);
 
+/* A clause on the job's CAUSE_MEMORY_LOST, with the figures. xfree() it. */
+char *shortage_describe_loss(const struct partition_fit *part_fit);
+
 #endif

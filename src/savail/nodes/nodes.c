@@ -4,6 +4,7 @@
 #include "nodes/nodes.h"
 
 #include "avail_math.h"
+#include "slurm/lost_memory.h"
 #include "util/command.h"
 #include "util/hosts.h"
 #include "util/jsonout.h"
@@ -131,6 +132,7 @@ static void _fill_node(json_object *entry, size_t index, const void *rows)
 	jsonout_number(entry, "real_memory_mb", row->real_mb);
 	jsonout_number(entry, "usable_mb", row->usable_mb);
 	jsonout_number(entry, "allocated_mb", row->allocated_mb);
+	jsonout_number(entry, "lost_mb", row->lost_mb);
 	jsonout_number(entry, "schedulable_mb", row->schedulable_mb);
 	jsonout_number(entry, "free_mem_mb", row->free_mb);
 	jsonout_number(entry, "mem_available_mb", row->available_mb);
@@ -152,12 +154,14 @@ static void _fill_node(json_object *entry, size_t index, const void *rows)
 }
 
 static void _print_json(const struct node_row *rows, size_t count,
-			const struct summary *summary, bool consumable)
+			const struct summary *summary, bool consumable,
+			bool live_memory)
 {
 	json_object *root = jsonout_new();
 	json_object *stranded;
 
 	jsonout_bool(root, "memory_consumable", consumable);
+	jsonout_bool(root, "live_memory", live_memory);
 	stranded = jsonout_object(root, "stranded");
 	jsonout_number(stranded, "nodes", summary->stranded_nodes);
 	jsonout_number(stranded, "cpus", summary->stranded_cpus);
@@ -222,7 +226,8 @@ static enum status _run(const struct invocation *invocation)
 	consumable = cluster.config->select_type_param & CR_MEMORY;
 
 	if (invocation->json) {
-		_print_json(rows, count, &summary, consumable);
+		_print_json(rows, count, &summary, consumable,
+			    lost_memory_counts(&cluster));
 	} else {
 		nodes_print_table(rows, count);
 		_print_summary(&summary, consumable);
@@ -252,7 +257,7 @@ const struct command nodes_command = {
 		       "Default columns: NODES STATE MEMORY REAL USABLE ALLOC "
 		       "SCHED FREEMEM AVAIL AGE\n"
 		       "Other columns:   CPUS IDLECPUS GPUS IDLEGPUS JOBS "
-		       "JOBIDS\n",
+		       "JOBIDS LOST\n",
 	.examples = "  savail nodes            every node\n"
 		    "  savail nodes -p gpu     the nodes of one partition\n"
 		    "  savail nodes 'n[1-16]'  some nodes\n"

@@ -15,6 +15,8 @@ struct node_row {
 	uint64_t real_mb;
 	uint64_t usable_mb;
 	uint64_t allocated_mb;
+	uint64_t lost_mb; /* by a reading that still counts */
+	bool loss_counts; /* the scheduler takes it off */
 	uint64_t schedulable_mb;
 	uint64_t cpus;
 	uint64_t idle_cpus;

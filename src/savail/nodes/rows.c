@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Each node's figures, from its record, its jobs and the reservations. */
 
+#include "avail_loss.h"
 #include "fit/job_request.h"
 #include "fit/reservations.h"
 #include "nodes/nodes.h"
 #include "slurm/drain.h"
+#include "slurm/lost_memory.h"
 #include "slurm/node.h"
 #include "slurm/node_extra.h"
 #include "slurm/site.h"
@@ -103,6 +105,20 @@ static void _read_reports(struct node_row *row, time_t now)
 		row->finding = "memory-short";
 }
 
+static void _read_loss(struct node_row *row,
+		       const struct cluster_state *cluster)
+{
+	struct avail_reading reading;
+
+	avail_reading_parse(row->node->extra, &reading);
+	row->lost_mb = avail_loss_mb(&reading, row->usable_mb,
+				     cluster->nodes->last_update);
+	row->loss_counts = lost_memory_counts(cluster);
+	if (row->loss_counts)
+		row->schedulable_mb =
+			avail_sub(row->schedulable_mb, row->lost_mb);
+}
+
 /* The memory with which one more CPU is of use in the partition. */
 static uint64_t _mb_for_one_cpu(const slurm_conf_t *config,
 				const partition_info_t *partition)
@@ -121,7 +137,8 @@ static void _mark_stranded(struct node_row *rows,
 			   const struct cluster_state *cluster)
 {
 	for (uint32_t i = 0; i < cluster->nodes->record_count; i++)
-		rows[i].stranded = rows[i].allocated_mb &&
+		rows[i].stranded = (rows[i].allocated_mb ||
+				    (rows[i].loss_counts && rows[i].lost_mb)) &&
 				   (rows[i].idle_cpus || rows[i].idle_gpus);
 
 	for (uint32_t i = 0; i < cluster->partitions->record_count; i++) {
@@ -160,6 +177,7 @@ struct node_row *nodes_read_rows(const struct cluster_state *cluster)
 		_read_jobs(row, cluster);
 		_read_resources(row);
 		_read_reports(row, now);
+		_read_loss(row, cluster);
 	}
 	_mark_stranded(rows, cluster);
 	xfree(node_jobs.first);

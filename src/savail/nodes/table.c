@@ -99,6 +99,7 @@ static int _marks(uint64_t mb, uint64_t real_mb)
 static char *_bar(const struct node_group *group, const struct column *column)
 {
 	const struct node_row *row = group->items[0];
+	int lost = _marks(row->lost_mb, row->real_mb);
 	char marks[BAR_WIDTH];
 
 	(void) column;
@@ -106,6 +107,7 @@ static char *_bar(const struct node_group *group, const struct column *column)
 	memset(marks, '.',
 	       _marks(row->allocated_mb + row->schedulable_mb, row->real_mb));
 	memset(marks, '#', _marks(row->allocated_mb, row->real_mb));
+	memset(marks + BAR_WIDTH - lost, '!', lost);
 	return xstrdup_printf("[%.*s]", BAR_WIDTH, marks);
 }
 
@@ -175,6 +177,7 @@ static const struct column columns[] = {
 	{ FIGURE("SCHED", _span, schedulable_mb), .colour = COLOUR_BOLD,
 	  .legend = "The scheduler uses SCHED = USABLE - ALLOC, and never "
 		    "FREEMEM or AVAIL." },
+	{ FIGURE("LOST", _span, lost_mb) },
 	{ FIGURE("CPUS", _span, cpus) },
 	{ FIGURE("IDLECPUS", _span, idle_cpus) },
 	{ FIGURE("GPUS", _span, gpus) },
@@ -243,12 +246,12 @@ static char *_likeness(const struct node_row *row)
 {
 	const void *item = row;
 	const struct node_group alone = { .items = &item, .count = 1 };
-	char *text =
-		xstrdup_printf("%d %d %d %s\n%s\n%s", row->free_mb == NO_VAL64,
-			       row->available_mb == NO_VAL64, row->estimated,
-			       row->finding ? row->finding : "",
-			       row->reservation ? row->reservation : "",
-			       row->node->reason ? row->node->reason : "");
+	char *text = xstrdup_printf(
+		"%" PRIu64 " %d %d %d %s\n%s\n%s", row->lost_mb,
+		row->free_mb == NO_VAL64, row->available_mb == NO_VAL64,
+		row->estimated, row->finding ? row->finding : "",
+		row->reservation ? row->reservation : "",
+		row->node->reason ? row->node->reason : "");
 
 	for (size_t i = 0; i < chosen_count; i++) {
 		char *cell;
@@ -262,11 +265,11 @@ static char *_likeness(const struct node_row *row)
 	return text;
 }
 
-/* libsmartcols gives a cell one colour, and the bar has three. */
+/* libsmartcols gives a cell one colour, and the bar has four. */
 static void _print_line(const struct node_group *group, const char *line)
 {
 	static const enum colour colours[] = { COLOUR_YELLOW, COLOUR_GREEN,
-					       COLOUR_DIM };
+					       COLOUR_DIM, COLOUR_RED };
 	char *bar = _bar(group, NULL);
 	const char *rest = strstr(line, bar);
 
@@ -278,7 +281,7 @@ static void _print_line(const struct node_group *group, const char *line)
 	rest += strlen("[");
 	printf("%.*s", (int) (rest - line), line);
 	for (size_t i = 0; i < ARRAY_SIZE(colours); i++) {
-		int count = (int) strspn(rest, (char[]){ "#.x"[i], '\0' });
+		int count = (int) strspn(rest, (char[]){ "#.x!"[i], '\0' });
 
 		text_paint(colours[i], "%.*s", count, rest);
 		rest += count;
@@ -301,11 +304,20 @@ static void _print_group(const struct node_group *group, const char *line)
 	if (row->node->reason)
 		text_paint(row->finding ? COLOUR_RED : COLOUR_NONE,
 			   "  Reason: %s", row->node->reason);
-	else if (row->finding)
-		text_paint(COLOUR_RED, "  Short of memory: AVAIL was below "
-				       "USABLE with no job there.");
-	if (row->node->reason || row->finding)
+	else if (row->finding && !row->lost_mb)
+		text_paint(COLOUR_RED, "  Short of memory: some was lost when "
+				       "the node was last probed.");
+	if (row->node->reason || (row->finding && !row->lost_mb))
 		text_newline();
+	if (row->lost_mb) {
+		text_paint(COLOUR_RED,
+			   "  Short of memory: %" PRIu64 " MB is lost (!), %s.",
+			   row->lost_mb,
+			   row->loss_counts ?
+				   "and is taken off SCHED" :
+				   "but the scheduler still hands it out");
+		text_newline();
+	}
 }
 
 void nodes_print_table(const struct node_row *rows, size_t count)

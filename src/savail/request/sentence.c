@@ -120,6 +120,8 @@ static char *_say_nodes(const struct verdict *verdict)
 				       "a reservation keeps it off its nodes");
 	case CAUSE_NODE_STATE:
 		return xstrdup("it needs nodes that take no jobs now");
+	case CAUSE_MEMORY_LOST:
+		return shortage_describe_loss(part_fit);
 	case CAUSE_EXCLUSIVE:
 		return xstrdup("its nodes are in use, and not to be shared");
 	case CAUSE_PREEMPTION:

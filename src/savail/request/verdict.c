@@ -199,6 +199,8 @@ static void _size(struct verdict *verdict)
 		verdict->held =
 			placement_find(cluster, &planned, planned.in_force);
 		verdict->held_as_planned = verdict->held.fits;
+		if (verdict->outlook == OUTLOOK_NOW)
+			job_memory_take_off_losses(&verdict->held, cluster);
 	}
 	if (!verdict->held.fits) {
 		job_memory_free(&verdict->held);

@@ -70,6 +70,7 @@ static void _fill_node(json_object *item, size_t index, const void *arg)
 		jsonout_string(item, "reservation", fit->reserved.by->name);
 
 	_add_figures(item, "mb", &fit->memory);
+	jsonout_number(item, "lost_mb", fit->lost_mb);
 	_add_figures(item, "cpus", &fit->cpus);
 	if (fit->gres_asked.name[0]) {
 		jsonout_take(item, "gres", _gres_label(&fit->gres_asked));
@@ -124,6 +125,19 @@ static char *_describe_figures(const struct figures *figures, const char *unit)
 	return xstrdup_printf(
 		"%s needed %" PRIu64 ", usable %" PRIu64 ", allocated %" PRIu64,
 		unit, figures->needed, figures->usable, figures->allocated);
+}
+
+static char *_describe_memory(const struct node_fit *fit)
+{
+	char *text = _describe_figures(&fit->memory, "MB");
+	char *with_loss;
+
+	if (!fit->lost_mb || (fit->causes & CAUSES_LASTING))
+		return text;
+	with_loss =
+		xstrdup_printf("%" PRIu64 " MB lost; %s", fit->lost_mb, text);
+	xfree(text);
+	return with_loss;
 }
 
 static char *_describe_gres(const struct node_fit *fit)
@@ -193,7 +207,8 @@ static char *_describe(const struct fit_test *test, const struct node_fit *fit)
 		return _describe_cpus(fit);
 	case CAUSE_MEMORY_TOO_SMALL:
 	case CAUSE_MEMORY_ALLOCATED:
-		return _describe_figures(&fit->memory, "MB");
+	case CAUSE_MEMORY_LOST:
+		return _describe_memory(fit);
 	case CAUSE_DISK_TOO_SMALL:
 		return xstrdup_printf("MB needed %u, TmpDisk %u",
 				      job->pn_min_tmp_disk,

@@ -377,6 +377,16 @@ static void _say_exclusive(struct answer *answer)
 	xfree(id);
 }
 
+static void _say_lost(struct answer *answer)
+{
+	char *loss = shortage_describe_loss(&answer->part_fit);
+
+	SAY(answer, CAUSE_MEMORY_LOST,
+	    "waits for lost memory: %s. It starts by itself when the memory is back; \"savail probe\" on the node says where it went",
+	    loss);
+	xfree(loss);
+}
+
 void why_sentence(struct answer *answer)
 {
 	const struct job_request *request = &answer->part_fit.test.request;
@@ -407,6 +417,8 @@ void why_sentence(struct answer *answer)
 	else if ((cause == CAUSE_GRES_ALLOCATED) ||
 		 (cause == CAUSE_GRES_TOO_FEW))
 		_say_shortage(answer, "generic resources", "");
+	else if (cause == CAUSE_MEMORY_LOST)
+		_say_lost(answer);
 	else if (cause == CAUSE_EXCLUSIVE)
 		_say_exclusive(answer);
 	else if (cause == CAUSE_AVAILABLE)

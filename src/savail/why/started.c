@@ -67,6 +67,11 @@ static char *_derivation(const struct report *report, uint32_t position)
 		return xstrdup_printf("savail cannot tell why not %" PRIu64
 				      " MB",
 				      share->hold_mb);
+	if (report->sized.lost_mb && (share->hold_mb == share->usable_mb) &&
+	    (share->hold_mb < node_usable_mb(node)))
+		return xstrdup_printf("the usable %" PRIu64
+				      " MB, less what the node had lost",
+				      node_usable_mb(node));
 	if (wants_all && (share->hold_mb < node_usable_mb(node)))
 		return xstrdup_printf("the usable %" PRIu64
 				      " MB, capped by MaxMemPer%s",

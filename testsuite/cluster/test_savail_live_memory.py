@@ -1,0 +1,118 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""savail counts lost memory as the plugin does."""
+
+import json
+
+import pytest
+from live_memory_support import (LIVE, MAX_AGE, USABLE, bring_up, publish,
+                                 reading, released_reading)
+from support import table
+
+
+@pytest.fixture
+def cluster(shared):
+    return bring_up(shared, LIVE)
+
+
+def savail(cluster, words):
+    return cluster.run(f"savail {words}", check=False).stdout
+
+
+def answer(cluster, command, words=""):
+    return json.loads(savail(cluster, f"{command} --json {words}"))
+
+
+def figures(cluster):
+    [node] = answer(cluster, "nodes", "a1")["nodes"]
+    return node["lost_mb"], node["schedulable_mb"]
+
+
+def test_nodes_takes_the_loss_off_sched(cluster):
+    publish(cluster, released_reading())
+    cluster.allocate("--mem=8000")
+    assert figures(cluster) == (44337, 12000)
+    text = savail(cluster, "nodes")
+    assert "[##...!!!!!!!!!!!]" in text
+    assert "44337 MB is lost (!), and is taken off SCHED" in text
+    assert cluster.forecast("--mem=12000") == ["a1"]
+    assert cluster.forecast("--mem=12001") == ["a2"]
+
+    publish(cluster, reading(age=MAX_AGE))
+    assert figures(cluster) == (0, USABLE - 8000)
+    assert "!" not in savail(cluster, "nodes")
+
+
+def test_without_the_option_the_loss_is_only_shown(shared):
+    cluster = bring_up(shared, "cons_avail_memory=requested")
+    assert figures(cluster) == (44337, USABLE)
+    assert "the scheduler still hands it out" in savail(cluster, "nodes")
+    assert answer(cluster, "fit", "-w a1 --mem=60000")["starts"] == "now"
+
+
+@table("options, words", [
+    ("-w a1 --mem=60000",
+     "it needs 60000 MB on a1, which has lost 44337 MB and has 20000 MB left"),
+    ("-N2 -n20 --mem-per-cpu=5000", "lost 44337 MB"),
+    ("-N2 -G4 --mem-per-gpu=15000", "lost 44337 MB"),
+])
+def test_why_and_fit_name_the_loss(cluster, options, words):
+    fit = answer(cluster, "fit", options)
+    assert (fit["starts"], fit["cause"]) == ("later", "memory-lost")
+    job = cluster.submit(options)
+    assert job.left_waiting()
+    why = answer(cluster, "why", job.id)
+    assert why["cause"] == "memory-lost"
+    assert words in why["summary"] and words in fit["summary"]
+    assert why["nodes"][0]["lost_mb"] == 44337
+
+
+def test_the_loss_is_not_blamed_for_other_causes(cluster):
+    assert answer(cluster, "fit", "--mem=70000")["starts"] == "never"
+    cluster.allocate("-w a1 --mem=15000")
+    job = cluster.submit("-w a1 --mem=10000")
+    assert job.left_waiting()
+    assert answer(cluster, "why", job.id)["cause"] == "memory-allocated"
+    assert "44337 MB lost; MB needed 10000, usable 20000, allocated 15000" \
+        in savail(cluster, f"why {job.id}")
+
+
+def test_a_job_that_takes_what_is_left(cluster):
+    [node] = answer(cluster, "fit", "--mem=0")["nodes"]
+    assert (node["name"], node["mb"]) == ("a1", 20000)
+    job = cluster.start("--mem=0")
+    assert f"20000 MB (the usable {USABLE} MB, less what the node had lost)" \
+        in savail(cluster, f"why {job.id}")
+
+
+PUBLISHES = "HealthCheckProgram=/usr/libexec/cons_avail/savail-healthcheck"
+
+
+@pytest.mark.parametrize("lines, expected", [
+    ([], ["unpublished"]),
+    (["SchedulerParameters=defer"], []),
+    (["HealthCheckProgram=/usr/sbin/nhc", "HealthCheckInterval=300"],
+     ["unpublished"]),
+    ([PUBLISHES, "HealthCheckInterval=300"], []),
+    ([PUBLISHES], ["interval"]),
+    ([PUBLISHES, "HealthCheckInterval=900"], ["interval"]),
+    ([PUBLISHES, "HealthCheckInterval=300", "HealthCheckNodeState=IDLE"],
+     ["node-state"]),
+])
+def test_check_wants_a_health_check(cluster, lines, expected):
+    path = cluster.write("other.conf", "\n".join([
+        "ClusterName=other", "SlurmctldHost=localhost",
+        "SelectType=select/cons_avail", f"SchedulerParameters={LIVE}",
+        *lines, "NodeName=n1", "PartitionName=main Nodes=ALL", ""]))
+    assert notes(cluster, f"--config {path}") == expected
+
+
+def notes(cluster, words=""):
+    return [finding["id"].removeprefix("live-memory-")
+            for finding in answer(cluster, "check", words)["findings"]
+            if finding["id"].startswith("live-memory-")]
+
+
+def test_check_trusts_a_reading_from_any_source(cluster):
+    assert notes(cluster) == []
+    publish(cluster, "")
+    assert notes(cluster) == ["unpublished"]
