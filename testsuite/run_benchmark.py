@@ -11,7 +11,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from benchmark import client, history, live_memory, meters, report, rig, savail
-from benchmark.workloads import WORKLOADS, churn
+from benchmark.workloads import QUICK, WORKLOADS, churn
 from harness import ClusterError, Site
 from soak import positive
 
@@ -49,6 +49,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--repeats", type=positive)
     parser.add_argument("--instructions", action="store_true")
     mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--quick", action="store_true")
     mode.add_argument("--churn", action="store_true")
     mode.add_argument("--savail", action="store_true")
     mode.add_argument("--history", action="store_true")
@@ -75,9 +76,10 @@ def parse_arguments() -> argparse.Namespace:
         refuse("--live-memory", "plot")
         parser.set_defaults(nodes=[10000], jobs=1000, repeats=3,
                             only=list(WORKLOADS))
+    elif parser.parse_args().quick:
+        parser.set_defaults(nodes=[4000], jobs=1000, repeats=1, only=QUICK)
     else:
-        parser.set_defaults(nodes=[400, 4000, 10000], jobs=1000, repeats=3,
-                            only=list(WORKLOADS))
+        parser.set_defaults(nodes=[400, 4000, 10000], jobs=1000, repeats=3)
     options = parser.parse_args()
     if options.wide and not options.savail:
         parser.error("--wide needs --savail")
@@ -100,10 +102,12 @@ def compare(options: argparse.Namespace, program: Path, name: str,
         for plugin in rig.PLUGINS[::-1] if repeat % 2 else rig.PLUGINS:
             with rig.bring_up(plugin, nodes, program, options.meter,
                               backfill=workload.backfill,
-                              qos=workload.qos) as up:
+                              qos=workload.qos, layout=workload.layout) as up:
                 samples[plugin].append(
                     workload.run(up, math.ceil(options.jobs * workload.share)))
-    return report.Result(name, nodes, samples)
+    result = report.Result(name, nodes, samples)
+    result.verify()
+    return result
 
 
 def save(options: argparse.Namespace, **content: object) -> None:
@@ -114,13 +118,19 @@ def save(options: argparse.Namespace, **content: object) -> None:
 
 
 def measure_cost(options: argparse.Namespace, program: Path) -> None:
+    version = Site.load().version
+    possible = [name for name in WORKLOADS if WORKLOADS[name].runs_on(version)]
+    names = options.only or possible
+    for name in names:
+        if name not in possible:
+            raise ClusterError(f"{name} needs a newer Slurm")
     unit = options.meter.unit
     print(f"The controller's {unit} and RSS in MB; medians of "
           f"{options.repeats}.\nThe ratio is cons_tres / cons_avail.\n\n"
           f"{report.HEADING}", flush=True)
     results = []
-    for name in options.only:
-        for nodes in options.nodes:
+    for name in names:
+        for nodes in WORKLOADS[name].sizes(options.nodes):
             results.append(compare(options, program, name, nodes))
             print(results[-1].row(), flush=True)
             save(options, unit=unit,

@@ -3,10 +3,12 @@
  * Sends jobs one by one, as sbatch would, without a process for each.
  *
  *   client submit FILE   queue each job of the file
+ *   client hold FILE     allocate each at once, and leave it running
  *   client churn FILE    allocate each at once, and end it a little later
  *
- * A line is: QOS (or -), nodes, tasks, exclusive, MB per CPU, minutes. Zero
- * leaves the tasks or the memory unsaid.
+ * A line is: QOS, nodes, tasks, exclusive, MB per CPU, minutes, tasks per node,
+ * MB per node, partition, GRES, required nodes, excluded nodes. Zero leaves a
+ * number unsaid, and - a word.
  */
 
 #include <err.h>
@@ -20,6 +22,11 @@
 #include <slurm/slurm_version.h>
 
 #define CHURN_RUNNING 8
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 11, 0)
+#define GRES_PREFIX "gres/"
+#else
+#define GRES_PREFIX "gres:"
+#endif
 
 static void _check(int rc, const char *what)
 {
@@ -29,30 +36,52 @@ static void _check(int rc, const char *what)
 	exit(EXIT_FAILURE);
 }
 
-static uint32_t _next_number(void)
+static char *_next_word(char **line)
 {
-	const char *word = strtok(NULL, " \n");
+	char *word = strsep(line, " \n");
 
-	if (!word)
+	if (!word || !*word)
 		errx(EXIT_FAILURE, "a job's line is too short");
-	return strtoul(word, NULL, 10);
+	return strcmp(word, "-") ? word : NULL;
 }
 
+static uint32_t _next_number(char **line)
+{
+	const char *word = _next_word(line);
+
+	return word ? strtoul(word, NULL, 10) : 0;
+}
+
+/* The job points into the line, and into a buffer that the next call reuses. */
 static void _describe(job_desc_msg_t *job, char *line)
 {
-	char *qos = strtok(line, " ");
-	uint32_t nodes = _next_number(), tasks = _next_number(),
-		 exclusive = _next_number(), mb = _next_number();
+	static char tres[BUFSIZ];
+	char *qos = _next_word(&line), *gres;
+	uint32_t nodes = _next_number(&line), tasks = _next_number(&line),
+		 exclusive = _next_number(&line), mb = _next_number(&line),
+		 minutes = _next_number(&line),
+		 tasks_per_node = _next_number(&line),
+		 mb_per_node = _next_number(&line);
 
 	slurm_init_job_desc_msg(job);
 	job->name = "benchmark";
 	job->user_id = getuid();
 	job->group_id = getgid();
 	job->work_dir = "/";
-	job->time_limit = _next_number();
+	job->time_limit = minutes;
 	job->min_nodes = job->max_nodes = job->min_cpus = nodes;
-	if (strcmp(qos, "-") != 0)
-		job->qos = qos;
+	job->qos = qos;
+	job->partition = _next_word(&line);
+	if ((gres = _next_word(&line))) {
+		snprintf(tres, sizeof(tres), GRES_PREFIX "%s", gres);
+		job->tres_per_node = tres;
+	}
+	job->req_nodes = _next_word(&line);
+	job->exc_nodes = _next_word(&line);
+	if (tasks_per_node)
+		job->ntasks_per_node = job->pn_min_cpus = tasks_per_node;
+	if (mb_per_node)
+		job->pn_min_memory = mb_per_node;
 	if (tasks) {
 		job->num_tasks = job->min_cpus = tasks;
 		job->bitflags |= JOB_NTASKS_SET;
@@ -100,25 +129,30 @@ static void _end(resource_allocation_response_msg_t *allocation)
 int main(int argc, char **argv)
 {
 	resource_allocation_response_msg_t *running[CHURN_RUNNING] = { NULL };
-	char line[BUFSIZ];
+	char *line = NULL;
+	size_t size = 0;
 	FILE *file;
 
 	if ((argc != 3) || !(file = fopen(argv[2], "r")))
-		errx(EXIT_FAILURE, "usage: client submit|churn FILE");
+		errx(EXIT_FAILURE, "usage: client submit|hold|churn FILE");
 
 	slurm_init(NULL);
-	for (size_t i = 0; fgets(line, sizeof(line), file); i++) {
+	for (size_t i = 0; getline(&line, &size, file) > 0; i++) {
 		job_desc_msg_t job;
 
 		_describe(&job, line);
 		if (!strcmp(argv[1], "churn")) {
 			_end(running[i % CHURN_RUNNING]);
 			running[i % CHURN_RUNNING] = _allocate(&job);
+		} else if (!strcmp(argv[1], "hold")) {
+			slurm_free_resource_allocation_response_msg(
+				_allocate(&job));
 		} else {
 			_submit(&job);
 		}
 	}
 	for (size_t i = 0; i < CHURN_RUNNING; i++)
 		_end(running[i]);
+	free(line);
 	return fclose(file) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -17,10 +17,21 @@ class Request:
     mem_per_cpu: int = 0
     minutes: int = 600
     qos: str = "-"
+    partition: str = "-"
+    tasks_per_node: int = 0
+    mem_per_node: int = 0
+    gpus: int = 0  # on each node
+    required: tuple[int, ...] = ()  # nodes, by number
+    excluded: tuple[int, ...] = ()
 
     def line(self) -> str:
+        required, excluded = (",".join(f"n{node}" for node in nodes) or "-"
+                              for nodes in (self.required, self.excluded))
+        gres = f"gpu:{self.gpus}" if self.gpus else "-"
         return (f"{self.qos} {self.nodes} {self.tasks} {self.exclusive:d} "
-                f"{self.mem_per_cpu} {self.minutes}\n")
+                f"{self.mem_per_cpu} {self.minutes} {self.tasks_per_node} "
+                f"{self.mem_per_node} {self.partition} {gres} {required} "
+                f"{excluded}\n")
 
 
 def build(site: Site, folder: Path, name: str = "client") -> Path:

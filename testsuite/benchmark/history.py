@@ -8,7 +8,7 @@ from pathlib import Path
 from harness import Cluster, ClusterError, cloud, config
 
 from . import client
-from .rig import CORES, MB_PER_CORE
+from .layouts import CORES, MB_PER_CORE
 from .savail import FOUND_SOMETHING, Usage
 
 DAYS = 30

@@ -7,11 +7,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import median
 
-from harness import Unavailable
+from harness import ClusterError, Unavailable
 
 from .rig import PLUGINS, Sample
 
-ROW = "{:<11}{:>6}{:>6}{:>11}{:>11}  {:<22}{:>10}{:>11}"
+ROW = "{:<17}{:>6}{:>6}{:>11}{:>11}  {:<22}{:>10}{:>11}"
 HEADING = ROW.format("workload", "nodes", "jobs", *PLUGINS,
                      "ratio (least-most)", "RSS tres", "RSS avail")
 
@@ -25,6 +25,17 @@ class Result:
     @property
     def jobs(self) -> int:
         return self.samples["cons_tres"][0].jobs
+
+    def verify(self) -> None:
+        """Runs compare only if they did the same work from the same state."""
+        runs = [run for own in self.samples.values() for run in own]
+        for when in ("before", "after"):
+            if len({getattr(run, when) for run in runs}) > 1:
+                digests = {plugin: [getattr(run, when) for run in own]
+                           for plugin, own in self.samples.items()}
+                raise ClusterError(
+                    f"{self.workload} on {self.nodes} nodes: the running jobs "
+                    f"differ {when} the work: {digests}")
 
     def cost(self, plugin: str) -> float:
         return median(sample.cost for sample in self.samples[plugin])

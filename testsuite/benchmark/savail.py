@@ -13,7 +13,8 @@ from harness import ClusterError
 
 from . import client
 from .client import Request
-from .rig import CORES, MB_PER_CORE, Rig
+from .layouts import CORES, MB_PER_CORE
+from .rig import Rig
 
 # Or each submission would cost the controller a walk through the whole queue.
 SCHEDULER = ("defer", "sched_interval=10", "sched_min_interval=2000000",

@@ -2,14 +2,16 @@
 """The work that is measured. Each checks that all of it was done."""
 
 import random
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from harness import ClusterError
+from harness import ClusterError, versions
 
-from . import meters
+from . import meters, mix
 from .client import Request
-from .rig import MB_PER_CORE, Rig, Sample
+from .layouts import CORES, LOW, MB_PER_CORE, Layout, every
+from .rig import Rig, Sample
 
 OCCUPANTS = 100  # the jobs on a cluster that is full from the outset
 PREEMPTORS = 5
@@ -21,12 +23,25 @@ class Workload:
     share: float = 1  # of --jobs
     backfill: bool = False
     qos: bool = False
+    layout: Layout = Layout()
+    most_nodes: int | None = None
+
+    def runs_on(self, version: versions.Version) -> bool:
+        return (self.layout.topology != "block" or
+                versions.has_block_topology(version))
+
+    def sizes(self, wanted: list[int]) -> list[int]:
+        return sorted({min(nodes, self.most_nodes or nodes)
+                       for nodes in wanted})
 
 
 def _measure(rig: Rig, jobs: int, work: Callable[[], None]) -> Sample:
+    before = rig.allocations()
+    setup = time.monotonic() - rig.began
     meter = rig.meter(rig.cluster)
     work()
-    return Sample(jobs, meter.stop(), meters.rss_mb(rig.cluster))
+    return Sample(jobs, meter.stop(), meters.rss_mb(rig.cluster), setup,
+                  before, rig.allocations())
 
 
 def _measure_start(rig: Rig, requests: list[Request]) -> Sample:
@@ -81,22 +96,69 @@ def submit(rig: Rig, jobs: int) -> Sample:
     return sample
 
 
-def backfill(rig: Rig, jobs: int) -> Sample:
-    """Backfill sees the queue only while the partition is up."""
+def _measure_backfill(rig: Rig, queue: list[Request]) -> Sample:
+    """Backfill sees the queue only while the partitions are up."""
     def one_cycle() -> None:
-        rig.set_partition("UP")
+        rig.update_partitions("State=UP")
         rig.wait_for("backfill cycles", 1)
-        rig.set_partition("DOWN")
+        rig.update_partitions("State=DOWN")
 
-    _occupy(rig)
-    rig.set_partition("DOWN")
-    rig.send("submit", _queue(jobs))
+    rig.update_partitions("State=DOWN")
+    rig.send("submit", queue)
     rig.cluster.run("sdiag --reset")
-    sample = _measure(rig, jobs, one_cycle)
+    sample = _measure(rig, len(queue), one_cycle)
     rig.verify("backfill cycles", 1)
-    rig.verify("backfill depth", jobs)
+    rig.verify("backfill depth", len(queue))
     rig.verify("started", 0)
     return sample
+
+
+def backfill(rig: Rig, jobs: int) -> Sample:
+    _occupy(rig)
+    return _measure_backfill(rig, _queue(jobs))
+
+
+def backfill_mixed(rig: Rig, jobs: int) -> Sample:
+    rig.occupy(mix.occupants(rig.layout, rig.nodes, mix.Room()))
+    return _measure_backfill(rig, mix.waiting(rig.layout, jobs))
+
+
+def small_nodes(rig: Rig, jobs: int) -> Sample:
+    """The idle nodes have the CPUs for each job, but not the memory."""
+    dice = random.Random(8)
+    rig.occupy([Request(1, minutes=dice.randint(120, 1440), required=(node,))
+                for node in rig.layout.full_size(rig.nodes)])
+    return _measure_backfill(
+        rig, [Request(4, tasks=4 * CORES, mem_per_cpu=MB_PER_CORE,
+                      minutes=60)] * jobs)
+
+
+def _measure_preemption(rig: Rig, requests: list[Request],
+                        least_victims: int) -> Sample:
+    preemptable = rig.running(LOW)
+    sample = _measure_start(rig, requests)
+    if (victims := preemptable - rig.running(LOW)) < least_victims:
+        raise ClusterError(f"{victims} jobs were preempted, not at least "
+                           f"{least_victims}")
+    return sample
+
+
+def mixed(rig: Rig, jobs: int) -> Sample:
+    room = mix.scattered_room(rig.layout, rig.nodes)
+    rig.occupy(mix.occupants(rig.layout, rig.nodes, room))
+    requests = mix.starting(rig.layout, room, jobs)
+    if not rig.layout.preempt:
+        return _measure_start(rig, requests)
+    # Few, because each needs a pass of its own, a second after the last.
+    preemptors = mix.preempting(room, -(-len(requests) // 15))
+    return _measure_preemption(rig, requests + preemptors, 1)
+
+
+def preempt_wide(rig: Rig, _: int) -> Sample:
+    """One job takes a quarter of the nodes, each from a job of its own."""
+    rig.occupy([Request(1, partition=LOW, required=(node,))
+                for node in every(rig.nodes)])
+    return _measure_preemption(rig, [Request(rig.nodes // 4)], rig.nodes // 4)
 
 
 def preempt(rig: Rig, _: int) -> Sample:
@@ -129,6 +191,9 @@ def churn(rig: Rig, jobs: int, samples: int = 10) -> list[tuple[int, float]]:
     return readings
 
 
+TREE = Layout("tree")
+GPU_TREE = Layout("tree", gpus=True)
+PREEMPTING_TREE = Layout("tree", preempt=True)
 WORKLOADS = {
     "fill": Workload(fill),
     "fill-sized": Workload(fill_sized),
@@ -136,4 +201,22 @@ WORKLOADS = {
     "submit": Workload(submit, 0.2),
     "backfill": Workload(backfill, 0.2, backfill=True),
     "preempt": Workload(preempt, qos=True),
+    "fill-tree": Workload(fill, layout=TREE),
+    "mixed": Workload(mixed, 0.15, layout=TREE),
+    "mixed-gpu": Workload(mixed, 0.15, layout=GPU_TREE),
+    "mixed-preempt": Workload(mixed, 0.15, layout=PREEMPTING_TREE),
+    "mixed-block": Workload(mixed, 0.15, layout=Layout("block")),
+    "backfill-mixed": Workload(backfill_mixed, 0.15, backfill=True,
+                               layout=TREE),
+    "backfill-gpu": Workload(backfill_mixed, 0.15, backfill=True,
+                             layout=GPU_TREE),
+    "backfill-preempt": Workload(backfill_mixed, 0.15, backfill=True,
+                                 layout=PREEMPTING_TREE),
+    "small-nodes": Workload(small_nodes, 0.06, backfill=True, most_nodes=1000,
+                            layout=Layout(small_nodes=True)),
+    "preempt-wide": Workload(
+        preempt_wide, most_nodes=1000,
+        layout=Layout(preempt=True, oversubscribe="FORCE:1")),
 }
+QUICK = ["mixed", "mixed-gpu", "mixed-preempt", "backfill-mixed",
+         "backfill-gpu", "backfill-preempt", "fill"]
