@@ -91,8 +91,8 @@ def _accounts(racks: int) -> list[str]:
 
 def describe(setting: str, racks: int) -> dict[str, Any]:
     """The arguments of Cluster."""
-    settings = {**COMMON, **SETTINGS[setting],
-                "Licenses": f"{LICENSE}:{racks}"}
+    settings: dict[str, Any] = {**COMMON, **SETTINGS[setting],
+                                "Licenses": f"{LICENSE}:{racks}"}
     if uses_qos(settings):
         settings["AccountingStorageEnforce"] = "limits"
     return {
