@@ -278,6 +278,10 @@ def test_absolute_includes(write, tmp_path):
     process = savail("--json", "--config", path)
     assert [f["nodes"] for f in findings(process)] == ["beside"]
     assert f"read {tmp_path}/nodes.conf instead" in process.stderr
+    (tmp_path / "slurm").mkdir()
+    (tmp_path / "slurm/nodes.conf").write_text("NodeName=below\n")
+    process = savail("--json", "--config", path)
+    assert [f["nodes"] for f in findings(process)] == ["below"]
 
 
 def test_a_copied_tree(write, tmp_path):

@@ -63,7 +63,6 @@ static char *_substitute(const char *path)
 {
 	struct stat status;
 	const char *slash;
-	char *beside;
 	bool is_here;
 
 	if (!checked || (*path != '/'))
@@ -77,12 +76,17 @@ static char *_substitute(const char *path)
 		return NULL;
 
 	slash = strrchr(checked, '/');
-	beside = xstrdup_printf("%.*s%s",
-				slash ? (int) (slash + 1 - checked) : 0,
-				checked, strrchr(path, '/') + 1);
-	if (access(beside, F_OK))
+	/* The longest tail, so that conf.d/a.conf goes before a.conf. */
+	for (const char *tail = path; tail; tail = strchr(tail + 1, '/')) {
+		char *beside = xstrdup_printf(
+			"%.*s%s", slash ? (int) (slash + 1 - checked) : 0,
+			checked, tail + 1);
+
+		if (!access(beside, F_OK))
+			return beside;
 		xfree(beside);
-	return beside;
+	}
+	return NULL;
 }
 
 int stat(const char *restrict file, struct stat *restrict buf)
