@@ -67,6 +67,7 @@ savail_SOURCES = \
 	why/sentence.c \
 	why/started.c \
 	why/why.c why/why.h \
+	request/access.c request/access.h \
 	request/implied.c request/implied.h \
 	request/job_record.c request/job_record.h \
 	request/request.c \

@@ -21,7 +21,8 @@ PARTITIONS = ["PartitionName=main Nodes=ALL Default=YES",
 
 @pytest.fixture
 def cluster(shared):
-    return shared(NODES, PARTITIONS, {"DefMemPerCPU": 100})
+    return shared(NODES, PARTITIONS,
+                  {"DefMemPerCPU": 100, "Licenses": "matlab:2"})
 
 
 def fit(cluster, words, **how):
@@ -32,6 +33,11 @@ def fit(cluster, words, **how):
     return answer
 
 
+def wait_for_reason(job, *reasons):
+    """Backfill makes no pass for a job that its partition bars."""
+    job.cluster.wait_for(lambda: job["Reason"].startswith(reasons), reasons[0])
+
+
 def held(answer):
     return {node["name"]: node["mb"] for node in answer["nodes"]}
 
@@ -40,6 +46,10 @@ def held(answer):
     ("--mem=20000", "20000 MB on n1, which has 16000 at most"),
     ("-c9", "9 CPUs on n1, which has 8 at most"),
     ("-n4 --mem-per-cpu=9000", "4 tasks, and the nodes have room for 2"),
+    ("-p lean --mem-per-cpu=9000", "MaxMemPerCPU adds CPUs for its memory"),
+    ("-p lean --mem=9000", "9 CPUs on n1, which has 8 at most"),
+    ("-L matlab:3", "3 of license matlab, and the cluster has 2"),
+    ("--array=1-5000", "below MaxArraySize=1001"),
     ("-p nowhere", "Invalid partition name"),
     ("-C absent", "Invalid feature"),
 ])
@@ -72,16 +82,62 @@ def test_accepted_is_not_the_same_as_can_run(cluster):
     answer = fit(cluster, "-p short -t 20")
     assert (answer["starts"], answer["accepted"]) == ("never", True)
     assert "MaxTime" in answer["summary"]
-    assert cluster.submit("-p short -t 20").left_waiting()
+    wait_for_reason(cluster.submit("-p short -t 20"), "PartitionTimeLimit")
     assert fit(cluster, "-p short,main -t 20")["partition"] == "main"
 
 
+@pytest.mark.parametrize("options", ["-N3", "-p short -t 20 --mem=20000"])
+def test_acceptance_over_a_partitions_limit_is_sbatchs(cluster, options):
+    answer = fit(cluster, options)
+    sbatch = cluster.run(f"sbatch {options} --wrap=true", check=False)
+    assert (answer["starts"], answer["accepted"]) == (
+        "never", not sbatch.returncode)
+
+
+def test_a_job_that_can_never_start_is_not_in_the_way(cluster):
+    wait_for_reason(cluster.submit("-p short -n8 -t 600"),
+                    "PartitionTimeLimit")
+    assert fit(cluster, "-p short -t 5")["starts"] == "now"
+    cluster.start("-p short -t 5")
+
+
+def test_accounts_qos_and_arrays_are_weighed(private):
+    cluster = private(
+        NODES, [PARTITIONS[0], "PartitionName=vip Nodes=ALL AllowAccounts=vip",
+                "PartitionName=calm Nodes=ALL DenyQos=few"],
+        {"AccountingStorageEnforce": "limits", "DefMemPerCPU": 100},
+        accounting=True, accounts=[
+            "add qos few MaxSubmitJobsPerUser=4", "add account lab,vip",
+            "add user nobody account=lab,vip qos=normal,few"])
+    for barred, admitted, words in [
+            ("-p vip -A lab", "-p vip -A vip", "AllowAccounts=vip"),
+            ("-p calm -q few", "-p calm -q normal", "DenyQos=few")]:
+        answer = fit(cluster, barred, user="nobody")
+        assert answer["starts"] == "never" and words in answer["summary"]
+        assert fit(cluster, admitted, user="nobody")["starts"] == "now"
+        if answer["accepted"]:
+            wait_for_reason(cluster.submit(barred, user="nobody"),
+                            "Job's", "AccountNotAllowed", "QOSNotAllowed")
+        cluster.cancel_all()
+    answer = fit(cluster, "-q few --array=0,2-10:2%1", user="nobody")
+    assert (answer["starts"], answer["accepted"]) == ("never", False)
+    assert [(limit["limit"], limit["needed"])
+            for limit in answer["limits"]] == [(4, 6)]
+
+
+def test_a_protected_space_is_read_as_by_sbatch(cluster):
+    script = cluster.write("space.sh", "#!/bin/sh\n#SBATCH -J my\\ job\n")
+    sbatch = cluster.run(f"sbatch --test-only {script}", check=False)
+    assert ("error" in fit(cluster, script)) == bool(sbatch.returncode)
+
+
 @table("options, cause", [
+    ("-L matlab", "licenses"),
     ("--hold", "held"), ("--begin=now+1hour", "begin-time"),
     ("-p off", "partition"), ("-w n1 --mem=9000", "memory-allocated"),
 ])
 def test_a_job_that_would_wait_is_told_why(cluster, options, cause):
-    cluster.start("-w n1 --mem=10000 -t 60")
+    cluster.start("-w n1 --mem=10000 -t 60 -L matlab:2")
     answer = fit(cluster, options)
     assert (answer["starts"], answer["cause"]) == ("later", cause)
     assert cluster.submit(options)["JobState"] == "PENDING"

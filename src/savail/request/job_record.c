@@ -3,6 +3,8 @@
 
 #include "request/job_record.h"
 
+#include <stdlib.h>
+
 #include "avail_math.h"
 #include "slurm/site.h"
 #include "slurm/tres.h"
@@ -36,6 +38,33 @@ static int32_t *_indexes(const struct cluster_state *cluster, const char *hosts,
 	*next = -1;
 	xfree(named);
 	return ranges;
+}
+
+/*
+ * The tasks of a list such as 1,4-9:2%3, which MaxSubmitJobs counts. The
+ * controller refuses a list that is wrong, so that needs no care here.
+ */
+static bitstr_t *_array_tasks(const char *list, uint32_t size)
+{
+	bitstr_t *tasks;
+	char *end;
+
+	if (!list || !size)
+		return NULL;
+	tasks = bit_alloc(size);
+	do {
+		uint64_t task = strtoull(list, &end, 10), last = task, step = 1;
+
+		if (*end == '-')
+			last = strtoull(end + 1, &end, 10);
+		if (*end == ':')
+			step = strtoull(end + 1, &end, 10);
+		for (; step && (task <= last) && (task < size);
+		     task = avail_add(task, step))
+			bit_set(tasks, (bitoff_t) task);
+		list = end + 1;
+	} while (*end == ',');
+	return tasks;
 }
 
 static job_info_t _copy_fields(const struct submission *submission)
@@ -133,6 +162,8 @@ struct job_request job_record_request(const struct cluster_state *cluster,
 
 	*job = _copy_fields(submission);
 	job->partition = partition->name;
+	job->array_bitmap =
+		_array_tasks(desc->array_inx, cluster->config->max_array_sz);
 	if (job->time_limit == NO_VAL)
 		job->time_limit = partition->default_time;
 	if (!(cluster->config->conf_flags & CONF_FLAG_ASRU))

@@ -6,7 +6,7 @@
 #include "util/folding.h"
 #include "util/text.h"
 
-#define MAX_NOTES 8
+#define MAX_NOTES 10
 
 static const char *const outlook_names[] = {
 	[OUTLOOK_NEVER] = "never",
@@ -51,6 +51,16 @@ static void _take_notes(struct report *report)
 		NOTE(report,
 		     "CliFilterPlugins=%s may change or refuse the request, and is not weighed.",
 		     config->cli_filter_plugins);
+	if (submission->desc->dependency && (verdict->outlook == OUTLOOK_LATER))
+		NOTE(report,
+		     "savail takes the dependency for unmet. If it is met already, ask without it.");
+	if (verdict_jobs_hidden(verdict) && (report->cause == CAUSE_PRIORITY))
+		NOTE(report,
+		     "PrivateData=jobs hides the jobs ahead. Slurm's test counts even those that cannot start, so this one may start sooner.");
+	if (verdict->access.unseen && !config->enforce_part_limits)
+		NOTE(report,
+		     "The partition's %s may keep the job from ever starting; savail cannot see enough of its account or QOS to tell.",
+		     verdict->access.unseen);
 	if ((verdict->outlook != OUTLOOK_NEVER) && !verdict->held.count)
 		NOTE(report, "savail cannot tell what the job would hold.");
 }

@@ -74,7 +74,9 @@ static bool _split(struct script *script, const char *text)
 				_add_word(script, word);
 			word = NULL;
 		} else if (*text == '\\') {
-			if (text[1] && (quote || !strchr(BLANKS, text[1])))
+			if (text[1] &&
+			    (quote || !strchr(BLANKS, text[1]) ||
+			     (COMPAT_SCRIPT_ESCAPES_SPACE && (text[1] == ' '))))
 				xstrcatchar(word, *++text);
 		} else if (*text == quote) {
 			quote = '\0';

@@ -7,7 +7,8 @@
 #include "fit/shortage.h"
 #include "slurm/node.h"
 
-static const char *_resource(enum cause cause, const struct node_fit *fit)
+static const char *_resource(enum cause cause, const struct node_fit *fit,
+			     uint64_t count)
 {
 	switch (cause) {
 	case CAUSE_MEMORY_TOO_SMALL:
@@ -15,10 +16,10 @@ static const char *_resource(enum cause cause, const struct node_fit *fit)
 		return "MB";
 	case CAUSE_CPUS_TOO_FEW:
 	case CAUSE_CPUS_ALLOCATED:
-		return "CPUs";
+		return (count == 1) ? "CPU" : "CPUs";
 	case CAUSE_GPUS_TOO_FEW:
 	case CAUSE_GPUS_ALLOCATED:
-		return "GPUs";
+		return (count == 1) ? "GPU" : "GPUs";
 	case CAUSE_GRES_TOO_FEW:
 	case CAUSE_GRES_ALLOCATED:
 		return fit->gres_asked.name;
@@ -81,15 +82,17 @@ static char *_say_node(const struct partition_fit *part_fit, bool lasting)
 			"it needs %" PRIu64
 			" CPUs on a node, and MaxCPUsPerNode is %u",
 			fit->cpus.needed, fit->partition->max_cpus_per_node);
-	if (!_resource(cause, fit))
+	if (!_resource(cause, fit, 0))
 		return NULL;
 
 	figures = shortage_figures(fit, cause);
-	words = xstrdup_printf("it needs %" PRIu64
-			       " %s on %s, which has %" PRIu64 " %s",
-			       figures->needed, _resource(cause, fit),
-			       fit->node->name, shortage_left(figures, lasting),
-			       lasting ? "at most" : "unallocated");
+	words = xstrdup_printf("it needs %" PRIu64 " %s", figures->needed,
+			       _resource(cause, fit, figures->needed));
+	if ((figures == &fit->gres) && *fit->gres_asked.type)
+		xstrfmtcat(words, " of type %s", fit->gres_asked.type);
+	xstrfmtcat(words, " on %s, which has %" PRIu64 " %s", fit->node->name,
+		   shortage_left(figures, lasting),
+		   lasting ? "at most" : "unallocated");
 	if ((cause == CAUSE_MEMORY_TOO_SMALL) &&
 	    (figures->usable < node_usable_mb(fit->node)))
 		xstrcat(words, " under MaxMemPerNode");
@@ -145,8 +148,29 @@ static char *_say_limit(const struct limits *limits)
 
 static char *_why_never(const struct verdict *verdict, enum cause *cause)
 {
+	const struct license_shortage *licenses = &verdict->licenses;
 	char *words;
 
+	if (verdict->access.bar &&
+	    (verdict->accepted || (verdict->error == ESLURM_INVALID_ACCOUNT) ||
+	     (verdict->error == ESLURM_INVALID_QOS))) {
+		*cause = CAUSE_PARTITION;
+		return xstrdup(verdict->access.bar);
+	}
+	if ((verdict->error == ESLURM_INVALID_LICENSES) &&
+	    (licenses->needed > licenses->total)) {
+		*cause = CAUSE_LICENSES;
+		return xstrdup_printf(
+			"it needs %u of license %s, and the cluster has %u",
+			licenses->needed, licenses->name, licenses->total);
+	}
+	if (verdict->error == ESLURM_INVALID_ARRAY) {
+		*cause = CAUSE_LIMIT;
+		return xstrdup_printf(
+			"Slurm does not take --array=%s. It wants a list such as 1,4-9:2, with each index below MaxArraySize=%u",
+			verdict->submission->desc->array_inx,
+			verdict->cluster->config->max_array_sz);
+	}
 	if (!verdict->error || verdict_error_is_about_size(verdict)) {
 		*cause = CAUSE_LIMIT;
 		if (verdict->limits.never)
@@ -155,6 +179,9 @@ static char *_why_never(const struct verdict *verdict, enum cause *cause)
 		if ((verdict_nodes_too_small(verdict) ||
 		     (*cause == CAUSE_RESERVATION)) &&
 		    (words = _say_nodes(verdict))) {
+			if (verdict_lacks_added_cpus(verdict))
+				xstrcat(words,
+					"; MaxMemPerCPU adds CPUs for its memory");
 			xstrcat(words,
 				". Ask for less, or choose another partition");
 			return words;
@@ -191,6 +218,13 @@ static char *_why_later(const struct verdict *verdict, enum cause *cause)
 	if (verdict->limits.over_now) {
 		*cause = CAUSE_LIMIT;
 		return _say_limit(&verdict->limits);
+	}
+	if (verdict->licenses.name) {
+		*cause = CAUSE_LICENSES;
+		return xstrdup_printf(
+			"it needs %u of license %s, and %u of %u are in use",
+			verdict->licenses.needed, verdict->licenses.name,
+			verdict->licenses.in_use, verdict->licenses.total);
 	}
 	*cause = verdict->part_fit.cause;
 	if (!verdict_nodes_too_small(verdict) && (words = _say_nodes(verdict)))

@@ -19,7 +19,8 @@
 #define WEIGHED                                                               \
 	"account,begin,constraint,core-spec,cpus-per-gpu,cpus-per-task,"      \
 	"dependency,distribution,exclude,exclusive,gpus,gpus-per-node,"       \
-	"gpus-per-socket,gpus-per-task,gres,hint,hold,mem,mem-per-cpu,"       \
+	"gpus-per-socket,gpus-per-task,gres,hint,hold,licenses,mem,"          \
+	"mem-per-cpu,"                                                        \
 	"mem-per-gpu,mincpus,nodefile,nodelist,nodes,ntasks,ntasks-per-core," \
 	"ntasks-per-gpu,ntasks-per-node,ntasks-per-tres,overcommit,"          \
 	"oversubscribe,partition,qos,reservation,tasks-per-node,test-only,"   \

@@ -13,6 +13,7 @@
 #include "slurm/conf_guard.h"
 #include "slurm/controller.h"
 #include "util/status.h"
+#include "util/words.h"
 
 /* The controller's own errors lie between these; a job_submit plugin's is -1.
  */
@@ -55,7 +56,8 @@ static bool _error_passes(int error)
 	       (error == ESLURM_NODE_NOT_AVAIL) ||
 	       (error == ESLURM_PARTITION_DOWN) ||
 	       (error == ESLURM_RESERVATION_BUSY) ||
-	       (error == ESLURM_RESERVATION_MAINT);
+	       (error == ESLURM_RESERVATION_MAINT) ||
+	       compat_lacks_licenses(error);
 }
 
 /* The test gives these for want of nodes in service, too. */
@@ -90,6 +92,27 @@ bool verdict_nodes_too_small(const struct verdict *verdict)
 	return (cause == CAUSE_UNKNOWN) || (CAUSE_BIT(cause) & CAUSES_LASTING);
 }
 
+bool verdict_lacks_added_cpus(const struct verdict *verdict)
+{
+	const job_desc_msg_t *desc = verdict->submission->desc;
+	const job_info_t *job = verdict->request.job;
+
+	if ((verdict->part_fit.cause != CAUSE_CPUS_TOO_FEW) ||
+	    verdict->request.sizing.whole_node)
+		return false;
+	return (job->pn_min_cpus > MAX(job_spec_given(desc->pn_min_cpus), 1)) ||
+	       (job->cpus_per_task >
+		MAX(job_spec_given(desc->cpus_per_task), 1));
+}
+
+bool verdict_jobs_hidden(const struct verdict *verdict)
+{
+	const slurm_conf_t *config = verdict->cluster->config;
+
+	return (config->private_data & PRIVATE_DATA_JOBS) && getuid() &&
+	       (getuid() != config->slurm_user_id);
+}
+
 static bool _waits_for_nodes(const struct verdict *verdict)
 {
 	enum cause cause = verdict->part_fit.cause;
@@ -104,13 +127,40 @@ static bool _waits_for_nodes(const struct verdict *verdict)
 		 !verdict->part_fit.own.confined));
 }
 
+/*
+ * Slurm's test puts the start off for every job of higher priority in the
+ * partition, even for one that a limit keeps from competing for nodes.
+ */
+static bool _only_stuck_jobs_are_ahead(const struct verdict *verdict)
+{
+	const struct cluster_state *cluster = verdict->cluster;
+	bool any = false;
+
+	if ((verdict->part_fit.cause != CAUSE_AVAILABLE) ||
+	    verdict->submission->left_to_slurm || verdict_jobs_hidden(verdict))
+		return false;
+	for (uint32_t i = 0; i < cluster->jobs->record_count; i++) {
+		const job_info_t *job = &cluster->jobs->job_array[i];
+
+		if (!IS_JOB_PENDING(job))
+			continue;
+		if ((job->state_reason == WAIT_NO_REASON) ||
+		    (job->state_reason == WAIT_PRIORITY) ||
+		    (job->state_reason == WAIT_RESOURCES))
+			return false;
+		any |= words_have(job->partition,
+				  verdict->request.partition->name);
+	}
+	return any;
+}
+
 static enum outlook _outlook(const struct verdict *verdict)
 {
 	const struct submission *submission = verdict->submission;
 	time_t now =
 		verdict->cluster->nodes->last_update; /* the controller's */
 
-	if (verdict->limits.never)
+	if (verdict->limits.never || verdict->access.bar)
 		return OUTLOOK_NEVER;
 	if (verdict->error)
 		return (_waits_for_nodes(verdict) ||
@@ -118,25 +168,46 @@ static enum outlook _outlook(const struct verdict *verdict)
 			 verdict->limits.over_now)) ?
 			       OUTLOOK_LATER :
 			       OUTLOOK_NEVER;
+	if (verdict_lacks_added_cpus(verdict)) /* the test may not add them */
+		return OUTLOOK_NEVER;
 	if (verdict_nodes_too_small(verdict) &&
 	    xstrcmp(verdict->plan->part_name, verdict->request.partition->name))
 		return OUTLOOK_NEVER;
 	if (submission->held || submission->desc->dependency ||
 	    (submission->desc->begin_time > now) ||
-	    (verdict->plan->start_time > now) || verdict->limits.over_now ||
+	    ((verdict->plan->start_time > now) &&
+	     !_only_stuck_jobs_are_ahead(verdict)) ||
+	    verdict->limits.over_now || verdict->licenses.name ||
 	    !(verdict->request.partition->state_up & PARTITION_SCHED))
 		return OUTLOOK_LATER;
 	return OUTLOOK_NOW;
 }
 
+/* The controller looks at no node for such a job, though its test does. */
+static bool _is_barred(const struct limits *limits)
+{
+	if (!COMPAT_QUEUES_BARRED_JOBS)
+		return false;
+	for (uint32_t i = 0; i < limits->count; i++) {
+		const struct limit *limit = &limits->exceeded[i];
+
+		if ((limit->owner == LIMIT_OF_PARTITION) &&
+		    (limit->scope == LIMIT_PER_JOB))
+			return true;
+	}
+	return false;
+}
+
 static bool _is_accepted(const struct verdict *verdict)
 {
 	if (!verdict->error)
-		return true;
+		return !verdict_lacks_added_cpus(verdict);
 	if (!verdict->request.partition || verdict->limits.refused)
 		return false;
 	return _error_passes(verdict->error) || _waits_for_nodes(verdict) ||
-	       ((verdict->error == ESLURM_REQUESTED_PART_CONFIG_UNAVAILABLE) &&
+	       (((verdict->error == ESLURM_REQUESTED_PART_CONFIG_UNAVAILABLE) ||
+		 (_error_is_about_nodes(verdict->error) &&
+		  _is_barred(&verdict->limits))) &&
 		!verdict->cluster->config->enforce_part_limits);
 }
 
@@ -176,6 +247,8 @@ static void _weigh_partitions(struct verdict *best, const char *names)
 		next.part_fit = partition_fit_make(cluster, &node_jobs,
 						   reservations, &next.request);
 		next.limits = limits_check(cluster, &next.request);
+		next.access = access_check(cluster->config, &next.request);
+		next.licenses = licenses_lacking(next.request.job);
 		next.outlook = _outlook(&next);
 		if (!best->request.partition ||
 		    (next.outlook > best->outlook) ||

@@ -4,8 +4,10 @@
 #ifndef SAVAIL_VERDICT_H
 #define SAVAIL_VERDICT_H
 
+#include "fit/licenses.h"
 #include "fit/limits.h"
 #include "fit/partition_fit.h"
+#include "request/access.h"
 #include "request/submission.h"
 
 /* From the worst to the best. */
@@ -28,6 +30,8 @@ struct verdict {
 	struct job_request request;
 	struct partition_fit part_fit;
 	struct limits limits;
+	struct access access;
+	struct license_shortage licenses;
 	struct job_memory held; /* no nodes if that cannot be told */
 	bool held_as_planned; /* or else on an idle cluster */
 };
@@ -40,5 +44,11 @@ bool verdict_error_is_about_size(const struct verdict *verdict);
 
 /* Whether the nodes would not have room even when idle and in service. */
 bool verdict_nodes_too_small(const struct verdict *verdict);
+
+/* Whether the nodes are too small for the CPUs that MaxMemPerCPU adds. */
+bool verdict_lacks_added_cpus(const struct verdict *verdict);
+
+/* Whether PrivateData may hide other users' jobs. */
+bool verdict_jobs_hidden(const struct verdict *verdict);
 
 #endif

@@ -197,6 +197,23 @@ static inline bool compat_job_asks_whole_nodes(const job_info_t *job)
 	(!SLURM_SINCE(23, 2)) /* from those per node */
 #define COMPAT_CHOOSES_FROM_NODELIST SLURM_SINCE(23, 2)
 #define COMPAT_BOUNDS_TASKS_PER_CORE SLURM_SINCE(23, 2)
+#define COMPAT_SCRIPT_ESCAPES_SPACE SLURM_SINCE(24, 5)
+
+/* Whether a job over a partition's limit is queued with no look at nodes. */
+#define COMPAT_QUEUES_BARRED_JOBS (!SLURM_SINCE(24, 11))
+
+/* Whether AllowAccounts needs associations enforced, and covers subaccounts. */
+#define COMPAT_ADMITS_BY_ASSOCIATION SLURM_SINCE(23, 2)
+
+static inline bool compat_lacks_licenses(int error)
+{
+#if SLURM_SINCE(23, 2)
+	return error == ESLURM_LICENSES_UNAVAILABLE;
+#else
+	(void) error;
+	return false;
+#endif
+}
 
 #if SLURM_SINCE(23, 2)
 #define COMPAT_SPANK_HEADER "src/common/spank.h"
