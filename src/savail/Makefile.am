@@ -78,8 +78,11 @@ savail_SOURCES = \
 	nodes/nodes.c nodes/nodes.h \
 	nodes/rows.c \
 	nodes/table.c \
+	probe/cgroups.c probe/cgroups.h \
 	probe/hardware.c \
+	probe/job_files.c probe/job_files.h \
 	probe/judge.c \
+	probe/loss.c \
 	probe/meminfo.c probe/meminfo.h \
 	probe/print.c \
 	probe/probe.c probe/probe.h \

@@ -2,10 +2,40 @@
 """Runs savail nodes and savail probe for the tests. Memory is in MB."""
 
 import json
+import re
+from pathlib import Path
 
 # More CPUs than a test node has, whatever machine runs the tests.
 HARDWARE = {"HWLOC_SYNTHETIC":
             "package:2 [numa(memory=32GiB)] l3:2 core:4 pu:2"}
+
+
+def kernel_mb(key, path=Path("/proc/meminfo")):
+    text = path.read_text()
+    return int(re.search(rf"^{key}: *(\d+)", text, re.M)[1]) // 1024
+
+
+def findings(report):
+    return [finding["id"] for finding in report["findings"]]
+
+
+def node_line(cluster, key):
+    """A field of n1 that has a line to itself, or None."""
+    text = cluster.run("scontrol show node n1").stdout
+    return next(iter(re.findall(rf"^ *{key}=(.*)", text, re.M)), None)
+
+
+def extra(cluster):
+    return json.loads(node_line(cluster, "Extra") or "{}")
+
+
+def drained(cluster):
+    return "DRAIN" in cluster.node("n1")["State"]
+
+
+def actions(cluster, *readings, options=""):
+    return [probe(cluster, f"--drain {options}", available=mb)["drain"]
+            ["action"] for mb in readings]
 
 
 def meminfo(cluster, **mb):

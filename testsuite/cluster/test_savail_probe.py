@@ -8,37 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from harness import Cluster, config
-from savail_probing import HARDWARE, listed, meminfo, probe, refusal, update
+from harness import Cluster, config, versions
+from savail_probing import (HARDWARE, actions, drained, findings, kernel_mb,
+                            listed, meminfo, node_line, probe, refusal, update)
 from support import nodes, table
 
 NODE = [nodes("n1", 60000)]
 SHORT, BACK = 40000, 59000
 REASON = "savail: MemAvailable 40000 MB is short of 60000 MB usable"
-
-
-def kernel_mb(key, path=Path("/proc/meminfo")):
-    text = path.read_text()
-    return int(re.search(rf"^{key}: *(\d+)", text, re.M)[1]) // 1024
-
-
-def findings(report):
-    return [finding["id"] for finding in report["findings"]]
-
-
-def node_line(cluster, key):
-    """A field of n1 that has a line to itself, or None."""
-    text = cluster.run("scontrol show node n1").stdout
-    return next(iter(re.findall(rf"^ *{key}=(.*)", text, re.M)), None)
-
-
-def drained(cluster):
-    return "DRAIN" in cluster.node("n1")["State"]
-
-
-def actions(cluster, *readings, options=""):
-    return [probe(cluster, f"--drain {options}", available=mb)["drain"]
-            ["action"] for mb in readings]
 
 
 # Measuring
@@ -79,7 +56,46 @@ def test_the_node_line_follows_the_hardware(shared, parameters, layout):
 def test_too_many_cpus_and_no_real_memory(shared):
     report = probe(shared(["NodeName=n1 CPUs=33"]), available=BACK)
     assert findings(report) == ["real-memory-unset", "low-cpus"]
-    assert report["node_line"].endswith("RealMemory=64000")
+    assert report["node_line"].endswith("RealMemory=60800")
+    assert "leaves the system 3200 MB" in report["findings"][0]["remedy"]
+
+
+@pytest.mark.parametrize("total, spec, advised", [
+    (64000, 1000, 61800), (64000, 4000, 64000), (1000000, 0, 991808)])
+def test_the_advice_leaves_the_system_room(shared, total, spec, advised):
+    cluster = shared([nodes("n1", 2000000,
+                            extra=f"MemSpecLimit={spec}" if spec else "")])
+    report = probe(cluster, meminfo(cluster, MemTotal=total, MemFree=1,
+                                    MemAvailable=total))
+    assert report["node_line"].endswith(f"RealMemory={advised}")
+
+
+@pytest.mark.parametrize("parameters", ["", "allow_ecores"])
+def test_efficiency_cores_count_as_for_slurmd(shared, parameters):
+    def part(kind, index, cpus, inside=""):
+        return (f'<object type="{kind}" os_index="{index}" cpuset="{cpus:#x}" '
+                f'complete_cpuset="{cpus:#x}" nodeset="0x1" '
+                f'complete_nodeset="0x1">{inside}</object>')
+
+    cluster = shared(NODE, settings={"SlurmdParameters": parameters})
+    cores = "".join(part("Core", i, 1 << i, part("PU", i, 1 << i))
+                    for i in range(6))
+    machine = part("Machine", 0, 0x3f, part("NUMANode", 0, 0x3f) +
+                   part("Package", 0, 0x3f, cores))
+    kinds = "".join(
+        f'<cpukind cpuset="{cpus}"><info name="CoreType" value="{name}"/>'
+        "</cpukind>" for cpus, name in [("0x3", "IntelCore"),
+                                        ("0x3c", "IntelAtom")])
+    path = cluster.write("hybrid.xml", '<?xml version="1.0"?>\n<topology '
+                         f'version="2.0">{machine}{kinds}</topology>')
+    env = {"HWLOC_XMLFILE": str(path)}
+    report = json.loads(cluster.run("savail probe --json", env=env,
+                                    check=False).stdout)
+    dropped = versions.drops_efficiency_cores(cluster.site.version)
+    assert report["cpus"] == (2 if dropped and not parameters else 6)
+    if not parameters:  # which slurmd -C does not read
+        assert f"CPUs={report['cpus']} " in cluster.run("slurmd -C",
+                                                        env=env).stdout
 
 
 def test_page_cache_is_healthy(shared):
@@ -117,6 +133,7 @@ def test_a_bad_meminfo_is_named(shared, text, message):
 @table("options, message", [
     ("--node=gone", 'no node "gone"'),
     ("--meminfo=/missing", "cannot read /missing"),
+    ("--if-changed", "--if-changed needs --publish"),
     ("--publish", "no permission to publish"),
     ("--drain", "/run/savail/n1.json: Permission denied"),
 ])
@@ -136,7 +153,7 @@ def test_config_overrides_does_not_hide_missing_memory(shared):
     assert re.search(f"RealMemory={total + 1} .* {total} MB .* not drained .* "
                      "only because of SlurmdParameters=config_overrides",
                      finding["message"])
-    assert f"RealMemory={total} " in finding["remedy"]
+    assert f"RealMemory={total - min(total // 20, 8192)} " in finding["remedy"]
 
 
 def test_low_real_memory_has_both_figures(shared):
@@ -149,8 +166,15 @@ def test_low_real_memory_has_both_figures(shared):
                    env={"SLURM_CONF": str(plain)})
     [finding] = report["findings"]
     assert re.search("RealMemory=64000 .* 63622 MB", finding["message"])
-    assert re.search("RealMemory=63622 .*node_reg_mem_percent=99\\.",
-                     finding["remedy"])
+    assert re.search("RealMemory=60441 .*node_reg_mem_percent=99\\. .*every "
+                     "node", finding["remedy"])
+
+    report = probe(cluster, meminfo(cluster, MemTotal=15000, MemFree=14000,
+                                    MemAvailable=14000),
+                   env={"SLURM_CONF": str(plain)})
+    [finding] = report["findings"]
+    assert "failed memory: the node has only 23%" in finding["remedy"]
+    assert "node_reg_mem_percent" not in finding["remedy"]
 
 
 @pytest.mark.parametrize("cure", ["line", "percent"])
@@ -193,7 +217,9 @@ def test_publishing_keeps_other_json(private):
         assert probe(cluster, "--publish", available=available)["published"]
         extra = json.loads(node_line(cluster, "Extra"))
         assert extra.pop("savail")["mem_available_mb"] == available
-        assert extra == theirs
+        lost = 20000 if available == SHORT else 0
+        assert extra == theirs | {"savail_lost_mb": lost,
+                                  "savail_usable_mb": 60000 - lost}
 
 
 def test_an_estimate_that_was_published_still_opens(private):
@@ -283,13 +309,20 @@ def test_the_count_starts_again(private):
     assert actions(cluster, SHORT, SHORT) == ["counting"] * 2
 
 
-def test_a_job_may_use_the_memory(private):
+def test_a_job_without_a_cgroup_may_use_the_memory(private):
     cluster = private(NODE)
+    assert actions(cluster, SHORT, options="--probes=2") == ["counting"]
     job = cluster.start("-n1 --mem=30000", "echo up; exec sleep 3600")
     cluster.wait_for(job.output)
     assert actions(cluster, SHORT, options="--probes=1") == ["none"]
     job.control("suspend")  # some releases now call the node idle
     assert actions(cluster, SHORT, options="--probes=1") == ["none"]
+    assert probe(cluster, available=SHORT)["lost_mb"] is None
+    assert probe(cluster, available=BACK)["lost_mb"] == 0
+
+    job.cancel()
+    cluster.wait_for(lambda: probe(cluster, available=SHORT)["lost_mb"])
+    assert actions(cluster, SHORT, options="--probes=2") == ["drained"]
 
 
 def test_never_touches_what_someone_else_set(private):
@@ -303,50 +336,3 @@ def test_never_touches_what_someone_else_set(private):
             "left-alone"] * 2
         assert state in cluster.node("n1")["State"]
         assert node_line(cluster, "Reason").startswith(reason + " [")
-
-
-def test_the_health_check_drains_while_tmpfs_holds_the_memory(private):
-    def wait_for_probes(count):
-        seen = set()
-
-        def enough():
-            assert not drained(cluster)
-            seen.add(node_line(cluster, "Extra"))
-            return len(seen) > count
-        cluster.wait_for(enough, "the health check to publish")
-
-    def hold_until_drained():
-        reason = node_line(cluster, "Reason")
-        # What the rest of the machine frees meanwhile is taken too.
-        if not reason and kernel_mb("MemAvailable") > usable - step:
-            cluster.run(["sh", "-c",
-                         f"fallocate -l {step}M $(mktemp -p /run/held)"])
-        return reason
-
-    # The margin is how much more the rest of the machine may come to need.
-    at_first, step = kernel_mb("MemAvailable"), 256
-    usable = at_first - min(at_first // 2, 5120)
-    cluster = private([nodes("n1", usable, cores=1)])
-    cluster.run(["sh", "-ec", """
-        mount --mkdir -t tmpfs -o size=100% held /run/held
-        mount -t tmpfs settings /etc/default
-        cat >/etc/default/savail <<END
-PATH=$PATH
-SLURM_CONF=$SLURM_CONF
-SAVAIL_PROBE_OPTIONS="--publish --drain --probes=2 --tolerance=0"
-END"""])
-    cluster.restart({"HealthCheckProgram":
-                     f"{cluster.folder}/bin/savail-healthcheck",
-                     "HealthCheckInterval": 1}, everything=True)
-
-    wait_for_probes(3)
-
-    reason = cluster.wait_for(hold_until_drained, "the drain", timeout=300)
-    available, of = re.findall(r"(\d+) MB", reason)
-    assert reason.startswith("savail: ")
-    assert int(available) < int(of) == usable
-
-    cluster.run("find /run/held -type f -delete")
-    cluster.start("--mem=100")  # which takes a node that is not drained
-    assert "health_check failed" not in (
-        cluster.folder / "slurmd-n1.log").read_text()

@@ -33,6 +33,14 @@ def srun_inherits_cpus_per_task(version: Version) -> bool:
     return version >= (23, 11)
 
 
+def drops_efficiency_cores(version: Version) -> bool:
+    return version >= (23, 2)
+
+
+def has_extra_constraints(version: Version) -> bool:
+    return version >= (23, 11)
+
+
 def has_block_topology(version: Version) -> bool:
     """With --segment."""
     return version >= (24, 5)

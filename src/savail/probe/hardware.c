@@ -30,6 +30,40 @@ static hwloc_obj_type_t _socket_type(hwloc_topology_t topology)
 	return HWLOC_OBJ_PACKAGE;
 }
 
+/* Of a processor with two kinds of core, slurmd uses only the fast ones. */
+static void _drop_efficiency_cores(hwloc_topology_t topology)
+{
+#if HWLOC_API_VERSION >= 0x00020500
+	hwloc_bitmap_t fast, cpus;
+
+	if (!COMPAT_SLURMD_DROPS_ECORES ||
+	    xstrcasestr(slurm_conf.slurmd_params, "allow_ecores"))
+		return;
+	if (!(fast = hwloc_bitmap_alloc()) || !(cpus = hwloc_bitmap_alloc()))
+		die("out of memory");
+	for (int kind = 0; kind < hwloc_cpukinds_get_nr(topology, 0); kind++) {
+		struct hwloc_info_s *infos;
+		unsigned int count;
+
+		if (hwloc_cpukinds_get_info(topology, kind, cpus, NULL, &count,
+					    &infos, 0))
+			continue;
+		for (unsigned int i = 0; i < count; i++)
+			if (!xstrcmp(infos[i].name, "CoreType") &&
+			    !xstrcmp(infos[i].value, "IntelCore"))
+				hwloc_bitmap_or(fast, fast, cpus);
+	}
+	if (!hwloc_bitmap_iszero(fast) &&
+	    hwloc_topology_restrict(topology, fast, 0))
+		die("hwloc cannot leave out the efficiency cores: %s",
+		    strerror(errno));
+	hwloc_bitmap_free(cpus);
+	hwloc_bitmap_free(fast);
+#else
+	(void) topology;
+#endif
+}
+
 void probe_read_hardware(struct probe *probe)
 {
 	node_info_t *hardware = &probe->hardware;
@@ -41,6 +75,7 @@ void probe_read_hardware(struct probe *probe)
 				     HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM) ||
 	    hwloc_topology_load(topology))
 		die("hwloc cannot read this machine: %s", strerror(errno));
+	_drop_efficiency_cores(topology);
 
 	threads = _count(topology, HWLOC_OBJ_PU, 1);
 	cores = _count(topology, HWLOC_OBJ_CORE, threads);

@@ -7,10 +7,33 @@
 #include "probe/probe.h"
 #include "slurm/node.h"
 
-#include "src/common/stepd_api.h"
-
 #define UNSET_REAL_MEMORY 1
 #define PERCENT_KEY "node_reg_mem_percent="
+
+/* A kernel or firmware update takes a few percent; more is a fault. */
+#define PLAUSIBLE_PERCENT 90
+#define HEADROOM_PERCENT 5
+#define MAX_HEADROOM_MB 8192
+
+/* A RealMemory that leaves the system room, unless MemSpecLimit does. */
+static uint64_t _advised_mb(const struct probe *probe)
+{
+	uint64_t headroom = avail_min(probe->limit_mb * HEADROOM_PERCENT / 100,
+				      MAX_HEADROOM_MB);
+
+	return probe->limit_mb -
+	       avail_sub(headroom, probe->node->mem_spec_limit);
+}
+
+static char *_real_memory_advice(const struct probe *probe)
+{
+	uint64_t mb = _advised_mb(probe);
+
+	return xstrdup_printf(
+		"Set RealMemory=%" PRIu64
+		" in slurm.conf, which leaves the system %" PRIu64 " MB.",
+		mb, probe->limit_mb - mb + probe->node->mem_spec_limit);
+}
 
 /* How much of its RealMemory a node must have for slurmctld to accept it. */
 static double _required_percent(const node_info_t *node)
@@ -35,9 +58,8 @@ static void _report_low_real_memory(struct probe *probe)
 	uint64_t real = probe->node->real_memory;
 	bool overridden = (slurm_conf.conf_flags & CONF_FLAG_OR) &&
 			  !drain_is_for_real_memory(probe->node);
-	char *advice = xstrdup_printf("Set RealMemory=%" PRIu64 " in "
-				      "slurm.conf, ",
-				      total);
+	uint64_t percent = avail_div(100 * total, real);
+	char *advice = _real_memory_advice(probe);
 	struct finding *finding = findings_add(
 		&probe->findings, "low-real-memory", SEVERITY_NONE, NULL,
 		"RealMemory=%" PRIu64 " is configured, but the node has "
@@ -49,15 +71,21 @@ static void _report_low_real_memory(struct probe *probe)
 			     "\"Low RealMemory\" compares these two; free "
 			     "memory plays no part.");
 
-	if (overridden)
-		xstrcat(advice, "and restart Slurm's daemons.");
-	else
-		xstrfmtcat(advice,
-			   "or accept the difference with "
-			   "SlurmctldParameters=" PERCENT_KEY "%" PRIu64
-			   ". Then restart Slurm's daemons and resume the "
-			   "node.",
-			   avail_div(100 * total, real));
+	if (percent < PLAUSIBLE_PERCENT)
+		xstrfmtcat(
+			advice,
+			" But first look for failed memory: the node has only %" PRIu64
+			"%% of what is configured.",
+			percent);
+	else if (!overridden)
+		xstrfmtcat(
+			advice,
+			" Or accept the difference with SlurmctldParameters=" PERCENT_KEY
+			"%" PRIu64
+			". That holds for every node, and jobs can then be given memory that a node lacks.",
+			percent);
+	xstrfmtcat(advice, " Then restart Slurm's daemons%s.",
+		   overridden ? "" : " and resume the node");
 	finding->advice = advice;
 }
 
@@ -86,10 +114,31 @@ static void _judge_real_memory(struct probe *probe)
 				       SEVERITY_NONE, NULL,
 				       "RealMemory is not set, so Slurm gives "
 				       "out 1 MB of the node's %" PRIu64 ".",
-				       total);
-		finding->advice = xstrdup_printf(
-			"Set RealMemory=%" PRIu64 " in slurm.conf.", total);
+				       probe->limit_mb);
+		finding->advice = _real_memory_advice(probe);
 	}
+}
+
+static bool _exceeds_container(const struct probe *probe)
+{
+	return probe_is_in_container(probe) &&
+	       (node_usable_mb(probe->node) > probe->limit_mb);
+}
+
+static void _judge_container(struct probe *probe)
+{
+	struct finding *finding;
+
+	if (!_exceeds_container(probe))
+		return;
+	finding = findings_add(
+		&probe->findings, "container-limit", SEVERITY_NONE, NULL,
+		"Slurm gives out %" PRIu64
+		" MB, but the node is a container that is limited to %" PRIu64
+		" MB. slurmd sees only the host's %" PRIu64 " MB.",
+		node_usable_mb(probe->node), probe->limit_mb,
+		probe->memory.total_mb);
+	finding->advice = _real_memory_advice(probe);
 }
 
 static void _judge_cpus(struct probe *probe)
@@ -111,42 +160,37 @@ static void _judge_cpus(struct probe *probe)
 		xstrdup_printf("Put this in slurm.conf: %s", probe->node_line);
 }
 
-/* Slurm may call a node idle whose jobs are suspended; their steps remain. */
-static bool _has_jobs(const node_info_t *node)
+static void _judge_loss(struct probe *probe)
 {
-	__typeof__(stepd_available(NULL, NULL)) steps;
-	bool has_steps;
-
-	if (IS_NODE_ALLOCATED(node) || IS_NODE_MIXED(node) ||
-	    IS_NODE_COMPLETING(node))
-		return true;
-	steps = stepd_available(NULL, node->name);
-	has_steps = steps && list_count(steps);
-	FREE_NULL_LIST(steps);
-	return has_steps;
-}
-
-static void _judge_available(struct probe *probe)
-{
-	struct drain_evidence *evidence = &probe->evidence;
-	const struct meminfo *memory = &probe->memory;
-	uint64_t usable = node_usable_mb(probe->node);
+	const struct drain_evidence *evidence = &probe->evidence;
+	const struct holders *holders = &probe->holders;
 	struct finding *finding;
+	char *jobs, *unnamed = NULL;
 
-	evidence->available_mb = memory->available_mb;
-	evidence->enough =
-		avail_sub(usable, memory->available_mb) <= probe->tolerance_mb;
-	evidence->is_short = !evidence->enough && !_has_jobs(probe->node);
-	if (!evidence->is_short || _lacks_real_memory(probe))
+	if (!evidence->lost_mb || _lacks_real_memory(probe) ||
+	    _exceeds_container(probe))
 		return;
+	jobs = probe->has_jobs ? xstrdup_printf("Jobs use %" PRIu64 " MB",
+						evidence->jobs_mb) :
+				 xstrdup("No job is on the node");
+	if (holders->other_mb > evidence->lost_mb / 2)
+		unnamed = xstrdup_printf(
+			" The kernel does not say what holds another %" PRIu64
+			" MB: a driver may, or a file system's own cache, such as ZFS's.",
+			holders->other_mb);
 	finding = findings_add(
 		&probe->findings, "memory-short", SEVERITY_NONE, NULL,
-		"No job is on the node, yet only %" PRIu64 " MB are available "
-		"of the %" PRIu64
-		" MB that Slurm gives out. tmpfs and shared memory hold "
-		"%" PRIu64 " MB, huge pages %" PRIu64 " MB.",
-		memory->available_mb, usable, memory->shared_mb,
-		memory->huge_pages_mb);
+		"%s, yet only %" PRIu64 " MB are available of the %" PRIu64
+		" MB that Slurm gives out: %" PRIu64
+		" MB are lost. Outside jobs, tmpfs and shared memory hold %" PRIu64
+		" MB, huge pages %" PRIu64 " MB, the kernel's slab %" PRIu64
+		" MB and other processes %" PRIu64 " MB.%s",
+		jobs, evidence->available_mb, node_usable_mb(probe->node),
+		evidence->lost_mb, holders->tmpfs_mb, holders->huge_pages_mb,
+		holders->slab_mb, holders->processes_mb,
+		unnamed ? unnamed : "");
+	xfree(unnamed);
+	xfree(jobs);
 	finding->advice = "Remove leftover files and processes. If the system "
 			  "needs that memory, set it aside with MemSpecLimit.";
 }
@@ -157,8 +201,9 @@ static char *_node_line(const struct probe *probe)
 	const node_info_t *hardware = &probe->hardware;
 	uint64_t mb = probe->node->real_memory;
 
-	if ((mb == UNSET_REAL_MEMORY) || _lacks_real_memory(probe))
-		mb = probe->memory.total_mb;
+	if ((mb == UNSET_REAL_MEMORY) || _lacks_real_memory(probe) ||
+	    _exceeds_container(probe))
+		mb = _advised_mb(probe);
 	return xstrdup_printf("NodeName=%s CPUs=%u Sockets=%u "
 			      "CoresPerSocket=%u "
 			      "ThreadsPerCore=%u RealMemory=%" PRIu64,
@@ -171,6 +216,7 @@ void probe_judge(struct probe *probe)
 {
 	probe->node_line = _node_line(probe);
 	_judge_real_memory(probe);
-	_judge_available(probe);
+	_judge_container(probe);
+	_judge_loss(probe);
 	_judge_cpus(probe);
 }

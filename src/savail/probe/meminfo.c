@@ -38,7 +38,7 @@ struct meminfo meminfo_read(const char *path)
 {
 	char text[MAX_BYTES] = "\n";
 	FILE *file = fopen(path, "re");
-	uint64_t total, unused, available;
+	uint64_t total, unused, available, slab, kernel;
 
 	if (!file ||
 	    (!fread(text + 1, 1, MAX_BYTES - 2, file) && ferror(file)) ||
@@ -47,6 +47,9 @@ struct meminfo meminfo_read(const char *path)
 	total = _field_kb(path, text, "MemTotal", true);
 	unused = _field_kb(path, text, "MemFree", true);
 	available = _field_kb(path, text, "MemAvailable", true);
+	slab = _field_kb(path, text, "SUnreclaim", false);
+	kernel = slab + _field_kb(path, text, "PageTables", false) +
+		 _field_kb(path, text, "KernelStack", false);
 	return (struct meminfo){
 		.total_mb = total / KB_PER_MB,
 		.free_mb = unused / KB_PER_MB,
@@ -55,5 +58,9 @@ struct meminfo meminfo_read(const char *path)
 		.shared_mb = _field_kb(path, text, "Shmem", false) / KB_PER_MB,
 		.huge_pages_mb =
 			_field_kb(path, text, "Hugetlb", false) / KB_PER_MB,
+		.process_mb =
+			_field_kb(path, text, "AnonPages", false) / KB_PER_MB,
+		.slab_mb = slab / KB_PER_MB,
+		.kernel_mb = kernel / KB_PER_MB,
 	};
 }

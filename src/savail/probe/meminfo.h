@@ -13,6 +13,9 @@ struct meminfo {
 	uint64_t cache_mb; /* available, though not free */
 	uint64_t shared_mb; /* tmpfs and shared memory: not available */
 	uint64_t huge_pages_mb; /* nor are these */
+	uint64_t process_mb; /* anonymous pages */
+	uint64_t slab_mb; /* the part that cannot be reclaimed */
+	uint64_t kernel_mb; /* that, page tables and stacks */
 };
 
 /* Read a file in the form of /proc/meminfo, or die. */

@@ -45,19 +45,38 @@ static void _print_figures(const struct probe *probe)
 	for (unsigned int i = 0; i < probe->numa_count; i++)
 		text_line("  NUMA node %-6u%10" PRIu64, probe->numa[i].id,
 			  probe->numa[i].memory_mb);
-	text_line("%-18s%10" PRIu64 "%12" PRIu64
-		  "  usable, give or take %" PRIu64,
-		  "MemAvailable", memory->available_mb,
-		  node_usable_mb(probe->node), probe->tolerance_mb);
+	text_line("%-18s%10" PRIu64, "MemAvailable", memory->available_mb);
 	text_line("%-18s%10" PRIu64, "  free (FreeMem)", memory->free_mb);
 	text_line("%-18s%10" PRIu64, "  page cache", memory->cache_mb);
+	if (probe_is_in_container(probe)) {
+		text_line("%-18s%10" PRIu64, "Container's limit",
+			  probe->limit_mb);
+		text_line("%-18s%10" PRIu64, "  available",
+			  probe->evidence.available_mb);
+	}
+}
+
+static void _print_loss(const struct probe *probe)
+{
+	const struct drain_evidence *evidence = &probe->evidence;
+
+	if (probe->knows_jobs)
+		text_line("%-18s%10" PRIu64, "Used by jobs", evidence->jobs_mb);
+	text_line("%-18s%10" PRIu64 "%12" PRIu64
+		  "  usable, give or take %" PRIu64,
+		  probe->knows_jobs ? "There for jobs" : "Left for jobs",
+		  evidence->available_mb + evidence->jobs_mb,
+		  node_usable_mb(probe->node), probe->tolerance_mb);
+	if (evidence->measured)
+		text_line("%-18s%10" PRIu64, "Lost", evidence->lost_mb);
 }
 
 static void _print_healthy(const struct probe *probe)
 {
 	text_paint(COLOUR_GREEN, "The node is healthy.");
-	if (!probe->evidence.enough)
-		text_print(" Jobs are on it, so MemAvailable is not judged.");
+	if (!probe->evidence.measured)
+		text_print(
+			" But its jobs have no memory cgroup, so lost memory\ncan be measured only when it is idle.");
 	else if (probe->memory.cache_mb)
 		text_print(" Jobs get the %" PRIu64
 			   " MB of page cache as they need it.",
@@ -76,6 +95,7 @@ void probe_print_text(const struct probe *probe)
 		text_line("Reason: %s", node->reason);
 	text_newline();
 	_print_figures(probe);
+	_print_loss(probe);
 	text_newline();
 	findings_print(&probe->findings, TEXT_WIDTH);
 	if (!probe->findings.count)
@@ -83,10 +103,12 @@ void probe_print_text(const struct probe *probe)
 	text_line("For slurm.conf, followed by the node's other keys:");
 	text_line("  %s", probe->node_line);
 
-	if (probe->published || probe->drain_asked)
+	if (probe->published || probe->unchanged || probe->drain_asked)
 		text_newline();
 	if (probe->published)
 		text_line("Published the reading in Extra.");
+	if (probe->unchanged)
+		text_line("Nothing has changed, so Extra was not written.");
 	if (probe->drain.short_probes)
 		text_print("Short at %u of %u probes. ",
 			   probe->drain.short_probes, probe->probes_needed);
@@ -125,6 +147,37 @@ static void _add_measured(json_object *root, const struct probe *probe)
 	}
 }
 
+/* A figure, or null. */
+static void _add_if(json_object *object, const char *key, bool known,
+		    uint64_t value)
+{
+	jsonout_number(object, key, known ? value : NO_VAL64);
+}
+
+static void _add_loss(json_object *root, const struct probe *probe)
+{
+	const struct drain_evidence *evidence = &probe->evidence;
+	const struct holders *holders = &probe->holders;
+	json_object *part;
+
+	_add_if(root, "container_limit_mb", probe_is_in_container(probe),
+		probe->limit_mb);
+	_add_if(root, "cgroup_version", probe->cgroup_version,
+		probe->cgroup_version);
+	_add_if(root, "jobs_mb", probe->knows_jobs, evidence->jobs_mb);
+	_add_if(root, "lost_mb", evidence->measured, evidence->lost_mb);
+	if (!probe->knows_jobs) {
+		jsonout_null(root, "outside_jobs");
+		return;
+	}
+	part = jsonout_object(root, "outside_jobs");
+	jsonout_number(part, "tmpfs_mb", holders->tmpfs_mb);
+	jsonout_number(part, "huge_pages_mb", holders->huge_pages_mb);
+	jsonout_number(part, "slab_mb", holders->slab_mb);
+	jsonout_number(part, "processes_mb", holders->processes_mb);
+	jsonout_number(part, "other_mb", holders->other_mb);
+}
+
 void probe_print_json(const struct probe *probe)
 {
 	const node_info_t *node = probe->node;
@@ -136,6 +189,7 @@ void probe_print_json(const struct probe *probe)
 	jsonout_string(root, "state", node_state_string(node->node_state));
 	jsonout_string(root, "reason", node->reason);
 	_add_measured(root, probe);
+	_add_loss(root, probe);
 
 	part = jsonout_object(root, "configured");
 	jsonout_number(part, "real_memory_mb", node->real_memory);

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "avail_loss.h"
 #include "slurm/controller.h"
 #include "slurm/node.h"
 #include "slurm/node_extra.h"
@@ -22,6 +23,7 @@ static struct {
 	const char *tolerance;
 	const char *probes;
 	bool publish;
+	bool if_changed;
 	bool drain;
 } given = { .meminfo = "/proc/meminfo", .tolerance = "10%", .probes = "3" };
 
@@ -66,14 +68,22 @@ static char *_own_node_name(const char *host)
 
 static void _publish(struct probe *probe)
 {
+	const struct drain_evidence *evidence = &probe->evidence;
 	const struct node_extra reading = {
 		.time = (uint64_t) time(NULL),
-		.available_mb = probe->memory.available_mb,
-		.is_short = probe->evidence.is_short,
+		.available_mb = evidence->available_mb,
+		.is_short = evidence->lost_mb > 0,
+		.has_loss = evidence->measured,
+		.lost_mb = evidence->lost_mb,
+		.usable_mb = node_usable_mb(probe->node) - evidence->lost_mb,
 	};
 	const char *obstacle;
 	update_node_msg_t update;
 
+	probe->unchanged = given.if_changed &&
+			   node_extra_is_current(probe->node->extra, &reading);
+	if (probe->unchanged)
+		return;
 	slurm_init_update_node_msg(&update);
 	update.node_names = probe->node->name;
 	update.extra =
@@ -92,6 +102,12 @@ static void _publish(struct probe *probe)
 	}
 	if (slurm_update_node(&update))
 		controller_fail("publish in the node's Extra");
+	if (strlen(update.extra) > AVAIL_EXTRA_MAX_BYTES)
+		findings_add(
+			&probe->findings, "extra-too-long", SEVERITY_NONE, NULL,
+			"The node's Extra has %zu bytes. A reading is not looked for in more than %d, so no loss counts.",
+			strlen(update.extra), AVAIL_EXTRA_MAX_BYTES)
+			->advice = "Shorten Extra.";
 	xfree(update.extra);
 	probe->published = true;
 }
@@ -104,18 +120,20 @@ static enum status _run(const struct invocation *invocation)
 	(void) _tolerance_mb(given.tolerance, 0); /* refuse a bad one early */
 	probe.probes_needed =
 		command_number("probes", given.probes, 1, MAX_PROBES);
+	if (given.if_changed && !given.publish)
+		die("--if-changed needs --publish");
 	if (gethostname(host, sizeof(host)))
 		die("cannot get this host's name: %s", strerror(errno));
-	probe.memory = meminfo_read(given.meminfo);
 	controller_read_conf();
 	probe_read_hardware(&probe);
 
-	/* Last, so that the updates below act on a fresh record. */
+	/* Late, so that the measurement and the updates have a fresh record. */
 	if (!given.node)
 		given.node = _own_node_name(host);
 	probe.node = controller_node(given.node)->node_array;
 	probe.tolerance_mb =
 		_tolerance_mb(given.tolerance, node_usable_mb(probe.node));
+	probe_measure_loss(&probe, given.meminfo);
 	probe_judge(&probe);
 
 	probe.drain_asked = given.drain;
@@ -137,6 +155,8 @@ static const struct command_option options[] = {
 	  .value = &given.node },
 	{ "publish", .help = "merge the reading into the node's Extra",
 	  .flag = &given.publish },
+	{ "if-changed", .help = "publish only a change, or to renew a loss",
+	  .flag = &given.if_changed },
 	{ "drain", .help = "drain the node while its memory is gone",
 	  .flag = &given.drain },
 	{ "tolerance", 0, "SIZE", "how much may be missing, as 2G or 5% (10%)",
@@ -155,11 +175,12 @@ const struct command probe_command = {
 		       "them against the node's\n"
 		       "configuration. Page cache counts as available. "
 		       "--publish and --drain need root.\n",
-	.examples = "  savail probe                    why this node has \"Low "
-		    "RealMemory\"\n"
-		    "  savail probe --publish          show MemAvailable in "
-		    "\"savail nodes\"\n"
-		    "  savail probe --publish --drain  as a health check\n",
+	.examples =
+		"  savail probe                    why this node has \"Low "
+		"RealMemory\"\n"
+		"  savail probe --publish          show MemAvailable in "
+		"\"savail nodes\"\n"
+		"  savail probe --drain            drain it while memory is lost\n",
 	.options = options,
 	.run = _run,
 };

@@ -20,6 +20,11 @@
 	"savail: MemAvailable " available " MB is short of " usable " MB " \
 	"usable"
 
+#define BUSY_REASON(available, jobs, usable)                        \
+	"savail: MemAvailable " available " MB and the jobs' " jobs \
+	" MB are short of " usable " MB usable"
+#define NUMBER "+([0-9])"
+
 /* What an administrator or Slurm adds when they want the node out too. */
 #define OTHER_CAUSES                                                        \
 	(NODE_STATE_FAIL | NODE_STATE_INVALID_REG | NODE_STATE_POWER_DOWN | \
@@ -28,8 +33,9 @@
 bool drain_is_ours(const node_info_t *node)
 {
 	return IS_NODE_DRAIN(node) && node->reason &&
-	       !fnmatch(REASON("+([0-9])", "+([0-9])"), node->reason,
-			FNM_EXTMATCH);
+	       (!fnmatch(REASON(NUMBER, NUMBER), node->reason, FNM_EXTMATCH) ||
+		!fnmatch(BUSY_REASON(NUMBER, NUMBER, NUMBER), node->reason,
+			 FNM_EXTMATCH));
 }
 
 bool drain_is_for_real_memory(const node_info_t *node)
@@ -82,29 +88,43 @@ static void _set_state(const node_info_t *node, uint32_t state, char *reason)
 		controller_fail(reason ? "drain the node" : "resume the node");
 }
 
+static char *_reason(const node_info_t *node,
+		     const struct drain_evidence *evidence)
+{
+	if (evidence->jobs_mb)
+		return xstrdup_printf(
+			BUSY_REASON("%" PRIu64, "%" PRIu64, "%" PRIu64),
+			evidence->available_mb, evidence->jobs_mb,
+			node_usable_mb(node));
+	return xstrdup_printf(REASON("%" PRIu64, "%" PRIu64),
+			      evidence->available_mb, node_usable_mb(node));
+}
+
 struct drain_result drain_update(const node_info_t *node,
 				 const struct drain_evidence *evidence,
 				 unsigned int probes_needed)
 {
 	char *path = xstrdup_printf(STATE_DIR "/%s.json", node->name);
-	char *reason =
-		xstrdup_printf(REASON("%" PRIu64, "%" PRIu64),
-			       evidence->available_mb, node_usable_mb(node));
+	char *reason = _reason(node, evidence);
 	enum drain_action action = DRAIN_NONE;
-	unsigned int count = 0;
+	unsigned int count = 0, kept = 0;
 
 	if (_is_out_for_another_cause(node)) {
 		action = DRAIN_FOREIGN;
 	} else if (drain_is_ours(node)) {
-		action = evidence->enough ? DRAIN_RESUMED : DRAIN_KEPT;
-	} else if (evidence->is_short) {
+		action = (evidence->measured && !evidence->lost_mb) ?
+				 DRAIN_RESUMED :
+				 DRAIN_KEPT;
+	} else if (!evidence->measured) {
+		kept = _load_count(path); /* nothing says that it is back */
+	} else if (evidence->lost_mb) {
 		count = _load_count(path) + 1;
 		action = (count < probes_needed) ? DRAIN_COUNTING :
 						   DRAIN_DRAINED;
 	}
 
 	/* After a drain, a resume by hand is given the full count again. */
-	_save_count(path, (action == DRAIN_COUNTING) ? count : 0);
+	_save_count(path, (action == DRAIN_COUNTING) ? count : kept);
 	if (action == DRAIN_DRAINED)
 		_set_state(node, NODE_STATE_DRAIN, reason);
 	/* NODE_RESUME would also undo a DOWN set just now. */

@@ -23,8 +23,9 @@ enum drain_action {
 
 struct drain_evidence {
 	uint64_t available_mb;
-	bool enough; /* of the usable memory is available */
-	bool is_short; /* not enough, and no job explains it */
+	uint64_t jobs_mb; /* what they use, less page cache */
+	bool measured; /* not if jobs without a cgroup may explain it */
+	uint64_t lost_mb; /* 0 within the tolerance, or if not measured */
 };
 
 struct drain_result {

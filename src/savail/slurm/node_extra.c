@@ -3,12 +3,21 @@
 
 #include "slurm/node_extra.h"
 
+#include "avail_loss.h"
+#include "avail_math.h"
 #include "util/compat.h"
 #include "util/jsonout.h"
 #include "util/status.h"
 
-#define KEY "savail"
-#define FORMAT_VERSION 1
+#define KEY AVAIL_READING_KEY
+#define LOST_KEY "savail_lost_mb"
+#define USABLE_KEY "savail_usable_mb"
+
+/* Under half, so that any interval below the maximum age renews in time. */
+#define RENEW_SECONDS (AVAIL_LOSS_MAX_AGE_SECONDS * 2 / 5)
+
+/* A loss has changed once it has moved by this share of the node. */
+#define CHANGE_PERCENT 1
 
 static bool _get_number(json_object *object, const char *key, uint64_t *number)
 {
@@ -19,32 +28,65 @@ static bool _get_number(json_object *object, const char *key, uint64_t *number)
 	       (*number < INT64_MAX);
 }
 
-static bool _get_bool(json_object *object, const char *key)
-{
-	return json_object_get_boolean(json_object_object_get(object, key));
-}
-
 static bool _is_our_format(json_object *object)
 {
 	uint64_t version;
 
 	return _get_number(object, "version", &version) &&
-	       (version == FORMAT_VERSION);
+	       (version == AVAIL_READING_VERSION);
 }
 
 bool node_extra_read(const char *extra, struct node_extra *reading)
 {
-	json_object *root = extra ? json_tokener_parse(extra) : NULL;
-	json_object *ours = json_object_object_get(root, KEY);
-	bool found =
-		_is_our_format(ours) &&
-		_get_number(ours, "time", &reading->time) &&
-		_get_number(ours, "mem_available_mb", &reading->available_mb);
+	struct avail_reading parsed;
+	bool found = avail_reading_parse(extra, &parsed);
 
-	reading->estimated = found && _get_bool(ours, "estimated");
-	reading->is_short = found && _get_bool(ours, "short");
-	json_object_put(root);
+	*reading = (struct node_extra){
+		.time = parsed.time,
+		.available_mb = parsed.available_mb,
+		.estimated = parsed.estimated,
+		.is_short = parsed.is_short,
+		.has_loss = parsed.has_lost,
+		.lost_mb = parsed.lost_mb,
+	};
 	return found;
+}
+
+/* Not so after a change of RealMemory, or a write by an earlier savail. */
+static bool _top_level_agrees(const char *extra, const struct node_extra *old,
+			      uint64_t size_mb)
+{
+	json_object *root = json_tokener_parse(extra);
+	uint64_t lost_mb, usable_mb;
+	bool agrees = _get_number(root, LOST_KEY, &lost_mb) &&
+		      _get_number(root, USABLE_KEY, &usable_mb) &&
+		      (lost_mb == old->lost_mb) &&
+		      (old->is_short == (lost_mb > 0)) &&
+		      (usable_mb + lost_mb == size_mb);
+
+	json_object_put(root);
+	return agrees;
+}
+
+bool node_extra_is_current(const char *extra, const struct node_extra *reading)
+{
+	uint64_t size_mb = avail_add(reading->usable_mb, reading->lost_mb);
+	uint64_t age, moved_mb;
+	struct node_extra old;
+
+	if (!node_extra_read(extra, &old) || (old.time > reading->time) ||
+	    !_top_level_agrees(extra, &old, size_mb))
+		return false;
+	if (!old.lost_mb)
+		return !reading->lost_mb;
+
+	age = reading->time - old.time;
+	if (!reading->has_loss) /* the old figure is the best that there is */
+		return age < AVAIL_LOSS_MAX_AGE_SECONDS;
+	moved_mb = avail_max(old.lost_mb, reading->lost_mb) -
+		   avail_min(old.lost_mb, reading->lost_mb);
+	return reading->lost_mb && (age < RENEW_SECONDS) &&
+	       (moved_mb <= avail_mul(size_mb, CHANGE_PERCENT) / 100);
 }
 
 static const char *_text(json_object *root)
@@ -101,11 +143,16 @@ char *node_extra_merge(const char *extra, const struct node_extra *reading,
 		*obstacle = "has a \"" KEY "\" member in another format";
 	} else {
 		ours = jsonout_object(root, KEY);
-		jsonout_number(ours, "version", FORMAT_VERSION);
+		jsonout_number(ours, "version", AVAIL_READING_VERSION);
 		jsonout_number(ours, "time", reading->time);
 		jsonout_number(ours, "mem_available_mb", reading->available_mb);
 		jsonout_bool(ours, "estimated", reading->estimated);
 		jsonout_bool(ours, "short", reading->is_short);
+		if (reading->has_loss)
+			jsonout_number(ours, "lost_mb", reading->lost_mb);
+		/* Always there, or a constraint would rule the node out. */
+		jsonout_number(root, LOST_KEY, reading->lost_mb);
+		jsonout_number(root, USABLE_KEY, reading->usable_mb);
 		merged = xstrdup(_text(root));
 	}
 	json_object_put(root);

@@ -4,7 +4,10 @@
  * there:
  *
  *   {"savail":{"version":1,"time":1798200000,"mem_available_mb":40000,
- *              "estimated":false,"short":true}}
+ *              "estimated":false,"short":true,"lost_mb":20000},
+ *    "savail_lost_mb":20000,"savail_usable_mb":40000}
+ *
+ * The last two are for jobs' --extra constraints, which see no nested key.
  */
 
 #ifndef SAVAIL_NODE_EXTRA_H
@@ -17,11 +20,17 @@ struct node_extra {
 	uint64_t time; /* seconds since the epoch */
 	uint64_t available_mb;
 	bool estimated; /* only in a reading of an earlier savail */
-	bool is_short; /* the node was idle, and lacked usable memory */
+	bool is_short; /* memory was lost */
+	bool has_loss; /* whether that was measured */
+	uint64_t lost_mb; /* or 0 */
+	uint64_t usable_mb; /* less the loss; only written */
 };
 
 /* Whether extra, which may be NULL, holds a reading in this format. */
 bool node_extra_read(const char *extra, struct node_extra *reading);
+
+/* Whether extra says all that matters of the reading, and will for a while. */
+bool node_extra_is_current(const char *extra, const struct node_extra *reading);
 
 /*
  * extra with the reading merged in; xfree() it. If that would lose something

@@ -36,6 +36,9 @@
 #define COMPAT_CGROUP_H "src/common/cgroup.h"
 #endif
 
+/* Unless SlurmdParameters has allow_ecores. */
+#define COMPAT_SLURMD_DROPS_ECORES SLURM_SINCE(23, 2)
+
 /* A pointer to one of Slurm's host lists. */
 #if SLURM_SINCE(23, 11)
 typedef hostlist_t *hostlist_ptr;
