@@ -3,8 +3,10 @@
 """Run the same jobs under cons_tres and cons_avail, and compare."""
 
 import argparse
+import json
 import os
 import sys
+import textwrap
 from collections.abc import Callable
 from contextlib import ExitStack
 
@@ -39,6 +41,10 @@ CONFINED_JOBS = [
 
 HOLDERS = ["-t60 -N3 --mem=2000", "-t60 -w n4 --mem=1500"]
 WAITER = "-J align --mem=1800"
+
+LEFT_MB = 1500
+HEADROOM_MB = 400
+PUBLISH = "savail probe --publish --tolerance=300"
 
 
 def bring_up(stack: ExitStack, cgroups: bool) -> list[Cluster]:
@@ -79,21 +85,50 @@ def compare(clusters: list[Cluster], title: str, jobs: list[str],
     print()
 
 
-def explain(cluster: Cluster) -> None:
-    def show(command: str) -> None:
-        process = cluster.run(command, check=False)
-        if process.returncode not in (0, 1):  # 1 is a finding
-            raise ClusterError(process.stderr)
-        print(f"$ {command}\n{process.stdout}", flush=True)
+def show(cluster: Cluster, command: str) -> None:
+    process = cluster.run(command, check=False)
+    if process.returncode not in (0, 1):  # 1 is a finding
+        raise ClusterError(process.stderr)
+    print(f"$ {command}\n{process.stdout}", flush=True)
 
+
+def explain(cluster: Cluster) -> None:
     for options in HOLDERS:
         print(f"$ sbatch {options}    # job {cluster.start(options).id}")
     job = cluster.submit(WAITER)
     cluster.wait_for(lambda: job["Reason"] != "None", "the job's reason")
     print(f"$ sbatch {WAITER}    # job {job.id}, pending ({job['Reason']})")
-    show(f"savail why {job.id}")
-    show("savail nodes")
+    show(cluster, f"savail why {job.id}")
+    show(cluster, "savail nodes")
     cluster.cancel_all()
+
+
+def lose_memory(available_mb: int) -> None:
+    def publish() -> list[str]:
+        report = json.loads(cluster.run(f"{PUBLISH} --json",
+                                        check=False).stdout)
+        return [finding["message"] for finding in report["findings"]
+                if finding["id"] == "memory-short"]
+
+    usable = available_mb - HEADROOM_MB
+    print(f"Jobs keep off memory that is really gone. This node has {usable} "
+          "MB,\nand SchedulerParameters has cons_avail_live_memory.\n")
+    with Cluster([f"NodeName=n1 CPUs=1 RealMemory={usable}"], settings={
+            "SchedulerParameters": "cons_avail_live_memory"}) as cluster:
+        cluster.run("mount -t tmpfs -o size=100% shm /dev/shm")
+        leave = f"fallocate -l {LEFT_MB}M /dev/shm/left"
+        cluster.run(leave)
+        [loss] = cluster.wait_for(publish, "the probe to find the loss")
+        print(f"$ {leave}\n$ {PUBLISH}\n{textwrap.fill(loss, 78)}\n")
+        job = cluster.submit(f"--mem={usable}")
+        cluster.wait_for_schedulers(unless=lambda: job.state() != "PENDING")
+        print(f"$ sbatch --mem={usable}    # job {job.id}, {job.state()}")
+        show(cluster, f"savail why {job.id}")
+        cluster.run("rm /dev/shm/left")
+        cluster.wait_for(lambda: not publish(), "the memory to come back")
+        job.wait("RUNNING")
+        print(f"$ rm /dev/shm/left; {PUBLISH}\n"
+              f"Job {job.id} has started by itself.\n", flush=True)
 
 
 def demonstrate(shell: bool) -> None:
@@ -110,6 +145,13 @@ def demonstrate(shell: bool) -> None:
                     CONFINED_JOBS, kernel_limit)
         print("savail says why a job waits beside idle CPUs.\n")
         explain(clusters[1])
+        available_mb = json.loads(clusters[1].run(
+            "savail probe --json --node=n1",
+            check=False).stdout)["mem_available_mb"]
+        if available_mb > 2 * LEFT_MB:
+            lose_memory(available_mb)
+        else:
+            print("This machine has too little memory to show a loss.\n")
         if shell:
             print("This shell is on the cons_avail cluster: try srun, sbatch "
                   "or savail.\nLeaving it removes the cluster.", flush=True)
