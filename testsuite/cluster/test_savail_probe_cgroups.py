@@ -97,6 +97,15 @@ def test_only_what_this_nodes_jobs_cannot_give_back_counts(cluster, root, job):
     assert "ZFS" in measure(cluster, 20000)["findings"][0]["message"]
 
 
+def test_a_job_that_outgrows_its_statistics_is_no_loss(cluster):
+    job = "memory/slurm/uid_0/job_1"
+    lay_out(cluster, "memory/slurm")
+    lay_out(cluster, job)
+    (cluster.mount / job / "memory.usage_in_bytes").write_text(f"{25400 * MB}")
+    report = measure(cluster, 40000)
+    assert (report["jobs_mb"], report["lost_mb"]) == (20000, 0)
+
+
 def test_jobs_outside_the_memory_controller_are_not_judged(cluster):
     lay_out(cluster, SCOPE)
     lay_out(cluster, f"{SCOPE}/job_1")

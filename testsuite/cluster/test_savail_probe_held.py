@@ -29,6 +29,8 @@ def with_own_shm(cluster):
 def start_work(cluster):
     job = cluster.start("-n1 --mem=600", WORK)
     cluster.wait_for(lambda: "up" in job.output(), "the job's memory")
+    cluster.wait_for(lambda: probe(cluster)["jobs_mb"] == OWN,
+                     "the kernel's statistics to settle")
     return job
 
 

@@ -97,17 +97,24 @@ static uint64_t _field(const char *stat, const char *key)
 /*
  * The anon lists hold tmpfs too. v1 does not tell the kernel's memory from its
  * cache of file names, but the former cannot exceed the whole machine's.
+ * memory.stat can lag behind a job that grows, which the usage does not.
  */
 static struct charge _charge_v1(const char *folder, const char *stat,
 				uint64_t kernel_bytes)
 {
-	uint64_t anon = avail_add(_field(stat, "total_active_anon"),
-				  _field(stat, "total_inactive_anon"));
-	uint64_t kernel = avail_min(
-		_number(folder, "memory.kmem.usage_in_bytes", 0), kernel_bytes);
+	uint64_t kernel = _number(folder, "memory.kmem.usage_in_bytes", 0);
+	uint64_t cache = avail_add(_field(stat, "total_active_file"),
+				   _field(stat, "total_inactive_file"));
+	uint64_t listed =
+		avail_add(avail_add(_field(stat, "total_active_anon"),
+				    _field(stat, "total_inactive_anon")),
+			  _field(stat, "total_unevictable"));
+	uint64_t charged =
+		avail_sub(_number(folder, "memory.usage_in_bytes", 0),
+			  avail_add(cache, kernel));
 
-	return (struct charge){ avail_add(avail_add(anon, kernel),
-					  _field(stat, "total_unevictable")),
+	return (struct charge){ avail_add(avail_max(listed, charged),
+					  avail_min(kernel, kernel_bytes)),
 				_field(stat, "total_shmem"),
 				_field(stat, "total_rss") };
 }
