@@ -111,8 +111,9 @@ def starting(layout: Layout, room: Room, jobs: int) -> list[Request]:
     """
     dice = random.Random(6)
     left = {False: len(room.idle), True: len(room.gaps)}
-    chosen = []
-    for _ in range(min(jobs, max(8, len(room.gaps) * 2 // 5))):
+    chosen: list[Request] = []
+    jobs = min(jobs, max(8, len(room.gaps) * 2 // 5))
+    while len(chosen) < jobs and any(left.values()):
         job = _arrival(dice, layout)
         if job.nodes <= left[_fits_a_gap(job)]:
             left[_fits_a_gap(job)] -= job.nodes

@@ -19,7 +19,7 @@ from .client import Request
 from .layouts import LEAF, Layout, every, span, split
 
 PLUGINS = ("cons_tres", "cons_avail")
-NODES_AT_A_TIME = 16 * LEAF  # see Rig.occupy
+NODES_AT_A_TIME = 4 * LEAF  # see Rig.occupy
 
 # No pass is cut short by a clock or a count, so both plugins do equal work.
 SCHEDULER = "default_queue_depth=1000000,max_sched_time=50"
@@ -101,7 +101,8 @@ class Rig:
         """From one scontrol, so that they change as good as together."""
         updates = "\n".join(f"update PartitionName={name} {setting}"
                             for name in self.layout.partitions)
-        self.cluster.run(["sh", "-c", f"echo {shlex.quote(updates)} | scontrol"])
+        self.cluster.run(
+            ["sh", "-c", f"echo {shlex.quote(updates)} | scontrol"])
 
     def running(self, partition: str) -> int:
         return len(self.cluster.run(

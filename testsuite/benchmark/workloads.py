@@ -10,7 +10,7 @@ from harness import ClusterError, versions
 
 from . import meters, mix
 from .client import Request
-from .layouts import CORES, LOW, MB_PER_CORE, Layout, every
+from .layouts import CORES, LEAF, LOW, MB_PER_CORE, Layout, every
 from .rig import Rig, Sample
 
 OCCUPANTS = 100  # the jobs on a cluster that is full from the outset
@@ -31,6 +31,8 @@ class Workload:
                 versions.has_block_topology(version))
 
     def sizes(self, wanted: list[int]) -> list[int]:
+        if self.layout.topology == "block":  # Slurm wants every block whole
+            wanted = [nodes // LEAF * LEAF or nodes for nodes in wanted]
         return sorted({min(nodes, self.most_nodes or nodes)
                        for nodes in wanted})
 
@@ -155,10 +157,15 @@ def mixed(rig: Rig, jobs: int) -> Sample:
 
 
 def preempt_wide(rig: Rig, _: int) -> Sample:
-    """One job takes a quarter of the nodes, each from a job of its own."""
-    rig.occupy([Request(1, partition=LOW, required=(node,))
+    """One job takes a quarter of the nodes, each from a job of its own.
+
+    Unless memory forbids it, cons_tres runs it beside them and preempts none.
+    """
+    job = Request(1, mem_per_node=CORES * MB_PER_CORE * 3 // 4)
+    rig.occupy([replace(job, partition=LOW, required=(node,))
                 for node in every(rig.nodes)])
-    return _measure_preemption(rig, [Request(rig.nodes // 4)], rig.nodes // 4)
+    wide = replace(job, nodes=rig.nodes // 4)
+    return _measure_preemption(rig, [wide], wide.nodes)
 
 
 def preempt(rig: Rig, _: int) -> Sample:

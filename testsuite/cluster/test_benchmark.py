@@ -7,7 +7,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from benchmark import layouts, mix, report, rig
 from support import table
+
+from harness import ClusterError
 
 PROGRAM = Path(__file__).parents[1] / "run_benchmark.py"
 
@@ -17,8 +20,8 @@ def benchmark(options):
                           capture_output=True, text=True, timeout=300)
 
 
-@pytest.mark.parametrize("workload, jobs", [("fill-sized", 10),
-                                            ("backfill", 4)])
+@pytest.mark.parametrize("workload, jobs", [
+    ("fill-sized", 10), ("backfill-gpu", 3), ("mixed-preempt", 4)])
 def test_table_and_json_agree(tmp_path, workload, jobs):
     path = tmp_path / "results.json"
     run = benchmark(f"--nodes=20 --jobs=20 --repeats=1 --only={workload} "
@@ -41,6 +44,29 @@ def test_live_memory_is_measured_off_and_on(tmp_path):
     [result] = json.loads(path.read_text())["live_memory"]
     assert run.stdout.split()[-3:-1] == [f"{result[key][0]:.3f}"
                                          for key in ("off", "on")]
+
+
+@pytest.mark.parametrize("topology", ["tree", "block"])
+def test_occupants_leave_a_twentieth_of_the_cores(topology):
+    layout, nodes = layouts.Layout(topology), 4000
+    room = mix.scattered_room(layout, nodes)
+    free = dict.fromkeys(layouts.every(nodes), layouts.CORES)
+    for job in mix.occupants(layout, nodes, room):
+        for node in job.required:
+            free[node] -= job.tasks_per_node or layouts.CORES
+    assert {node for node in free if free[node]} == room.idle | room.gaps
+    assert min(free[node] for node in room.gaps) >= mix.LEAST_GAP
+    assert 0.045 < sum(free.values()) / (nodes * layouts.CORES) < 0.055
+    assert len(mix.starting(layout, room, 150)) == 150
+
+
+@pytest.mark.parametrize("digests, when", [("xb", "before"), ("ax", "after")])
+def test_unequal_work_is_not_compared(digests, when):
+    result = report.Result("mixed", 20, {
+        "cons_tres": [rig.Sample(1, 1, 1, 1, *"ab")],
+        "cons_avail": [rig.Sample(1, 1, 1, 1, *digests)]})
+    with pytest.raises(ClusterError, match=f"differ {when} the work"):
+        result.verify()
 
 
 @table("options, message", [
