@@ -31,6 +31,7 @@ select_cons_avail_la_SOURCES = \
 	exclusive/conflicts.c exclusive/conflicts.h \
 	exclusive/exclusivity.c exclusive/exclusivity.h \
 	exclusive/gang.c exclusive/gang.h \
+	exclusive/sparing.c exclusive/sparing.h \
 	fastpath/shortlist.c fastpath/shortlist.h \
 	fastpath/will_run_window.c fastpath/will_run_window.h
 

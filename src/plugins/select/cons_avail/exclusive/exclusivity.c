@@ -3,12 +3,12 @@
 
 #include "exclusive/exclusivity.h"
 #include "exclusive/gang.h"
+#include "exclusive/sparing.h"
 #include "memory/memory.h"
 #include "exclusive/conflicts.h"
 
-/* These bound the time spent under the controller's locks. */
+/* This bounds the time spent under the controller's locks. */
 #define MAX_RETRIES 8
-#define MAX_SPARING_ROUNDS 4
 
 static int _ask(const job_test_t *test, bitstr_t *nodes)
 {
@@ -37,73 +37,6 @@ static void _close_nodes(const conflicts_t *conflicts, bitstr_t *open)
 			bit_and_not(open, conflicts->items[i].job->node_bitmap);
 }
 
-/* Taking the nodes of a job that is suspended already does it no harm. */
-static bool _is_harmed(const conflict_t *conflict)
-{
-	return (conflict->action == AVAIL_CONFLICT_REMOVE) ||
-	       ((conflict->action == AVAIL_CONFLICT_SUSPEND) &&
-		IS_JOB_RUNNING(conflict->job));
-}
-
-static bool _harms_any(const job_test_t *test, const conflicts_t *conflicts)
-{
-	for (uint32_t i = 0; i < conflicts->count; i++)
-		if (_is_harmed(&conflicts->items[i]) &&
-		    _on_chosen_nodes(test, &conflicts->items[i]))
-			return true;
-	return false;
-}
-
-/* Ask without the nodes of the conflicts from "first" on, bar the needed. */
-static int _ask_sparing(const job_test_t *test, bitstr_t *open,
-			const conflicts_t *conflicts, const bool *needed,
-			uint32_t first)
-{
-	bitstr_t *nodes = bit_copy(open);
-	int rc;
-
-	for (uint32_t i = first; i < conflicts->count; i++)
-		if (!needed[i] && _is_harmed(&conflicts->items[i]))
-			bit_and_not(nodes,
-				    conflicts->items[i].job->node_bitmap);
-	rc = _ask(test, nodes);
-	FREE_NULL_BITMAP(nodes);
-	return rc;
-}
-
-/*
- * Where cons_tres would simply overlay other jobs, it does not weigh them. So
- * find the shortest run of them, in Slurm's order of preemption, that makes
- * room. Its last job is needed; then see how much of the rest still is.
- */
-static int _spare_most(const job_test_t *test, bitstr_t *open,
-		       const conflicts_t *conflicts)
-{
-	bool *needed = xcalloc(conflicts->count, sizeof(*needed));
-	uint32_t enough = conflicts->count;
-	int rc;
-
-	for (int round = 0; enough && (round < MAX_SPARING_ROUNDS); round++) {
-		uint32_t low = 0;
-
-		while (low < enough) {
-			/* Short runs first: they are likely, and cheap. */
-			uint32_t run = MIN((low + enough) / 2, low * 2);
-
-			if (_ask_sparing(test, open, conflicts, needed, run))
-				low = run + 1;
-			else
-				enough = run;
-		}
-		if (enough)
-			needed[--enough] = true;
-	}
-
-	rc = _ask_sparing(test, open, conflicts, needed, enough);
-	xfree(needed);
-	return rc;
-}
-
 /* Whether all on the chosen nodes will give way. Marks any that will not. */
 static bool _all_give_way(const job_test_t *test, const conflicts_t *conflicts)
 {
@@ -129,6 +62,8 @@ static int _is_job(void *x, void *job)
 /* Slurm preempts the victims, and asks again once they have gone. */
 static void _list_victims(const job_test_t *test, const conflicts_t *conflicts)
 {
+	bool any_listed = _victims(test);
+
 	for (uint32_t i = 0; i < conflicts->count; i++) {
 		conflict_t *conflict = &conflicts->items[i];
 
@@ -137,7 +72,9 @@ static void _list_victims(const job_test_t *test, const conflicts_t *conflicts)
 			continue;
 		if (!*test->victims)
 			*test->victims = list_create(NULL);
-		if (!list_find_first(*test->victims, _is_job, conflict->leader))
+		/* Only cons_tres, or another component, can have listed it. */
+		if ((!any_listed && !conflict->job->het_job_id) ||
+		    !list_find_first(*test->victims, _is_job, conflict->leader))
 			list_append(*test->victims, conflict->leader);
 		/* On a pending job these could fail it at the next restart. */
 		free_job_resources(&test->job->job_resrcs);
@@ -154,8 +91,9 @@ static int _clear_the_way(const job_test_t *test, bitstr_t *open)
 		bool clear = _all_give_way(test, &conflicts);
 
 		_close_nodes(&conflicts, open);
-		if (clear && !_victims(test) && _harms_any(test, &conflicts)) {
-			if ((rc = _spare_most(test, open, &conflicts)))
+		if (clear && !_victims(test)) {
+			if ((rc = sparing_improve(test, open, &conflicts,
+						  _ask)))
 				break;
 			clear = _all_give_way(test, &conflicts);
 			_close_nodes(&conflicts, open);
