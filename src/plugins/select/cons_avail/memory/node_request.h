@@ -22,6 +22,13 @@ extern uint32_t node_request_most_nodes(const job_test_t *test,
 extern node_request_t node_request_least(const job_test_t *test,
 					 bitstr_t *offered);
 
+/*
+ * Going up from known_mb, the last size of node before one on copies of which
+ * the job would fit. It is known_mb if that is the next size, or there is none.
+ */
+extern uint64_t node_request_too_small_mb(const job_test_t *test,
+					  bitstr_t *offered, uint64_t known_mb);
+
 /* Put the question as if the job had asked for this -N and --mem. */
 extern int node_request_ask(const job_test_t *test, node_request_t wanted);
 

@@ -40,6 +40,10 @@ static outcome_t _attempt(search_t *search, bitstr_t *nodes,
 	allocation = allocation_read(test);
 	fits = avail_size(test->request, allocation.shares, allocation.count,
 			  trim);
+	/* The tightest node is to be that of the layout without trimming. */
+	if (!fits && (trim == AVAIL_MAY_TRIM))
+		avail_size(test->request, allocation.shares, allocation.count,
+			   AVAIL_NO_TRIM);
 	if (fits)
 		allocation_write(&allocation, test);
 	else if ((tightest = allocation_tightest(&allocation)))
@@ -61,20 +65,41 @@ static bool _spread(search_t *search, const struct avail_share *tightest)
 					     AVAIL_NO_TRIM) == FITS);
 }
 
-/* Follow cons_tres's preferences, such as weights, from small nodes upwards. */
+/* Ask for nodes of this size, then for more of them. */
+static outcome_t _try_size(search_t *search, node_request_t wanted)
+{
+	outcome_t outcome =
+		_attempt(search, search->offered, wanted, AVAIL_NO_TRIM);
+	struct avail_share tightest = search->tightest;
+
+	if ((outcome == TOO_TIGHT) && _spread(search, &tightest))
+		return FITS;
+	search->tightest = tightest;
+	return outcome;
+}
+
+/*
+ * After nodes that were too small, follow cons_tres's preferences, such as
+ * weights, upwards. The sizes that could not hold the job by themselves come
+ * last: they can only help beside larger nodes.
+ */
 static bool _climb(search_t *search, node_request_t wanted)
 {
-	for (int round = 0; round < MAX_ROUNDS; round++) {
-		outcome_t outcome = _attempt(search, search->offered, wanted,
-					     AVAIL_NO_TRIM);
-		struct avail_share tightest = search->tightest;
+	uint64_t too_small = MAX(wanted.mb_per_node, search->tightest.room_mb);
+	uint64_t skipped = node_request_too_small_mb(
+		&search->test, search->offered, too_small);
 
-		if (outcome != TOO_TIGHT)
+	wanted.mb_per_node = skipped + 1;
+	if ((skipped > too_small) && (_try_size(search, wanted) == FITS))
+		return true;
+
+	for (int round = 1; round < MAX_ROUNDS; round++) {
+		outcome_t outcome;
+
+		wanted.mb_per_node = too_small + 1;
+		if ((outcome = _try_size(search, wanted)) != TOO_TIGHT)
 			return outcome == FITS;
-		if (_spread(search, &tightest))
-			return true;
-		wanted.mb_per_node =
-			MAX(wanted.mb_per_node, tightest.room_mb) + 1;
+		too_small = MAX(wanted.mb_per_node, search->tightest.room_mb);
 	}
 	return false;
 }
@@ -114,13 +139,15 @@ static bool _mix(search_t *search, node_request_t wanted)
 	return fits;
 }
 
-static bool _search(search_t *search)
+/* Go on from a first attempt that was too tight. */
+static bool _search(search_t *search, node_request_t least)
 {
-	node_request_t least =
-		node_request_least(&search->test, search->offered);
+	struct avail_share tightest = search->tightest;
 
-	return least.min_nodes &&
-	       (_climb(search, least) || _mix(search, least));
+	if (_spread(search, &tightest))
+		return true;
+	search->tightest = tightest;
+	return _climb(search, least) || _mix(search, least);
 }
 
 /* On idle nodes, the job need take no more than without --exclusive. */
@@ -128,20 +155,38 @@ static bool _search_as_shared_first(search_t *search)
 {
 	node_request_t least =
 		node_request_least(&search->test, search->offered);
+	outcome_t outcome;
 
-	return least.min_nodes &&
-	       (_mix(search, least) || _climb(search, least));
+	if (!least.min_nodes)
+		return false;
+	if (_mix(search, least))
+		return true;
+	outcome = _try_size(search, least);
+	return (outcome == FITS) ||
+	       ((outcome == TOO_TIGHT) && _climb(search, least));
 }
 
-/* Whether the job could have the node now, with no effect on another job. */
-static bool _is_clear(const job_test_t *test, node_record_t *node)
+/* Keep the nodes that the job could have now, with no effect on another job. */
+static void _keep_clear_nodes(const job_test_t *test, bitstr_t *nodes)
 {
-	struct avail_share share =
-		request_read_node(test->job, test->request, node);
+	node_record_t *previous = NULL;
+	uint64_t least_mb = 0;
 
-	return bit_test(idle_node_bitmap, node->index) &&
-	       (avail_least_hold(test->request, &share, test->max_nodes) <=
-		node_free_mb(node));
+	bit_and(nodes, idle_node_bitmap);
+	for_each_node(index, nodes) {
+		node_record_t *node = node_record_table_ptr[index];
+
+		if (test->job->gres_list_req || !nodes_alike(node, previous)) {
+			struct avail_share share = request_read_node(
+				test->job, test->request, node);
+
+			least_mb = avail_least_hold(test->request, &share,
+						    test->max_nodes);
+		}
+		previous = node;
+		if (least_mb > node_free_mb(node))
+			bit_clear(nodes, index);
+	}
 }
 
 /* Try every request on idle nodes before letting one preempt or wait. */
@@ -154,9 +199,7 @@ static bool _search_clear_nodes(const search_t *whole)
 
 	search.test.candidates = NULL;
 	search.offered = bit_copy(whole->offered);
-	for_each_node(index, search.offered)
-		if (!_is_clear(&search.test, node_record_table_ptr[index]))
-			bit_clear(search.offered, index);
+	_keep_clear_nodes(&search.test, search.offered);
 
 	job->bit_flags |= TEST_NOW_ONLY;
 	fits = _search_as_shared_first(&search);
@@ -205,7 +248,7 @@ static int _find_nodes(const job_test_t *test)
 		outcome = _shed_nodes(&search, least);
 	if ((outcome == TOO_TIGHT) && (((test->mode != SELECT_MODE_TEST_ONLY) &&
 					_search_clear_nodes(&search)) ||
-				       _search(&search)))
+				       _search(&search, least)))
 		outcome = FITS;
 	FREE_NULL_BITMAP(search.offered);
 
