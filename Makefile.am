@@ -49,8 +49,10 @@ testsuite/site.env: Makefile
 # For clang-tidy, which has to see the code as the compiler does. The plugin and
 # savail have headers of the same name, so scripts/tidy gives PARTS just one.
 PARTS = plugin savail
+common_includes = $(JSON_C_CPPFLAGS)
 plugin_includes = $(SLURM_CPPFLAGS) -iquote$(abs_top_srcdir)/$(plugin_subdir)
 savail_includes = $(SLURM_CPPFLAGS) $(SAVAIL_CPPFLAGS) \
+	-DPKGLIBEXECDIR='"$(pkglibexecdir)"' \
 	-iquote$(abs_top_srcdir)/src/savail
 
 .PHONY: print-cppflags

@@ -10,14 +10,14 @@ uint64_t lost_memory_mb(const struct cluster_state *cluster,
 			const node_info_t *node)
 {
 	/* By node index. Each job that is weighed asks about every node. */
-	static const node_info_msg_t *read_from;
+	static const node_info_t *read_from;
 	static uint64_t *lost_mb;
 	const node_info_msg_t *nodes = cluster->nodes;
 
 	if (!lost_memory_counts(cluster))
 		return 0;
-	if (read_from != nodes) {
-		read_from = nodes;
+	if (!lost_mb || (read_from != nodes->node_array)) {
+		read_from = nodes->node_array;
 		xrecalloc(lost_mb, nodes->record_count + 1, sizeof(*lost_mb));
 		for (uint32_t i = 0; i < nodes->record_count; i++) {
 			const node_info_t *each = &nodes->node_array[i];
