@@ -155,7 +155,7 @@ def test_capped_waits_for_what_cons_tres_would_give(private):
     assert job.wait("RUNNING").held() == {"a1": 32000}
 
 
-@pytest.mark.parametrize("options", [f"{X} -N1 -O -n32 --mem-per-cpu=4000",
+@pytest.mark.parametrize("options", [f"{X} -N1 -O -n16 --mem-per-cpu=4000",
                                      "--mem=0"])
 def test_a_step_inherits_no_more_than_is_left(cluster, options):
     job = cluster.start(f"-w a1 {options}", "srun -n1 true && "
