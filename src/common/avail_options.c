@@ -13,6 +13,8 @@
 #define MEMORY PREFIX "_memory="
 #define OBSERVE PREFIX "_observe"
 #define LIVE_MEMORY PREFIX "_live_memory"
+#define SHORTLIST PREFIX "_shortlist"
+#define CHECK_SHORTLIST PREFIX "_check_shortlist"
 #define NO_SHORTLIST PREFIX "_no_shortlist"
 
 #define SEPARATORS ", \t"
@@ -21,7 +23,7 @@
 const char avail_valid_tokens[] =
 	MEMORY "requested, " MEMORY "strict, " MEMORY "capped, " MEMORY
 	       "capped@PARTITION (or another policy), " LIVE_MEMORY ", " OBSERVE
-	       ", " NO_SHORTLIST;
+	       ", " NO_SHORTLIST ", " SHORTLIST ", " CHECK_SHORTLIST;
 
 /* What Slurm 22.05 to 26.05 look for, of the options that take no value. */
 static const char *const slurm_options[] = {
@@ -121,6 +123,10 @@ static bool _apply(struct avail_options *options, const char *token,
 		options->live_memory = true;
 	else if (_is(token, length, NO_SHORTLIST))
 		options->no_shortlist = true;
+	else if (_is(token, length, SHORTLIST))
+		options->shortlist = true;
+	else if (_is(token, length, CHECK_SHORTLIST))
+		options->check_shortlist = true;
 	else if (!_read_override(token, length, &override))
 		return _read_policy(token, length, &options->policy);
 	else if (!options->by_partition)

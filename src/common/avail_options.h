@@ -21,6 +21,8 @@ struct avail_options {
 	bool live_memory;
 	bool observe;
 	bool no_shortlist;
+	bool shortlist; /* even on a series that it was not tested on */
+	bool check_shortlist;
 	const char
 		*by_partition; /* in the parsed text; NULL if none is named */
 };

@@ -32,6 +32,13 @@ select_cons_avail_la_SOURCES = \
 	exclusive/exclusivity.c exclusive/exclusivity.h \
 	exclusive/gang.c exclusive/gang.h \
 	exclusive/sparing.c exclusive/sparing.h \
+	fastpath/answer.c fastpath/answer.h \
+	fastpath/busy_cores.c fastpath/busy_cores.h \
+	fastpath/closed_nodes.c fastpath/closed_nodes.h \
+	fastpath/fastpath.c fastpath/fastpath.h \
+	fastpath/node_need.c fastpath/node_need.h \
+	fastpath/open_nodes.c fastpath/open_nodes.h \
+	fastpath/preempt_few.c fastpath/preempt_few.h \
 	fastpath/shortlist.c fastpath/shortlist.h \
 	fastpath/will_run_window.c fastpath/will_run_window.h
 

@@ -1,15 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Speed: handing cons_tres only the nodes that can matter. */
+/* Handing cons_tres just the idle nodes that it would choose. */
 
 #include "consec_nodes.h"
 #include "fastpath/shortlist.h"
-#include "fastpath/will_run_window.h"
 #include "slurm/nodes.h"
 #include "slurm/request.h"
 #include "slurm/settings.h"
-
-/* On fewer nodes, cons_tres is as quick as we are. */
-#define MIN_NODES_WORTHWHILE 8
 
 /* What cons_tres wants of the nodes, as it reads the job's record. */
 typedef struct {
@@ -151,8 +147,8 @@ static size_t _list_suitable(const job_test_t *test, const wants_t *wants,
 	return count;
 }
 
-static bool _answer_now(const job_test_t *test, const wants_t *wants,
-			struct consec_node *list, size_t count)
+static bool _place(const job_test_t *test, const wants_t *wants,
+		   struct consec_node *list, size_t count)
 {
 	size_t chosen = consec_nodes_choose(list, count, wants->total);
 	job_test_t idle_only = *test;
@@ -169,84 +165,25 @@ static bool _answer_now(const job_test_t *test, const wants_t *wants,
 	       ((size_t) bit_set_count(test->nodes) == chosen);
 }
 
-static bool _answer_later(const job_test_t *test, const wants_t *wants,
-			  const struct consec_node *list, size_t count, int *rc)
+extern bool shortlist_place(const job_test_t *test)
 {
-	time_t until = compat_forecast_span(&test->tail).until;
-	bitstr_t *suitable = bit_alloc(bit_size(test->nodes));
-	time_t start_time = test->job->start_time, window_end;
-	uint32_t fewest_cpus = UINT16_MAX;
+	struct consec_node *list;
+	bitstr_t *offered;
+	size_t count = 0;
+	wants_t wants;
+	bool placed;
 
-	for (size_t i = 0; i < count; i++) {
-		bit_set(suitable, list[i].index);
-		fewest_cpus = MIN(fewest_cpus, MAX(list[i].cpus, 1));
-	}
-	window_end = will_run_window_narrow(
-		test, suitable,
-		MAX(wants->total.min_nodes,
-		    (wants->total.cpus + fewest_cpus - 1) / fewest_cpus));
-	FREE_NULL_BITMAP(suitable);
-
-	if (!window_end)
+	if ((test->mode == SELECT_MODE_WILL_RUN) || !_is_plain(test))
 		return false;
 
-	*rc = job_test_forward(test);
-	if ((until && (until < window_end)) ||
-	    (!*rc && (test->job->start_time < window_end)))
-		return true;
-	test->job->start_time = start_time;
-	return false;
-}
-
-/* Where jobs can share or preempt, a busy node is not closed to a forecast. */
-static bool _can_shorten_forecast(const job_test_t *test)
-{
-	return FORECAST_TELLS_LAST_END && !test->candidates &&
-	       !slurm_conf.preempt_mode &&
-	       !(test->job->part_ptr->max_share & SHARED_FORCE) &&
-	       !(test->job->bit_flags & TEST_NOW_ONLY);
-}
-
-/* Whether the shortlist settled the question. If so, rc is the result. */
-static bool _answer(const job_test_t *test, uint32_t offered, int *rc)
-{
-	struct consec_node *list = xmalloc_nz(offered * sizeof(*list));
-	wants_t wants = _read_wants(test);
-	size_t count = 0;
-	bool answered;
-
+	wants = _read_wants(test);
+	offered = bit_copy(test->nodes);
+	list = xmalloc_nz((bit_set_count(offered) + 1) * sizeof(*list));
 	if (wants.total.wanted_nodes <= wants.max_nodes)
 		count = _list_suitable(test, &wants, list);
-	answered =
-		count && ((test->mode == SELECT_MODE_WILL_RUN) ?
-				  _answer_later(test, &wants, list, count, rc) :
-				  _answer_now(test, &wants, list, count));
-	xfree(list);
-	return answered;
-}
-
-extern int shortlist_forward(const job_test_t *test)
-{
-	int rc = SLURM_SUCCESS;
-	bitstr_t *offered;
-	uint32_t count;
-	bool answered;
-
-	if (settings.no_shortlist || !_is_plain(test) ||
-	    ((test->mode == SELECT_MODE_WILL_RUN) &&
-	     !_can_shorten_forecast(test)) ||
-	    ((count = bit_set_count(test->nodes)) < MIN_NODES_WORTHWHILE))
-		return job_test_forward(test);
-
-	offered = bit_copy(test->nodes);
-	if (!(answered = _answer(test, count, &rc)))
+	if (!(placed = count && _place(test, &wants, list, count)))
 		job_test_reset(test, offered);
-	else if (slurm_conf.debug_flags & DEBUG_FLAG_SELECT_TYPE)
-		info("%pJ %s from a shortlist of the %u nodes offered",
-		     test->job,
-		     (test->mode == SELECT_MODE_WILL_RUN) ? "forecast" :
-							    "tested",
-		     count);
+	xfree(list);
 	FREE_NULL_BITMAP(offered);
-	return answered ? rc : job_test_forward(test);
+	return placed;
 }

@@ -1,120 +1,160 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* How far ahead cons_tres has to look for a forecast. */
+/* A forecast, on the nodes that can open within a window of time. */
 
 #include "fastpath/will_run_window.h"
-#include "slurm/nodes.h"
 
-/* cons_tres's first batch spans up to a minute, and each next twice as long. */
-#define FIRST_BATCH_SECONDS 60
+/* cons_tres's batches double from this. If not, we only guess worse. */
+#define BATCH_SECONDS 30
+#define MAX_TRIES 2
 
-/* When the first and the last job on a node end; zero if it has none. */
 typedef struct {
-	time_t first;
-	time_t last;
-	bool doubtful; /* cons_tres may take it for free before then */
-} ends_t;
+	time_t end; /* no later than cons_tres takes it to be */
+	job_record_t *job;
+} job_end_t;
 
-static int _note_end(void *x, void *arg)
+typedef struct {
+	open_nodes_t *open;
+	const job_test_t *test;
+	job_end_t *staying; /* the jobs that end after the window, unsorted */
+	uint32_t count;
+	time_t from; /* cons_tres starts without the jobs that end before */
+	time_t until; /* and removes none that ends after */
+	time_t base; /* of the batches */
+	time_t length;
+	bool owns_topology; /* a job holds switches, and not just its nodes */
+} window_t;
+
+static int _note_job(void *x, void *arg)
 {
 	job_record_t *job = x;
-	ends_t *ends = arg;
+	window_t *window = arg;
+	time_t end;
 
 	if ((!IS_JOB_RUNNING(job) && !IS_JOB_SUSPENDED(job)) ||
 	    !job->node_bitmap || !job->end_time)
 		return 0;
-	for_each_node(index, job->node_bitmap) {
-		if (!ends[index].first || (job->end_time < ends[index].first))
-			ends[index].first = job->end_time;
-		ends[index].last = MAX(ends[index].last, job->end_time);
-		/*
-		 * A component may be removed with its leader, and the cores of
-		 * a resumed job may have been freed with another job's.
-		 */
-		ends[index].doubtful |= job->het_job_id || job->suspend_time;
-	}
+	/* A component may be removed with its leader. */
+	end = job->het_job_id ? 0 : compat_earliest_end(job);
+	window->staying[window->count++] = (job_end_t){ end, job };
+	window->until = MAX(window->until, end);
+	window->owns_topology |= compat_whole_topology(job);
 	return 0;
 }
 
-/* The least time by which count have passed. Bisects, to spare a sort. */
-static time_t _kth_earliest(const time_t *times, uint32_t total, uint32_t count)
+static int _remove_candidate(void *job, void *open)
 {
-	time_t low = times[0], high = times[0];
-
-	for (uint32_t i = 1; i < total; i++) {
-		low = MIN(low, times[i]);
-		high = MAX(high, times[i]);
-	}
-	/* This is only a guess, and need not be finer than a batch. */
-	while ((high - low) > (FIRST_BATCH_SECONDS / 2)) {
-		time_t middle = low + ((high - low) / 2);
-		uint32_t passed = 0;
-
-		for (uint32_t i = 0; (i < total) && (passed < count); i++)
-			passed += (times[i] <= middle);
-		if (passed >= count)
-			high = middle;
-		else
-			low = middle;
-	}
-	return high;
+	open_nodes_remove_job(open, job);
+	return 0;
 }
 
-/* When enough nodes are clear, or zero if there are too few. */
-static time_t _clear_time(const ends_t *ends, bitstr_t *suitable,
-			  uint32_t count)
+static void _extend(window_t *window, time_t end)
 {
-	time_t *times = xcalloc(node_record_count, sizeof(*times));
-	time_t now = time(NULL), clear = 0;
-	uint32_t total = 0;
+	for (uint32_t i = window->count; i--;) {
+		job_record_t *job = window->staying[i].job;
 
-	for_each_node(index, suitable)
-		times[total++] = MAX(ends[index].last, now);
-	if (total && (total >= count))
-		clear = _kth_earliest(times, total, count);
-	xfree(times);
-	return clear;
+		if (window->staying[i].end > end)
+			continue;
+		window->staying[i] = window->staying[--window->count];
+		open_nodes_remove_job(window->open, job);
+		if (job->het_job_id || (job->end_time >= window->from))
+			open_nodes_keep_one(window->open, job->node_bitmap);
+	}
 }
 
-/* The first end after the batch that clears enough nodes, or zero. */
-static time_t _window_end(const job_test_t *test, const ends_t *ends,
-			  time_t clear)
+static int _is_job(void *x, void *job)
+{
+	return x == job;
+}
+
+static bool _is_in_a_batch(const window_t *window, job_record_t *job)
+{
+	list_t *candidates = window->test->candidates;
+
+	return bit_overlap_any(job->node_bitmap,
+			       open_nodes_offered(window->open)) &&
+	       (!candidates || !list_find_first(candidates, _is_job, job));
+}
+
+/* The next end that cons_tres would take note of. */
+static time_t _next_end(const window_t *window, time_t after)
+{
+	time_t next = window->until;
+
+	for (uint32_t i = 0; i < window->count; i++) {
+		const job_end_t *each = &window->staying[i];
+
+		if ((each->end > after) && (each->end < next) &&
+		    _is_in_a_batch(window, each->job))
+			next = each->end;
+	}
+	return next;
+}
+
+/* Extend it past the batch in which the job likely fits. Returns its end. */
+static time_t _guess_end(window_t *window)
+{
+	time_t end;
+
+	do {
+		end = MIN(window->base + window->length, window->until);
+		window->length *= 2;
+		_extend(window, end);
+	} while ((end < window->until) &&
+		 !(open_nodes_likely_enough(window->open) &&
+		   (FORECAST_TELLS_LAST_END ||
+		    open_nodes_are_most(window->open))));
+
+	/* A batch can take one job beyond its time, and we need one more. */
+	end = _next_end(window, _next_end(window, end));
+	_extend(window, end);
+	return end;
+}
+
+static bool _answer(window_t *window, int *rc)
+{
+	job_record_t *job = window->test->job;
+	time_t start_time = job->start_time, first;
+
+	_extend(window, window->from);
+	first = _next_end(window, window->from);
+	window->base = first + BATCH_SECONDS - (first % BATCH_SECONDS);
+	window->length = BATCH_SECONDS;
+
+	for (int try = 0; try < MAX_TRIES; try++) {
+		time_t end = _guess_end(window);
+		bool covers_all = (end >= window->until);
+
+		if (!covers_all && open_nodes_are_most(window->open))
+			break;
+		*rc = open_nodes_ask(window->open, window->test);
+		if (covers_all || (FORECAST_TELLS_LAST_END && !*rc &&
+				   (job->start_time < end)))
+			return true;
+		job->start_time = start_time;
+		window->length *= 2;
+	}
+	return false;
+}
+
+extern bool will_run_window_answer(open_nodes_t *open, const job_test_t *test,
+				   int *rc)
 {
 	forecast_span_t span = compat_forecast_span(&test->tail);
-	time_t earliest, window_end = 0, batch_end;
+	window_t window = { .open = open, .test = test, .from = span.from };
+	bool answered;
 
-	earliest = clear = MAX(clear, span.from);
+	if (!FORECAST_TELLS_LAST_END && !span.until)
+		return false;
 
-	for_each_node(index, test->nodes)
-		if (ends[index].first)
-			earliest = MIN(earliest, ends[index].first);
-	batch_end = clear + (clear - earliest) + FIRST_BATCH_SECONDS;
+	window.staying = xmalloc_nz((list_count(job_list) + 1) *
+				    sizeof(*window.staying));
+	list_for_each(job_list, _note_job, &window);
 	if (span.until)
-		batch_end = MIN(batch_end,
-				MAX(span.until, MAX(span.from, time(NULL))));
+		window.until = MIN(window.until, span.until);
+	if (test->candidates)
+		list_for_each(test->candidates, _remove_candidate, open);
 
-	for_each_node(index, test->nodes)
-		if ((ends[index].first > batch_end) &&
-		    (!window_end || (ends[index].first < window_end)))
-			window_end = ends[index].first;
-	return window_end;
-}
-
-extern time_t will_run_window_narrow(const job_test_t *test, bitstr_t *suitable,
-				     uint32_t count)
-{
-	ends_t *ends = xcalloc(node_record_count, sizeof(*ends));
-	time_t clear, window_end = 0;
-
-	list_for_each(job_list, _note_end, ends);
-	if ((clear = _clear_time(ends, suitable, count)))
-		window_end = _window_end(test, ends, clear);
-
-	if (window_end)
-		for_each_node(index, test->nodes)
-			if ((ends[index].first > window_end) &&
-			    !ends[index].doubtful &&
-			    node_record_table_ptr[index]->run_job_cnt)
-				bit_clear(test->nodes, index);
-	xfree(ends);
-	return window_end;
+	answered = !window.owns_topology && _answer(&window, rc);
+	xfree(window.staying);
+	return answered;
 }

@@ -7,7 +7,7 @@
 #include "memory/lost.h"
 #include "memory/max_mem.h"
 #include "memory/overalloc.h"
-#include "fastpath/shortlist.h"
+#include "fastpath/fastpath.h"
 #include "slurm/nodes.h"
 #include "slurm/request.h"
 
@@ -121,7 +121,7 @@ static int _ask_on_large_nodes(const job_test_t *test, bitstr_t *offered,
 	job_test_reset(test, offered);
 	_drop_too_small(test, test->nodes);
 	if (!bit_equal(test->nodes, offered))
-		return shortlist_forward(test);
+		return fastpath_forward(test);
 	job_test_refuse(test);
 	return rc;
 }
@@ -137,7 +137,7 @@ extern bool capped_left_to_cons_tres(const job_test_t *test, int *rc)
 		return false;
 
 	offered = bit_copy(test->nodes);
-	*rc = shortlist_forward(test);
+	*rc = fastpath_forward(test);
 	if (*rc) {
 		settled = request->whole_node && _accepted_anywhere(test);
 		if (settled)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Jobs that share their nodes and take memory by the GPU. */
 
+#include "fastpath/fastpath.h"
 #include "memory/overalloc.h"
 #include "slurm/gpus.h"
 #include "slurm/nodes.h"
@@ -23,7 +24,7 @@ static int _ask(const job_test_t *test)
 	int rc;
 
 	if (gpus_count_types(test->job) < 2)
-		return job_test_forward(test);
+		return fastpath_forward(test);
 
 	wanted = node_request_least(test, test->nodes);
 	if (!wanted.min_nodes)

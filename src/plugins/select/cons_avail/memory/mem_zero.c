@@ -6,12 +6,12 @@
 #include "memory/mem_zero.h"
 #include "slurm/nodes.h"
 #include "slurm/request.h"
-#include "fastpath/shortlist.h"
+#include "fastpath/fastpath.h"
 
 static int _ask(const job_test_t *test)
 {
 	const struct avail_request *request = test->request;
-	int rc = shortlist_forward(test);
+	int rc = fastpath_forward(test);
 	allocation_t allocation;
 
 	if (rc || !test->job->job_resrcs ||

@@ -8,7 +8,7 @@
 #include "slurm/nodes.h"
 #include "slurm/request.h"
 #include "memory/mem_per_gpu.h"
-#include "fastpath/shortlist.h"
+#include "fastpath/fastpath.h"
 #include "memory/whole_node.h"
 
 /* Whether a node lacks the memory for all of its CPUs. */
@@ -42,7 +42,7 @@ static int _test_whole_node(const job_test_t *test)
 		return mem_zero_test(test);
 	if ((rule == AVAIL_RULE_CONS_TRES) ||
 	    ((rule == AVAIL_RULE_ALL_CPUS) && !_any_needs_cap(test)))
-		return shortlist_forward(test);
+		return fastpath_forward(test);
 	return whole_node_test(test);
 }
 
@@ -54,7 +54,7 @@ extern int memory_test(const job_test_t *test)
 	int rc;
 
 	if (!test->request->counts_memory)
-		return shortlist_forward(test);
+		return fastpath_forward(test);
 	if (capped_left_to_cons_tres(test, &rc))
 		return rc;
 
@@ -66,7 +66,7 @@ extern int memory_test(const job_test_t *test)
 	if (!request->whole_node) {
 		if (request->unit == AVAIL_PER_GPU)
 			return mem_per_gpu_test(test);
-		return mem_zero ? mem_zero_test(test) : job_test_forward(test);
+		return mem_zero ? mem_zero_test(test) : fastpath_forward(test);
 	}
 
 	/*

@@ -4,7 +4,7 @@
 #include "slurm/nodes.h"
 #include "slurm/request.h"
 #include "memory/node_request.h"
-#include "fastpath/shortlist.h"
+#include "fastpath/fastpath.h"
 
 extern uint32_t node_request_most_nodes(const job_test_t *test,
 					bitstr_t *offered)
@@ -181,7 +181,7 @@ extern int node_request_ask(const job_test_t *test, node_request_t wanted)
 	job->details->pn_min_memory = MAX(wanted.mb_per_node, 1);
 	job->bit_flags |= JOB_MEM_SET;
 
-	rc = shortlist_forward(&changed);
+	rc = fastpath_forward(&changed);
 
 	job->bit_flags = (job->bit_flags & ~JOB_MEM_SET) | own_flag;
 	job->details->pn_min_memory = own_memory;

@@ -123,6 +123,12 @@ SLURM_CONSTANTS(ASSERT_RAW)
 /* Whether a forecast's start is the end of the last job that was removed. */
 #define FORECAST_TELLS_LAST_END (!SLURM_SINCE(25, 5))
 
+/* Whether cons_tres always tries a job on empty nodes before the real ones. */
+#define SELECTS_TWICE (!SLURM_SINCE(24, 11))
+
+/* The series on which test_shortlist.py has passed. It is off on later ones. */
+#define SHORTLIST_IS_TESTED (!SLURM_SINCE(26, 6))
+
 #if !SLURM_SINCE(24, 5)
 #define CONF_FLAG_ASRU CTL_CONF_ASRU
 #endif
@@ -183,6 +189,56 @@ static inline uint32_t compat_segment_size(const job_record_t *job)
 #else
 	(void) job;
 	return 0;
+#endif
+}
+
+/* --exclusive=topo. */
+static inline bool compat_whole_topology(const job_record_t *job)
+{
+#if SLURM_SINCE(24, 5)
+	return job->details && job->part_ptr && IS_JOB_WHOLE_TOPO(job);
+#else
+	(void) job;
+	return false;
+#endif
+}
+
+/* As in --nodes=2,4,8. */
+static inline bool compat_lists_node_counts(const job_record_t *job)
+{
+#if SLURM_SINCE(23, 2)
+	return job->details->job_size_bitmap;
+#else
+	(void) job;
+	return false;
+#endif
+}
+
+static inline bool compat_rows_are_stale(const part_res_record_t *part)
+{
+#if SLURM_SINCE(24, 5)
+	return part->rebuild_rows;
+#else
+	(void) part;
+	return false;
+#endif
+}
+
+/* From 25.05, a forecast may have a job end at its --time-min. */
+static inline time_t compat_earliest_end(const job_record_t *job)
+{
+	if (!SLURM_SINCE(25, 5) || !job->time_min)
+		return job->end_time;
+	return MIN(job->end_time, job->start_time + (job->time_min * 60L));
+}
+
+/* Where preempt_reorder_count may be set, beside SchedulerParameters. */
+static inline const char *compat_preempt_params(void)
+{
+#if SLURM_SINCE(23, 2)
+	return slurm_conf.preempt_params;
+#else
+	return NULL;
 #endif
 }
 

@@ -125,6 +125,62 @@ extern uint64_t gpus_count_picked(job_record_t *job, int node_index)
 	return picked.count;
 }
 
+extern void gpus_describe_picked(job_record_t *job, int node_index, char **text)
+{
+	gres_node_state_t *gpus = _node_gpus(node_record_table_ptr[node_index]);
+	picked_t picked = { .node_index = node_index };
+	char *devices = NULL;
+
+	if (!gpus || !job->gres_list_req)
+		return;
+	if (gpus->gres_bit_alloc)
+		picked.devices = bit_alloc(bit_size(gpus->gres_bit_alloc));
+	list_for_each(job->gres_list_req, _add_picked, &picked);
+	if (picked.devices)
+		devices = bit_fmt_full(picked.devices);
+	xstrfmtcat(*text, ", %" PRIu64 " GPUs (%s)", picked.count,
+		   devices ? devices : "");
+	xfree(devices);
+	FREE_NULL_BITMAP(picked.devices);
+}
+
+extern uint64_t gpus_count_free(node_record_t *node)
+{
+	gres_node_state_t *gpus = _node_gpus(node);
+
+	return gpus ? avail_sub(gpus->gres_cnt_avail, gpus->gres_cnt_alloc) : 0;
+}
+
+typedef struct {
+	uint32_t position;
+	uint64_t count;
+} held_t;
+
+static int _add_held(void *x, void *arg)
+{
+	gres_job_state_t *entry = _as_gpus(x);
+	held_t *held = arg;
+
+	if (!entry)
+		return 0;
+	if (entry->gres_cnt_node_alloc && (held->position < entry->node_cnt))
+		held->count =
+			avail_add(held->count,
+				  entry->gres_cnt_node_alloc[held->position]);
+	else
+		held->count = UINT64_MAX;
+	return 0;
+}
+
+extern uint64_t gpus_count_held(job_record_t *job, uint32_t position)
+{
+	held_t held = { .position = position };
+
+	if (job->gres_list_alloc)
+		list_for_each(job->gres_list_alloc, _add_held, &held);
+	return held.count;
+}
+
 /* A node's own records, while stand-ins are in their place. */
 typedef struct {
 	gres_node_state_t *gpus;

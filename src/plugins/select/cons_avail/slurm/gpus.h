@@ -19,6 +19,16 @@ extern int gpus_count_types(job_record_t *job);
 /* How many GPUs the last answer picked for the job on a node. */
 extern uint64_t gpus_count_picked(job_record_t *job, int node_index);
 
+/* Append them to the text, with their device numbers. */
+extern void gpus_describe_picked(job_record_t *job, int node_index,
+				 char **text);
+
+/* How many GPUs of a node no job has, of any type. */
+extern uint64_t gpus_count_free(node_record_t *node);
+
+/* How many a running job has on its node at this position, or more. */
+extern uint64_t gpus_count_held(job_record_t *job, uint32_t position);
+
 /*
  * Make all free GPUs of a node look taken, but for "keep" of those picked for
  * the job. They are given back when the list is destroyed.

@@ -34,6 +34,12 @@ static inline uint64_t node_allocated_mb(const node_record_t *node)
 	return (*cons_tres.node_usage)[node->index].alloc_memory;
 }
 
+/* The sum of its jobs' NODE_CR_* values. */
+static inline uint16_t node_sharing_state(const node_record_t *node)
+{
+	return (*cons_tres.node_usage)[node->index].node_state;
+}
+
 static inline uint64_t node_free_mb(const node_record_t *node)
 {
 	return avail_sub(node_usable_mb(node), node_allocated_mb(node));

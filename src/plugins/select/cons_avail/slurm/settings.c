@@ -79,6 +79,12 @@ extern void settings_read(void)
 	_report_unmatched();
 }
 
+extern bool settings_log_shortlists(void)
+{
+	return settings.check_shortlist ||
+	       (slurm_conf.debug_flags & DEBUG_FLAG_SELECT_TYPE);
+}
+
 extern void settings_free(void)
 {
 	xfree(last_read);

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Keeping from cons_tres the nodes that cannot take a job. */
+
+#include "fastpath/closed_nodes.h"
+#include "fastpath/preempt_few.h"
+#include "fastpath/will_run_window.h"
+#include "slurm/cons_tres.h"
+
+/* Unless one node in so many is busy, there is too little to win. */
+#define BUSY_RATIO 8
+
+/* Licences, switches and node counts bear on more than one node's room. */
+static bool _applies(const job_test_t *test)
+{
+	const job_record_t *job = test->job;
+	int offered = bit_set_count(test->nodes);
+	int busy = offered - bit_overlap(test->nodes, idle_node_bitmap);
+
+	return (test->mode != SELECT_MODE_TEST_ONLY) &&
+	       (busy > (offered / BUSY_RATIO)) && !job->license_list &&
+	       !job->req_switch && !compat_lists_node_counts(job) &&
+	       !compat_whole_topology(job);
+}
+
+/* Whether cons_tres would try no other state than the present one. */
+static bool _is_only_about_now(const job_test_t *test)
+{
+	return !test->candidates && ((test->mode == SELECT_MODE_RUN_NOW) ||
+				     (test->job->bit_flags & TEST_NOW_ONLY));
+}
+
+/* cons_tres tries this before it preempts or looks ahead. */
+static bool _fits_now(const open_nodes_t *open, const job_test_t *test)
+{
+	job_record_t *job = test->job;
+	uint64_t flag = job->bit_flags & TEST_NOW_ONLY;
+	job_test_t now = *test;
+	int rc;
+
+	if (!open_nodes_likely_enough(open) ||
+	    (compat_forecast_span(&test->tail).from > time(NULL)))
+		return false;
+
+	now.candidates = NULL;
+	job->bit_flags |= TEST_NOW_ONLY;
+	rc = open_nodes_ask(open, &now);
+	job->bit_flags = (job->bit_flags & ~TEST_NOW_ONLY) | flag;
+	return !rc;
+}
+
+static bool _answer(open_nodes_t *open, const job_test_t *test, int *rc)
+{
+	if (_is_only_about_now(test)) {
+		*rc = open_nodes_ask(open, test);
+		return true;
+	}
+	if (_fits_now(open, test)) {
+		*rc = SLURM_SUCCESS;
+		return true;
+	}
+
+	/* To try other states, it copies only the partitions on offer. */
+	for (part_res_record_t *part = *cons_tres.partitions; part;
+	     part = part->next)
+		if (part->row)
+			open_nodes_keep_one(open, part->part_ptr->node_bitmap);
+
+	if (test->mode == SELECT_MODE_RUN_NOW) {
+		*rc = preempt_few_ask(open, test);
+		return true;
+	}
+	/* Releases differ in whether that flag stops a job with candidates. */
+	return !(test->job->bit_flags & TEST_NOW_ONLY) &&
+	       will_run_window_answer(open, test, rc);
+}
+
+extern bool closed_nodes_answer(const job_test_t *test, int *rc)
+{
+	open_nodes_t *open;
+	bool answered;
+
+	if (!_applies(test))
+		return false;
+	open = open_nodes_create(test);
+	if (!(answered = _answer(open, test, rc)))
+		job_test_reset(test, open_nodes_offered(open));
+	open_nodes_destroy(open);
+	return answered;
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Getting cons_tres's answer for less work. The plugin is right without it. */
+
+#ifndef CONS_AVAIL_FASTPATH_H
+#define CONS_AVAIL_FASTPATH_H
+
+#include "slurm/job_test.h"
+
+/* As job_test_forward(), with the same answer. */
+extern int fastpath_forward(const job_test_t *test);
+
+#endif
