@@ -1,0 +1,137 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Keeping full nodes from cons_tres changes none of its answers.
+
+With cons_avail_check_shortlist the plugin puts each question both ways, on the
+same state, and logs an error if nodes, cores, GPUs, victims or start differ.
+"""
+
+import random
+import re
+
+import pytest
+from support import X, nodes, tiers
+
+from harness import Site, cloud, versions
+
+COUNT, LEAF = 96, 16
+ASKED = re.compile(r"has \d+ open nodes; asking about (\d+) of (\d+), "
+                   r"and (\d+) candidates")
+LEAVES = [f"n[{first}-{first + LEAF - 1}]" for first in range(1, COUNT, LEAF)]
+TOPOLOGIES = {
+    "tree": [*(f"SwitchName=s{index} Nodes={names}"
+               for index, names in enumerate(LEAVES)),
+             f"SwitchName=top Switches=s[0-{len(LEAVES) - 1}]"],
+    "block": [*(f"BlockName=b{index} Nodes={names}"
+                for index, names in enumerate(LEAVES)), f"BlockSizes={LEAF}"]}
+BY_TIER = {"PreemptType": "preempt/partition_prio", "PreemptMode": "CANCEL"}
+BY_QOS = dict(
+    settings={"PreemptType": "preempt/qos", "PreemptMode": "CANCEL"},
+    accounting=True,
+    accounts=["add qos lo", "add qos hi", "modify qos hi set Preempt=lo"])
+SHAPES = {
+    "flat": dict(),
+    "tree": dict(topology="tree"),
+    "tree-gpus": dict(topology="tree", gpus=True),
+    "block": dict(topology="block", gpus=True),
+    "tiers": dict(topology="tree", settings=BY_TIER),
+    "tiers-gpus": dict(gpus=True, settings=BY_TIER),
+    "qos": dict(topology="tree", **BY_QOS),
+    "gang": dict(gpus=True, share="FORCE:1",
+                 settings={**BY_TIER, "PreemptMode": "SUSPEND,GANG"}),
+    "oversubscribed": dict(gpus=True, share="YES:2"),
+    "whole-nodes": dict(topology="tree", share="EXCLUSIVE"),
+}
+
+
+def hardware(dice, gpus):
+    kinds = ["", "", "ThreadsPerCore=2", "CoreSpecCount=1", "Weight=5"]
+    return [nodes(f"n[{first}-{first + 7}]", dice.choice([8000, 16000]),
+                  dice.choice([8, 8, 12]),
+                  f"{dice.choice(kinds)} {cloud.NODE} "
+                  f"Features={'ab'[first % 3 % 2]}"
+                  f"{' Gres=gpu:4' if gpus else ''}")
+            for first in range(1, COUNT, 8)]
+
+
+def bring_up(private, dice, topology=None, gpus=False, share="NO",
+             settings=(), **description):
+    if topology == "block" and not versions.has_block_topology(
+            Site.load().version):
+        topology = "tree"
+    if topology:
+        settings = {**dict(settings), "TopologyPlugin": f"topology/{topology}"}
+        description["files"] = {
+            "topology.conf": "\n".join([*TOPOLOGIES[topology], ""])}
+    if gpus:
+        description["gres"] = ["Name=gpu File=gpu[0-3]"]
+    cluster = private(
+        hardware(dice, gpus), tiers(f"OverSubscribe={share}"),
+        {**cloud.SETTINGS, "DefMemPerCPU": 300, **dict(settings),
+         "SchedulerParameters": "cons_avail_check_shortlist,bf_interval=1,"
+         "bf_max_job_test=40,bf_window=2880,default_queue_depth=1000"},
+        **description)
+    cloud.power_up(cluster, f"n[1-{COUNT}]")
+    return cluster
+
+
+def small(dice, gpus):
+    return [dice.choice(["-n1", "-n2", "-n3", "-N1 -n4", "-c4", "-N2 -n4"]),
+            dice.choice(["", "", "--mem=3000", "--mem-per-cpu=900"]),
+            dice.choice(["", "--gres=gpu:1", "--gres=gpu:2"]) if gpus else ""]
+
+
+def mixed(dice, gpus):
+    n = dice.choice([1, 1, 2, 3, 5])
+    return [
+        dice.choice([f"-N{n}", f"-n{3 * n}", f"-N{n} -n{5 * n}", "-N1 -n6",
+                     f"-N{n}-{n + 2} -n{4 * n}", f"-n{n} -c3",
+                     f"-N{n} --ntasks-per-node=4"]),
+        dice.choice(["", "", "--mem=2000", "--mem=7000", "--mem=0",
+                     "--mem-per-cpu=100", "--mem-per-cpu=1500"]),
+        dice.choice(["", "", "", "", X, X, "-s", "-Ca", "--contiguous", "-O",
+                     "--spread-job", "--ntasks-per-core=1",
+                     f"-w n{dice.randint(1, COUNT)}"]),
+        dice.choice(["", "--gres=gpu:1", "--gres=gpu:3", f"--gpus={n + 1}",
+                     "--gres=gpu:1 --cpus-per-gpu=2"]) if gpus else ""]
+
+
+def play(cluster, dice, gpus):
+    """Fill the cluster; then have jobs end, arrive and ask for forecasts."""
+    def sbatch(kind, tier, *more):
+        where = f"-p lo -q {tier}" if cluster.accounts else f"-p {tier}"
+        return " ".join(["sbatch -Q", *more, where, *kind(dice, gpus),
+                         f"-t{dice.randint(10, 1400)} --wrap=true"])
+
+    def run(commands):
+        # Slurm refuses some of the drawn requests.
+        cluster.run(["bash", "-c", "\n".join(commands)], check=False)
+        cluster.wait_for_schedulers()
+        cluster.run("scancel --state=PENDING")
+
+    run(sbatch(small, "lo", "--array=1-3") for _ in range(120))
+    for _ in range(3):
+        running = cluster.run("squeue -h -o %A").stdout.split()
+        ended = dice.sample(sorted(running), len(running) // 12)
+        tier = ["lo", "lo", "hi"]
+        run([*(sbatch(mixed, dice.choice(tier), "--test-only")
+               for _ in range(20)),
+             f"scancel {' '.join(ended)}",
+             *(sbatch(mixed, dice.choice(tier)) for _ in range(25)),
+             *(sbatch(small, "lo") for _ in range(10))])
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_same_answers(private, name):
+    dice, shape = random.Random(name), SHAPES[name]
+    cluster = bring_up(private, dice, **shape)
+    play(cluster, dice, shape.get("gpus"))
+
+    log = cluster.log()
+    assert re.findall(r".*the shortlist gave.*", log) == []
+    asked = [tuple(map(int, each)) for each in ASKED.findall(log)]
+    assert sum(0 < kept < offered / 2 for kept, offered, _ in asked) >= 10
+    assert "forecast from a shortlist" in log
+    if "settings" in shape:
+        assert any(candidates for _, _, candidates in asked)
+    elif "share" not in shape:
+        assert any(not kept for kept, _, _ in asked)
