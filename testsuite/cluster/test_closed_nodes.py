@@ -105,7 +105,7 @@ def play(cluster, dice, gpus):
     def run(commands):
         # Slurm refuses some of the drawn requests.
         cluster.run(["bash", "-c", "\n".join(commands)], check=False)
-        cluster.wait_for_schedulers()
+        cluster.submit(f"-p lo -N{COUNT} {X} -t10").left_waiting()
         cluster.run("scancel --state=PENDING")
 
     run(sbatch(small, "lo", "--array=1-3") for _ in range(120))

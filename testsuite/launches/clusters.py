@@ -15,8 +15,9 @@ FLAGS = {"CR_ONE_TASK_PER_CORE": (22, 5), "CR_LLN": (22, 5),
          "LL_SHARED_GRES": (23, 11), "MULTIPLE_SHARING_GRES_PJ": (23, 11),
          "ENFORCE_BINDING_GRES": (24, 5)}
 # These spare a launch Slurm's own pauses, and change no decision.
-NO_PAUSES = {"EpilogMsgTime": 0, "StateSaveLocation": "/run/state",
-             "MinJobAge": 2, "MessageTimeout": 60}
+NO_PAUSES: dict[str, int | str] = {
+    "EpilogMsgTime": 0, "StateSaveLocation": "/run/state",
+    "MinJobAge": 2, "MessageTimeout": 60}
 RESERVATION = "kept"
 WHOLE_PARTITION = "whole"
 

@@ -137,7 +137,8 @@ static bool _only_stuck_jobs_are_ahead(const struct verdict *verdict)
 	bool any = false;
 
 	if ((verdict->part_fit.cause != CAUSE_AVAILABLE) ||
-	    verdict->submission->left_to_slurm || verdict_jobs_hidden(verdict))
+	    !verdict->request.partition || verdict->submission->left_to_slurm ||
+	    verdict_jobs_hidden(verdict))
 		return false;
 	for (uint32_t i = 0; i < cluster->jobs->record_count; i++) {
 		const job_info_t *job = &cluster->jobs->job_array[i];
