@@ -82,7 +82,7 @@ def small(dice, gpus):
 
 def mixed(dice, gpus):
     n = dice.choice([1, 1, 2, 3, 5])
-    return [
+    options = [
         dice.choice([f"-N{n}", f"-n{3 * n}", f"-N{n} -n{5 * n}", "-N1 -n6",
                      f"-N{n}-{n + 2} -n{4 * n}", f"-n{n} -c3",
                      f"-N{n} --ntasks-per-node=4"]),
@@ -93,6 +93,10 @@ def mixed(dice, gpus):
                      f"-w n{dice.randint(1, COUNT)}"]),
         dice.choice(["", "--gres=gpu:1", "--gres=gpu:3", f"--gpus={n + 1}",
                      "--gres=gpu:1 --cpus-per-gpu=2"]) if gpus else ""]
+    # In 24.05 and 24.11, Slurm's own topology code crashes on this pair.
+    if "--spread-job" in options and options[-1].startswith("--gpus"):
+        options.pop()
+    return options
 
 
 def play(cluster, dice, gpus):

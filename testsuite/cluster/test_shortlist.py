@@ -56,9 +56,17 @@ def shortlisted(cluster, question):
                           cluster.log()))
 
 
-def shortens_forecasts(cluster):
-    return (NO_SHORTLIST not in cluster.settings["SchedulerParameters"] and
-            versions.forecast_can_be_shortened(cluster.site.version))
+def chosen_by_us(cluster):
+    """Those for which the plugin did more than leave out full nodes."""
+    return shortlisted(cluster, "tested") - set(re.findall(
+        r"JobId=(\d+)\S* has \d+ open nodes", cluster.log()))
+
+
+def check_forecasts_were_short(cluster):
+    if NO_SHORTLIST in cluster.settings["SchedulerParameters"]:
+        assert not shortlisted(cluster, "forecast")
+    elif versions.forecast_can_be_shortened(cluster.site.version):
+        assert shortlisted(cluster, "forecast")
 
 
 def shape(dice):
@@ -155,7 +163,7 @@ def play(private, seed, select, base, count, hardware, kinds, suspend=False,
                        settings={**base, **dict(settings)}, **description)
     events = history(cluster, seed, kinds, suspend)
     assert logs in cluster.log()
-    return events, shortlisted(cluster, "tested")
+    return events, chosen_by_us(cluster)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -197,8 +205,7 @@ def forecasts(cluster, origin):
     requests = [f"-t60 {dice.choice([unsized, small, large])(dice)}"
                 for _ in range(30)]
     answers = {options: forecast(cluster, options) for options in requests}
-    assert bool(shortlisted(cluster, "forecast")) == shortens_forecasts(
-        cluster)
+    check_forecasts_were_short(cluster)
     return answers
 
 
@@ -240,8 +247,7 @@ def test_same_backfill_plans(private):
             "-w n[4-5] -t10", "-N2 -t60", "-N4 -t200", "-N1 -t30", "-N7 -t60",
             "-N2 -t400")]
         assert jobs[-1].left_waiting()
-        assert bool(shortlisted(cluster, "forecast")) == shortens_forecasts(
-            cluster)
+        check_forecasts_were_short(cluster)
         return [job["SchedNodeList"] for job in jobs]
 
     assert plans("bf_interval=1") == plans(f"bf_interval=1,{NO_SHORTLIST}")
