@@ -34,6 +34,7 @@ def test_nodes_takes_the_loss_off_sched(cluster):
     text = savail(cluster, "nodes")
     assert "[##...!!!!!!!!!!!]" in text
     assert "44337 MB is lost (!), and is taken off SCHED" in text
+    assert "SCHED = USABLE - ALLOC - lost memory (!)" in text
     assert cluster.forecast("--mem=12000") == ["a1"]
     assert cluster.forecast("--mem=12001") == ["a2"]
 
@@ -42,10 +43,30 @@ def test_nodes_takes_the_loss_off_sched(cluster):
     assert "!" not in savail(cluster, "nodes")
 
 
+def test_nodes_names_an_extra_that_can_take_no_reading(cluster):
+    for extra, obstacle in [
+            ("rack 7", "is not a JSON object that can be kept as it is"),
+            ('{"savail":2}', 'has a "savail" member in another format'),
+            (reading(notes="x" * 16384), "is too long"),
+            ('{"rack":7}', None), (reading(), None), ("", None)]:
+        publish(cluster, extra)
+        assert [node["extra_obstacle"] for node in
+                answer(cluster, "nodes")["nodes"]] == [obstacle, None]
+        remarks = [line for line in savail(cluster, "nodes").splitlines()
+                   if "Extra" in line or line.startswith("a[1-2]")]
+        if obstacle:
+            assert remarks == [
+                f"  No loss can count here: its Extra {obstacle}."]
+        else:
+            assert "Extra" not in "".join(remarks)
+
+
 def test_without_the_option_the_loss_is_only_shown(shared):
     cluster = bring_up(shared, "cons_avail_memory=requested")
     assert figures(cluster) == (44337, USABLE)
-    assert "the scheduler still hands it out" in savail(cluster, "nodes")
+    text = savail(cluster, "nodes")
+    assert "the scheduler still hands it out" in text
+    assert "SCHED = USABLE - ALLOC, and" in text
     assert answer(cluster, "fit", "-w a1 --mem=60000")["starts"] == "now"
 
 

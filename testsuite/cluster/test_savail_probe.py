@@ -247,6 +247,7 @@ def test_publishing_leaves_what_it_cannot_keep(private):
                             ('{"a":1 /* b */}', "not a JSON object"),
                             ('{"a":1}{"b":2}', "not a JSON object"),
                             ('{"a":1,"a":2}', "kept as it is"),
+                            (r'{"a\u0000b":1}', "kept as it is"),
                             (f'{{"id":[{10**30}]}}', "kept as it is")]:
         update(cluster, f"Extra={extra}")
         report = probe(cluster, "--publish", available=BACK)

@@ -89,6 +89,11 @@ def test_an_extra_too_long_to_be_read_is_named(private):
     assert findings(report) == ["extra-too-long"]
     assert '"savail"' in node_line(cluster, "Extra")
 
+    assert [writes(cluster, mb) for mb in (59000, 40000, 40000, 59000)] == [
+        False, True, False, True]
+    report = probe(cluster, "--publish --if-changed", available=59000)
+    assert findings(report) == ["extra-too-long"]
+
 
 def test_a_job_can_ask_for_the_figures(private):
     cluster = private([nodes("n1", 60000, extra="Weight=1"),

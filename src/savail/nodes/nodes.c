@@ -133,6 +133,7 @@ static void _fill_node(json_object *entry, size_t index, const void *rows)
 	jsonout_number(entry, "usable_mb", row->usable_mb);
 	jsonout_number(entry, "allocated_mb", row->allocated_mb);
 	jsonout_number(entry, "lost_mb", row->lost_mb);
+	jsonout_string(entry, "extra_obstacle", row->extra_obstacle);
 	jsonout_number(entry, "schedulable_mb", row->schedulable_mb);
 	jsonout_number(entry, "free_mem_mb", row->free_mb);
 	jsonout_number(entry, "mem_available_mb", row->available_mb);

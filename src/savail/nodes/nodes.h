@@ -17,6 +17,7 @@ struct node_row {
 	uint64_t allocated_mb;
 	uint64_t lost_mb; /* by a reading that still counts */
 	bool loss_counts; /* the scheduler takes it off */
+	const char *extra_obstacle; /* why it cannot learn of a loss, or NULL */
 	uint64_t schedulable_mb;
 	uint64_t cpus;
 	uint64_t idle_cpus;

@@ -114,9 +114,10 @@ static void _read_loss(struct node_row *row,
 	row->lost_mb = avail_loss_mb(&reading, row->usable_mb,
 				     cluster->nodes->last_update);
 	row->loss_counts = lost_memory_counts(cluster);
-	if (row->loss_counts)
-		row->schedulable_mb =
-			avail_sub(row->schedulable_mb, row->lost_mb);
+	if (!row->loss_counts)
+		return;
+	row->schedulable_mb = avail_sub(row->schedulable_mb, row->lost_mb);
+	row->extra_obstacle = node_extra_obstacle(row->node->extra);
 }
 
 /* The memory with which one more CPU is of use in the partition. */

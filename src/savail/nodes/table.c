@@ -25,6 +25,7 @@ struct column {
 	bool varies; /* among the nodes of one line */
 	enum colour colour;
 	const char *legend;
+	const char *legend_with_loss; /* in its place, if one is taken off */
 };
 
 static const struct column *chosen[MAX_COLUMNS];
@@ -176,7 +177,9 @@ static const struct column columns[] = {
 	{ FIGURE("ALLOC", _span, allocated_mb) },
 	{ FIGURE("SCHED", _span, schedulable_mb), .colour = COLOUR_BOLD,
 	  .legend = "The scheduler uses SCHED = USABLE - ALLOC, and never "
-		    "FREEMEM or AVAIL." },
+		    "FREEMEM or AVAIL.",
+	  .legend_with_loss = "The scheduler uses SCHED = USABLE - ALLOC - "
+			      "lost memory (!), and never FREEMEM." },
 	{ FIGURE("LOST", _span, lost_mb) },
 	{ FIGURE("CPUS", _span, cpus) },
 	{ FIGURE("IDLECPUS", _span, idle_cpus) },
@@ -247,9 +250,10 @@ static char *_likeness(const struct node_row *row)
 	const void *item = row;
 	const struct node_group alone = { .items = &item, .count = 1 };
 	char *text = xstrdup_printf(
-		"%" PRIu64 " %d %d %d %s\n%s\n%s", row->lost_mb,
+		"%" PRIu64 " %d %d %d %s\n%s\n%s\n%s", row->lost_mb,
 		row->free_mb == NO_VAL64, row->available_mb == NO_VAL64,
 		row->estimated, row->finding ? row->finding : "",
+		row->extra_obstacle ? row->extra_obstacle : "",
 		row->reservation ? row->reservation : "",
 		row->node->reason ? row->node->reason : "");
 
@@ -318,6 +322,9 @@ static void _print_group(const struct node_group *group, const char *line)
 				   "but the scheduler still hands it out");
 		text_newline();
 	}
+	if (row->extra_obstacle)
+		text_line("  No loss can count here: its Extra %s.",
+			  row->extra_obstacle);
 }
 
 void nodes_print_table(const struct node_row *rows, size_t count)
@@ -325,10 +332,13 @@ void nodes_print_table(const struct node_row *rows, size_t count)
 	const struct node_group *group;
 	struct folding folding = { 0 };
 	struct table table = { 0 };
+	bool any_loss = false;
 	char *text, *lines;
 
-	for (const struct node_row *row = rows; row < rows + count; row++)
+	for (const struct node_row *row = rows; row < rows + count; row++) {
 		folding_add(&folding, row->node->name, _likeness(row), row);
+		any_loss = any_loss || (row->loss_counts && row->lost_mb);
+	}
 	for (size_t i = 0; i < chosen_count; i++)
 		table_add_columns(&table, &chosen[i]->heading, 1);
 	for (group = folding.first; group; group = group->next) {
@@ -343,7 +353,9 @@ void nodes_print_table(const struct node_row *rows, size_t count)
 		_print_group(group, strsep(&lines, "\n"));
 	puts("\nFigures are for each node, and memory is in MB.");
 	for (size_t i = 0; i < chosen_count; i++) {
-		if (chosen[i]->legend)
+		if (any_loss && chosen[i]->legend_with_loss)
+			puts(chosen[i]->legend_with_loss);
+		else if (chosen[i]->legend)
 			puts(chosen[i]->legend);
 	}
 	free(text);

@@ -80,10 +80,6 @@ static void _publish(struct probe *probe)
 	const char *obstacle;
 	update_node_msg_t update;
 
-	probe->unchanged = given.if_changed &&
-			   node_extra_is_current(probe->node->extra, &reading);
-	if (probe->unchanged)
-		return;
 	slurm_init_update_node_msg(&update);
 	update.node_names = probe->node->name;
 	update.extra =
@@ -100,7 +96,10 @@ static void _publish(struct probe *probe)
 				  "--publish.";
 		return;
 	}
-	if (slurm_update_node(&update))
+	probe->unchanged = given.if_changed &&
+			   node_extra_is_current(probe->node->extra, &reading);
+	probe->published = !probe->unchanged;
+	if (probe->published && slurm_update_node(&update))
 		controller_fail("publish in the node's Extra");
 	if (strlen(update.extra) > AVAIL_EXTRA_MAX_BYTES)
 		findings_add(
@@ -109,7 +108,6 @@ static void _publish(struct probe *probe)
 			strlen(update.extra), AVAIL_EXTRA_MAX_BYTES)
 			->advice = "Shorten Extra.";
 	xfree(update.extra);
-	probe->published = true;
 }
 
 static enum status _run(const struct invocation *invocation)

@@ -28,6 +28,16 @@ static bool _get_number(json_object *object, const char *key, uint64_t *number)
 	       (*number < INT64_MAX);
 }
 
+static const char *_text(json_object *root)
+{
+	const char *text = json_object_to_json_string_ext(
+		root, JSON_C_TO_STRING_NOSLASHESCAPE);
+
+	if (!text)
+		die("out of memory");
+	return text;
+}
+
 static bool _is_our_format(json_object *object)
 {
 	uint64_t version;
@@ -53,19 +63,30 @@ bool node_extra_read(const char *extra, struct node_extra *reading)
 }
 
 /* Not so after a change of RealMemory, or a write by an earlier savail. */
-static bool _top_level_agrees(const char *extra, const struct node_extra *old,
+static bool _top_level_agrees(json_object *root, const struct node_extra *old,
 			      uint64_t size_mb)
 {
-	json_object *root = json_tokener_parse(extra);
 	uint64_t lost_mb, usable_mb;
-	bool agrees = _get_number(root, LOST_KEY, &lost_mb) &&
-		      _get_number(root, USABLE_KEY, &usable_mb) &&
-		      (lost_mb == old->lost_mb) &&
-		      (old->is_short == (lost_mb > 0)) &&
-		      (usable_mb + lost_mb == size_mb);
 
+	return _get_number(root, LOST_KEY, &lost_mb) &&
+	       _get_number(root, USABLE_KEY, &usable_mb) &&
+	       (lost_mb == old->lost_mb) && (old->is_short == (lost_mb > 0)) &&
+	       (usable_mb + lost_mb == size_mb);
+}
+
+/* By our members alone, or a long Extra would be written at every probe. */
+static bool _read_published(const char *extra, uint64_t size_mb,
+			    struct node_extra *old)
+{
+	json_object *root = extra ? json_tokener_parse(extra) : NULL;
+	char *ours = xstrdup_printf("{\"" KEY "\":%s}",
+				    _text(json_object_object_get(root, KEY)));
+	bool found = node_extra_read(ours, old) &&
+		     _top_level_agrees(root, old, size_mb);
+
+	xfree(ours);
 	json_object_put(root);
-	return agrees;
+	return found;
 }
 
 bool node_extra_is_current(const char *extra, const struct node_extra *reading)
@@ -74,8 +95,8 @@ bool node_extra_is_current(const char *extra, const struct node_extra *reading)
 	uint64_t age, moved_mb;
 	struct node_extra old;
 
-	if (!node_extra_read(extra, &old) || (old.time > reading->time) ||
-	    !_top_level_agrees(extra, &old, size_mb))
+	if (!_read_published(extra, size_mb, &old) ||
+	    (old.time > reading->time))
 		return false;
 	if (!old.lost_mb)
 		return !reading->lost_mb;
@@ -87,16 +108,6 @@ bool node_extra_is_current(const char *extra, const struct node_extra *reading)
 		   avail_min(old.lost_mb, reading->lost_mb);
 	return reading->lost_mb && (age < RENEW_SECONDS) &&
 	       (moved_mb <= avail_mul(size_mb, CHANGE_PERCENT) / 100);
-}
-
-static const char *_text(json_object *root)
-{
-	const char *text = json_object_to_json_string_ext(
-		root, JSON_C_TO_STRING_NOSLASHESCAPE);
-
-	if (!text)
-		die("out of memory");
-	return text;
 }
 
 /* Skip white space and strings, which JSON can write in several ways. */
@@ -113,11 +124,23 @@ static const char *_next_literal(const char *text)
 	return text;
 }
 
+/* json-c ends a key at the first of them. */
+static size_t _count_nuls(const char *text)
+{
+	size_t count = 0;
+
+	for (; (text = strstr(text, "\\u0000")); text++)
+		count++;
+	return count;
+}
+
 /* Not so with trailing text, a comment, a repeated key or a huge integer. */
 static bool _is_written_back(const char *extra, json_object *root)
 {
 	const char *copy = _text(root);
 
+	if (_count_nuls(extra) != _count_nuls(copy))
+		return false;
 	for (;; extra++, copy++) {
 		extra = _next_literal(extra);
 		copy = _next_literal(copy);
@@ -157,4 +180,19 @@ char *node_extra_merge(const char *extra, const struct node_extra *reading,
 	}
 	json_object_put(root);
 	return merged;
+}
+
+const char *node_extra_obstacle(const char *extra)
+{
+	struct node_extra reading;
+	const char *obstacle = NULL;
+	char *merged;
+
+	if (!extra || node_extra_read(extra, &reading))
+		return NULL;
+	merged = node_extra_merge(extra, &reading, &obstacle);
+	if (merged && (strlen(merged) > AVAIL_EXTRA_MAX_BYTES))
+		obstacle = "is too long";
+	xfree(merged);
+	return obstacle;
 }

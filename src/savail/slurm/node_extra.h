@@ -39,4 +39,7 @@ bool node_extra_is_current(const char *extra, const struct node_extra *reading);
 char *node_extra_merge(const char *extra, const struct node_extra *reading,
 		       const char **obstacle);
 
+/* Why extra has no reading and no probe can give it one, or NULL. */
+const char *node_extra_obstacle(const char *extra);
+
 #endif
