@@ -120,9 +120,10 @@ def lose_memory(available_mb: int) -> None:
         cluster.run(leave)
         [loss] = cluster.wait_for(publish, "the probe to find the loss")
         print(f"$ {leave}\n$ {PUBLISH}\n{textwrap.fill(loss, 78)}\n")
-        job = cluster.submit(f"--mem={usable}")
+        options = f"-J large --mem={usable}"
+        job = cluster.submit(options)
         cluster.wait_for_schedulers(unless=lambda: job.state() != "PENDING")
-        print(f"$ sbatch --mem={usable}    # job {job.id}, {job.state()}")
+        print(f"$ sbatch {options}    # job {job.id}, {job.state()}")
         show(cluster, f"savail why {job.id}")
         cluster.run("rm /dev/shm/left")
         cluster.wait_for(lambda: not publish(), "the memory to come back")

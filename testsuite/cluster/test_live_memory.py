@@ -9,7 +9,8 @@ import pytest
 from live_memory_support import (LIVE, MAX_AGE, USABLE, bring_up, publish,
                                  reading, released_reading)
 from support import (REFUSED, X, assert_alloc_agrees, assert_planned_after,
-                     assert_untouched, holds, preemption, table, tiers)
+                     assert_untouched, components, holds, preemption, table,
+                     tiers)
 
 
 @pytest.fixture
@@ -102,6 +103,30 @@ def test_a_job_waits_until_the_memory_is_back(cluster):
     publish(cluster, reading(0))
     assert job.wait("RUNNING").held() == {"a1": 60000}
     assert_untouched(small)
+
+
+def test_no_job_is_held_on_nodes_with_nothing_left(cluster):
+    for node in "a1", "a2":
+        publish(cluster, reading(USABLE), node)
+    jobs = [cluster.submit(options) for options in (
+        "--mem=0", X, f"{X} -n2 --mem-per-cpu=10", "-G1 --mem-per-gpu=10")]
+    jobs += components(cluster, "--mem=10", "--mem=10")
+    assert jobs[-1].left_waiting()
+    for job in jobs:
+        assert job.state() == "PENDING" and int(job["Priority"]) > 0
+
+
+def test_a_loss_outlasts_a_restart_but_not_a_requeue(private):
+    cluster = bring_up(private, LIVE)
+    job = cluster.start("--requeue -w a1 --mem=0")
+    cluster.restart()
+    assert job.held() == cluster.alloc_mem() == {"a1": 20000}
+    assert cluster.allocate("--mem=1").held() == {"a2": 1}
+
+    publish(cluster, reading(0))
+    job.control("requeue")
+    job.wait("PENDING").make_eligible()
+    assert job.wait("RUNNING").held() == {"a1": USABLE}
 
 
 def test_a_job_waits_until_the_reading_expires(cluster):
