@@ -96,7 +96,7 @@ def test_an_extra_too_long_to_be_read_is_named(private):
 
 
 def test_a_job_can_ask_for_the_figures(private):
-    cluster = private([nodes("n1", 60000, extra="Weight=1"),
+    cluster = private([nodes("n1", 62000, extra="Weight=1"),
                        nodes("n2", 60000, extra="Weight=2")],
                       settings={"SchedulerParameters": "extra_constraints"})
     probe(cluster, "--publish", available=40000)
@@ -109,8 +109,21 @@ def test_a_job_can_ask_for_the_figures(private):
                              ("savail_usable_mb>=40000", "n1")]:
         job = cluster.start(f"-n1 --mem=100 --extra={constraint}")
         assert job.nodes() == [node]
+    cluster.cancel_all()  # or, without cgroups, no loss could be measured
 
-    job = cluster.submit("-w n1 -n1 --mem=100 --extra=savail_lost_mb=0")
-    assert job.left_waiting()
-    probe(cluster, "--publish", available=59000)
-    job.wait("RUNNING")
+    # Slurm holds a job that none of the remaining nodes could ever take.
+    held = [cluster.submit(f"{options} --extra=savail_lost_mb=0")
+            for options in ("-w n1 --mem=100", "--mem=60001")]
+    for job in held:
+        cluster.wait_for(lambda: (job["Priority"], job["Reason"]) ==
+                         ("0", "BadConstraints"), "Slurm to hold the job")
+
+    cluster.wait_for(lambda: probe(cluster, "--publish", available=40000,
+                                   node="n2")["lost_mb"])
+    waiting = cluster.submit("--mem=100 --extra=savail_lost_mb=0")
+    cluster.wait_for(lambda: waiting["Reason"] == "Constraints")
+    probe(cluster, "--publish", available=61000)
+    waiting.wait("RUNNING")
+    for job in held:
+        job.control("release")
+        job.wait("RUNNING")
