@@ -36,6 +36,7 @@ select_cons_avail_la_SOURCES = \
 	fastpath/busy_cores.c fastpath/busy_cores.h \
 	fastpath/closed_nodes.c fastpath/closed_nodes.h \
 	fastpath/fastpath.c fastpath/fastpath.h \
+	fastpath/few_nodes.c fastpath/few_nodes.h \
 	fastpath/node_need.c fastpath/node_need.h \
 	fastpath/open_nodes.c fastpath/open_nodes.h \
 	fastpath/preempt_few.c fastpath/preempt_few.h \

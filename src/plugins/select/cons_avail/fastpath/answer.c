@@ -2,6 +2,7 @@
 /* All that cons_tres has answered, as text that can be compared and logged. */
 
 #include "fastpath/answer.h"
+#include "fastpath/few_nodes.h"
 #include "slurm/gpus.h"
 #include "slurm/nodes.h"
 
@@ -42,6 +43,9 @@ extern char *answer_describe(const job_test_t *test, int rc)
 
 	if (rc)
 		return xstrdup(slurm_strerror(rc));
+
+	if (few_nodes_may_answer(test))
+		return xstrdup_printf("%d nodes", bit_set_count(test->nodes));
 
 	text = bitmap2node_name(test->nodes);
 	if (test->mode == SELECT_MODE_WILL_RUN)

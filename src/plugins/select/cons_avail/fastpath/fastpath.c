@@ -4,6 +4,7 @@
 #include "fastpath/answer.h"
 #include "fastpath/closed_nodes.h"
 #include "fastpath/fastpath.h"
+#include "fastpath/few_nodes.h"
 #include "fastpath/shortlist.h"
 #include "slurm/settings.h"
 
@@ -21,7 +22,8 @@ static bool _is_on(void)
 static bool _answer(const job_test_t *test, int offered, int *rc)
 {
 	*rc = SLURM_SUCCESS;
-	if (!shortlist_place(test) && !closed_nodes_answer(test, rc))
+	if (!few_nodes_fit(test) && !shortlist_place(test) &&
+	    !closed_nodes_answer(test, rc))
 		return false;
 
 	if (settings_log_shortlists())
