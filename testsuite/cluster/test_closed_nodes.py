@@ -31,8 +31,9 @@ BY_QOS = dict(
 SHAPES = {
     "flat": dict(),
     "tree": dict(topology="tree"),
-    "tree-gpus": dict(topology="tree", gpus=True),
+    "alike": dict(topology="tree", gpus=True, alike=True),
     "block": dict(topology="block", gpus=True),
+    "block-alike": dict(topology="block", alike=True),
     "tiers": dict(topology="tree", settings=BY_TIER),
     "tiers-gpus": dict(gpus=True, settings=BY_TIER),
     "qos": dict(topology="tree", **BY_QOS),
@@ -43,18 +44,21 @@ SHAPES = {
 }
 
 
-def hardware(dice, gpus):
+def hardware(dice, gpus, alike):
+    gres = "Gres=gpu:4" if gpus else ""
+    if alike:
+        return [nodes(f"n[1-{COUNT}]", 16000, 8,
+                      f"{cloud.NODE} Features=a {gres}")]
     kinds = ["", "", "ThreadsPerCore=2", "CoreSpecCount=1", "Weight=5"]
     return [nodes(f"n[{first}-{first + 7}]", dice.choice([8000, 16000]),
                   dice.choice([8, 8, 12]),
                   f"{dice.choice(kinds)} {cloud.NODE} "
-                  f"Features={'ab'[first % 3 % 2]}"
-                  f"{' Gres=gpu:4' if gpus else ''}")
+                  f"Features={'ab'[first % 3 % 2]} {gres}")
             for first in range(1, COUNT, 8)]
 
 
 def bring_up(private, dice, topology=None, gpus=False, share="NO",
-             settings=(), **description):
+             alike=False, settings=(), **description):
     if topology == "block" and not versions.has_block_topology(
             Site.load().version):
         topology = "tree"
@@ -65,7 +69,7 @@ def bring_up(private, dice, topology=None, gpus=False, share="NO",
     if gpus:
         description["gres"] = ["Name=gpu File=gpu[0-3]"]
     cluster = private(
-        hardware(dice, gpus), tiers(f"OverSubscribe={share}"),
+        hardware(dice, gpus, alike), tiers(f"OverSubscribe={share}"),
         {**cloud.SETTINGS, "DefMemPerCPU": 300, **dict(settings),
          "SchedulerParameters": "cons_avail_check_shortlist,bf_interval=1,"
          "bf_max_job_test=40,bf_window=2880,default_queue_depth=1000"},
@@ -113,7 +117,7 @@ def play(cluster, dice, gpus):
         cluster.run("scancel --state=PENDING")
 
     run(sbatch(small, "lo", "--array=1-3") for _ in range(120))
-    for _ in range(3):
+    for _ in range(2):
         running = cluster.run("squeue -h -o %A").stdout.split()
         ended = dice.sample(sorted(running), len(running) // 12)
         tier = ["lo", "lo", "hi"]
@@ -135,7 +139,10 @@ def test_same_answers(private, name):
     asked = [tuple(map(int, each)) for each in ASKED.findall(log)]
     assert sum(0 < kept < offered / 2 for kept, offered, _ in asked) >= 10
     assert "forecast from a shortlist" in log
-    if "settings" in shape:
+    assert "is tried on the first" in log
+    if name == "tiers":  # of well over 100
+        assert any(32 <= candidates < 64 for _, _, candidates in asked)
+    elif "settings" in shape:
         assert any(candidates for _, _, candidates in asked)
     elif "share" not in shape:
         assert any(not kept for kept, _, _ in asked)

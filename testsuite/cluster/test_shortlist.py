@@ -58,8 +58,8 @@ def shortlisted(cluster, question):
 
 def chosen_by_us(cluster):
     """Those for which the plugin did more than leave out full nodes."""
-    return shortlisted(cluster, "tested") - set(re.findall(
-        r"JobId=(\d+)\S* has \d+ open nodes", cluster.log()))
+    return shortlisted(cluster, "tested") & set(re.findall(
+        r"JobId=(\d+)\S* is tried on the \d+ nodes that", cluster.log()))
 
 
 def check_forecasts_were_short(cluster):

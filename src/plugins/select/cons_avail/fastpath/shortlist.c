@@ -155,6 +155,9 @@ static bool _place(const job_test_t *test, const wants_t *wants,
 
 	if (!chosen)
 		return false;
+	if (settings_log_shortlists())
+		info("%pJ is tried on the %zu nodes that cons_tres would choose",
+		     test->job, chosen);
 	bit_clear_all(test->nodes);
 	for (size_t i = 0; i < count; i++)
 		if (list[i].chosen)
