@@ -97,8 +97,8 @@ def mixed(dice, gpus):
                      f"-w n{dice.randint(1, COUNT)}"]),
         dice.choice(["", "--gres=gpu:1", "--gres=gpu:3", f"--gpus={n + 1}",
                      "--gres=gpu:1 --cpus-per-gpu=2"]) if gpus else ""]
-    # In 24.05 and 24.11, Slurm's own topology code crashes on this pair.
-    if "--spread-job" in options and options[-1].startswith("--gpus"):
+    if "--spread-job" in options and options[-1].startswith("--gpus") and \
+            versions.spread_job_crashes_with_gpus(Site.load().version):
         options.pop()
     return options
 
@@ -139,7 +139,7 @@ def test_same_answers(private, name):
     asked = [tuple(map(int, each)) for each in ASKED.findall(log)]
     assert sum(0 < kept < offered / 2 for kept, offered, _ in asked) >= 10
     assert "forecast from a shortlist" in log
-    assert "is tried on the first" in log
+    assert ("is tried on the first" in log) == (name != "whole-nodes")
     if name == "tiers":  # of well over 100
         assert any(32 <= candidates < 64 for _, _, candidates in asked)
     elif "settings" in shape:

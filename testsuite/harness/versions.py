@@ -69,3 +69,8 @@ def plugin_checks_max_mem_per_node(version: Version) -> bool:
 def plugin_sees_steps_start(version: Version) -> bool:
     """25.05 removed select_p_step_start()."""
     return version < (25, 5)
+
+
+def spread_job_crashes_with_gpus(version: Version) -> bool:
+    """Slurm's own topology code does, if the job has a total of GPUs."""
+    return (24, 5) <= version < (25, 5)

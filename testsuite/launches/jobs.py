@@ -4,6 +4,8 @@
 from dataclasses import dataclass, replace
 from random import Random
 
+from harness import versions
+
 from .clusters import RESERVATION, WHOLE_PARTITION, DrawnCluster, Node
 
 Options = dict[str, str | int]  # a long option, and its value or ""
@@ -166,6 +168,9 @@ def draw(dice: Random, cluster: DrawnCluster) -> DrawnJob:
     if gpus := bool(node.gpus) and dice.random() < 0.5:
         options |= _gpus(dice, chosen, options)
     options |= _memory(dice, node, per_node * width, gpus)
+    if versions.spread_job_crashes_with_gpus(cluster.version) and \
+            options.keys() & {"gpus", "gpus-per-task"}:
+        options.pop("spread-job", None)
     if cluster.has_blocks and dice.random() < 0.4:
         options["segment"] = dice.choice([1, 2, 2, count])
     if reserved:
