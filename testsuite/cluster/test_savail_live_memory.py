@@ -92,7 +92,10 @@ def test_the_loss_is_not_blamed_for_other_causes(cluster):
     cluster.allocate("-w a1 --mem=15000")
     job = cluster.submit("-w a1 --mem=10000")
     assert job.left_waiting()
-    assert answer(cluster, "why", job.id)["cause"] == "memory-allocated"
+    for said in (answer(cluster, "why", job.id),
+                 answer(cluster, "fit", "-w a1 --mem=10000")):
+        assert said["cause"] == "memory-allocated"
+        assert "unallocated and has lost 44337 MB" in said["summary"]
     assert "44337 MB lost; MB needed 10000, usable 20000, allocated 15000" \
         in savail(cluster, f"why {job.id}")
 

@@ -27,6 +27,8 @@ static const struct {
 	{ STRICT ",cons_avail_memory=requested", { 0 } },
 	{ "cons_avail_observe", { .observe = true } },
 	{ "cons_avail_no_shortlist", { .no_shortlist = true } },
+	{ "cons_avail_shortlist", { .shortlist = true } },
+	{ "cons_avail_check_shortlist", { .check_shortlist = true } },
 	{ "cons_avail_live_memory", { .live_memory = true } },
 };
 
@@ -73,6 +75,9 @@ START_TEST(good_parameters)
 	ck_assert_int_eq(options.policy, good[_i].options.policy);
 	ck_assert_int_eq(options.observe, good[_i].options.observe);
 	ck_assert_int_eq(options.no_shortlist, good[_i].options.no_shortlist);
+	ck_assert_int_eq(options.shortlist, good[_i].options.shortlist);
+	ck_assert_int_eq(options.check_shortlist,
+			 good[_i].options.check_shortlist);
 	ck_assert_int_eq(options.live_memory, good[_i].options.live_memory);
 }
 END_TEST

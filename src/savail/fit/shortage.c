@@ -40,6 +40,14 @@ const struct node_fit *shortage_nearest(const struct partition_fit *part_fit,
 	return nearest;
 }
 
+void shortage_add_loss(char **words, const struct node_fit *fit,
+		       enum cause cause)
+{
+	if ((cause == CAUSE_MEMORY_ALLOCATED) && fit && fit->lost_mb)
+		xstrfmtcat(*words, " and has lost %" PRIu64 " MB",
+			   fit->lost_mb);
+}
+
 char *shortage_describe_loss(const struct partition_fit *part_fit)
 {
 	const struct node_fit *fit = shortage_nearest(part_fit, true);

@@ -17,6 +17,10 @@ uint64_t shortage_left(const struct figures *figures, bool lasting);
 const struct node_fit *shortage_nearest(const struct partition_fit *part_fit,
 					bool lasting);
 
+/* After what a node has unallocated, name any loss that makes it less. */
+void shortage_add_loss(char **words, const struct node_fit *fit,
+		       enum cause cause);
+
 /* A clause on the job's CAUSE_MEMORY_LOST, with the figures. xfree() it. */
 char *shortage_describe_loss(const struct partition_fit *part_fit);
 

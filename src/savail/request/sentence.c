@@ -96,6 +96,7 @@ static char *_say_node(const struct partition_fit *part_fit, bool lasting)
 	if ((cause == CAUSE_MEMORY_TOO_SMALL) &&
 	    (figures->usable < node_usable_mb(fit->node)))
 		xstrcat(words, " under MaxMemPerNode");
+	shortage_add_loss(&words, fit, cause);
 	if ((figures == &fit->cpus) && fit->cpus_bound)
 		xstrfmtcat(words, " %s", fit->cpus_bound);
 	return words;

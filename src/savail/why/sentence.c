@@ -229,6 +229,7 @@ static void _say_shortage(struct answer *answer, const char *what,
 	if (lasting && nearest && (figures == &nearest->memory) &&
 	    (figures->usable < node_usable_mb(nearest->node)))
 		xstrcat(answer->words, " under MaxMemPerNode");
+	shortage_add_loss(&answer->words, nearest, answer->part_fit.cause);
 	if (nearest && (figures == &nearest->cpus) && nearest->cpus_bound)
 		xstrfmtcat(answer->words, " %s", nearest->cpus_bound);
 	xstrcat(answer->words,
