@@ -88,4 +88,14 @@ static inline bool release_ignores_zero_per_cpu(uint32_t release)
 	return release_since(release, 25, 5);
 }
 
+/* For a version number as Slurm packs it, such as that of 24.11.4. */
+#define RELEASE_SERIES(number) ((number) >> 8)
+#define RELEASE_FORMAT "%u.%02u.%u"
+#define RELEASE_PARTS(number)                                  \
+	(((number) >> 16) & 0xffU), (((number) >> 8) & 0xffU), \
+		((number) % 0x100U)
+
+/* In "scontrol show config", up to 24.11: why the plugin only forwards. */
+#define RELEASE_FORWARDING_KEY "ConsAvailOnlyForwards"
+
 #endif

@@ -29,6 +29,7 @@ savail_SOURCES = \
 	slurm/node_jobs.c slurm/node_jobs.h \
 	slurm/node_names.c slurm/node_names.h \
 	slurm/site.c slurm/site.h \
+	slurm/stale.c slurm/stale.h \
 	slurm/topology.c slurm/topology.h \
 	slurm/tres.c slurm/tres.h \
 	fit/cause.c fit/cause.h \
@@ -91,6 +92,7 @@ savail_SOURCES = \
 	check/conf_file.h \
 	check/copied_tree.c check/copied_tree.h \
 	check/enforcement.c \
+	check/held_jobs.c \
 	check/live_memory.c \
 	check/memory.c \
 	check/model.c check/model.h \
@@ -99,6 +101,7 @@ savail_SOURCES = \
 	check/records.c \
 	check/rules.h \
 	check/sharing.c \
+	check/upgrade.c \
 	preview/billing.c preview/billing.h \
 	preview/columns.c preview/columns.h \
 	preview/history.c preview/history.h \

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* savail: finds the subcommand and runs it. */
 
+#include "slurm/stale.h"
 #include "util/command.h"
 
 extern const struct command why_command, fit_command, nodes_command,
@@ -50,6 +51,8 @@ static enum status _dispatch(int argc, char **argv)
 		return _print_help();
 	if (!strcmp(word, "--version") || !strcmp(word, "-V"))
 		return _print_version();
+	if (stale_savail())
+		complain("%s: rebuild it", stale_savail());
 	for (int i = 0; commands[i]; i++) {
 		if (!strcmp(word, commands[i]->name))
 			return command_run(commands[i], argc, argv);

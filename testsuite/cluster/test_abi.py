@@ -1,43 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """A plugin built against the wrong headers never acts on what it misreads."""
 
-import re
-import subprocess
-
+from other_builds import add_field, build_plugin
 from support import ONE, REFUSED, TWO, X, assert_alloc_agrees, holds, table
+from upgrading import check
 
-from harness import Site
+from harness import versions
 
-SITE = Site.load()
 MISMATCH = "built against headers that do not match this slurmctld"
 CURE = "Rebuild it with ./configure --with-slurm-source="
-HEADER_FOLDERS = ["common", "slurmctld", "plugins/select/cons_*"]
 SMALL = f"-n1 {X} --mem-per-cpu=100"
 
 
 def build_with_extra_field(record, folder):
-    """Build the plugin with one header overlaid by an altered copy."""
-    opening = re.compile(rf"^struct {record} {{|^typedef struct \w* ?{{"
-                         rf"(?=[^}}]*}} {record}_t;)", re.MULTILINE)
-    [header] = [path for part in HEADER_FOLDERS
-                for path in (SITE.slurm_source / "src").glob(f"{part}/*.h")
-                if opening.search(path.read_text(errors="replace"))]
-    overlay = folder / header.relative_to(SITE.slurm_source)
-    overlay.parent.mkdir(parents=True)
-    overlay.write_text(opening.sub(r"\g<0> char site_patch[24];",
-                                   header.read_text()))
-
-    flags = subprocess.check_output(
-        ["make", "-s", "--no-print-directory", "--old-file=Makefile",
-         "print-cppflags"], cwd=SITE.build, text=True).splitlines()
-    source = SITE.top_srcdir / "src"
-    ours = source / "plugins" / "select" / "cons_avail"
-    plugin = folder / "plugin.so"
-    subprocess.run(["cc", "-shared", "-fPIC", "-isystem", folder, *flags,
-                    *ours.glob("*.c"), *(source / "common").glob("*.c"),
-                    f"-Wl,-z,lazy,--version-script={ours}/exports.map",
-                    "-o", plugin], cwd=SITE.build, check=True)
-    return plugin
+    add_field(folder, record)
+    return build_plugin(folder)
 
 
 @table("record, name", [("node_record", "node record"),
@@ -71,3 +48,6 @@ def test_another_job_record_only_forwards(private, tmp_path):
     [line] = [line for line in cluster.log().splitlines() if MISMATCH in line]
     assert "job record differs. From now on it only forwards" in line
     assert CURE in line
+    if versions.plugin_adds_to_config(cluster.site.version):
+        assert "another Slurm's headers" in (
+            check(cluster)["stale-plugin"]["message"])

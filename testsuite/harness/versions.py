@@ -74,3 +74,13 @@ def plugin_sees_steps_start(version: Version) -> bool:
 def spread_job_crashes_with_gpus(version: Version) -> bool:
     """Slurm's own topology code does, if the job has a total of GPUs."""
     return (24, 5) <= version < (25, 5)
+
+
+def plugin_adds_to_config(version: Version) -> bool:
+    """25.05 removed select_p_get_info_from_plugin()."""
+    return version < (25, 5)
+
+
+def state_names_plugin(version: Version) -> bool:
+    """Saved jobs carry the select plugin's own id."""
+    return version < (25, 5)

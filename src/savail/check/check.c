@@ -72,6 +72,9 @@ static enum status _run(const struct invocation *invocation)
 	check_live_memory(&findings, &model);
 	check_enforcement(&findings, &model);
 	check_sharing(&findings, &model);
+	check_upgrade(&findings, &model);
+	if (!config_path)
+		check_held_jobs(&findings);
 	if (findings.count)
 		qsort(findings.items, findings.count, sizeof(struct finding),
 		      _by_severity);
@@ -101,7 +104,9 @@ const struct command check_command = {
 		"Look for settings that Slurm accepts but that void a limit "
 		"on memory,\nexclusivity or preemption. Each finding says what "
 		"will happen and gives the\nline that cures it. An error or a "
-		"warning makes the exit status 1; a note\ndoes not.\n",
+		"warning makes the exit status 1; a note\ndoes not. On a running "
+		"cluster, also report a plugin that needs a rebuild,\nand held "
+		"jobs that would fit again.\n",
 	.examples = "  savail check                          "
 		    "the running cluster\n"
 		    "  savail check --config new/slurm.conf  "

@@ -12,5 +12,9 @@ void check_memory(struct findings *findings, const struct model *model);
 void check_live_memory(struct findings *findings, const struct model *model);
 void check_enforcement(struct findings *findings, const struct model *model);
 void check_sharing(struct findings *findings, const struct model *model);
+void check_upgrade(struct findings *findings, const struct model *model);
+
+/* This one asks the controller for its jobs. */
+void check_held_jobs(struct findings *findings);
 
 #endif

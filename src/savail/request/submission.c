@@ -11,6 +11,7 @@
 #include "request/implied.h"
 #include "slurm/conf_guard.h"
 #include "slurm/controller.h"
+#include "slurm/stale.h"
 #include "util/status.h"
 #include "util/words.h"
 
@@ -206,6 +207,8 @@ struct submission submission_read(int count, char **words)
 	struct reader reader = { .submission = &submission };
 	int script;
 
+	if (stale_savail())
+		die("until then, it cannot use sbatch's option parser");
 	controller_read_conf();
 	/* The table of options needs the site's SPANK plugins, which add to it.
 	 */

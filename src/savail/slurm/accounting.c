@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "avail_math.h"
+#include "slurm/stale.h"
 #include "util/status.h"
 
 #define FIRST_WINDOW ((time_t) 600)
@@ -59,6 +60,8 @@ const char *accounting_connect(const slurm_conf_t *config)
 
 	if (_is_none(config->accounting_storage_type))
 		return "this cluster keeps no accounting";
+	if (stale_savail())
+		return "savail needs a rebuild before it can read accounting";
 	if (clusters)
 		return trouble;
 

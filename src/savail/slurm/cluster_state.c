@@ -4,6 +4,7 @@
 #include "slurm/cluster_state.h"
 
 #include "slurm/controller.h"
+#include "slurm/stale.h"
 
 #define JOB_FLAGS (SHOW_DETAIL | SHOW_LOCAL)
 
@@ -23,7 +24,8 @@ struct cluster_state cluster_load_for(const struct job_id *id)
 {
 	struct cluster_state cluster = { .config = controller_config() };
 
-	if (xstrstr(cluster.config->select_type, "avail"))
+	if (xstrstr(cluster.config->select_type, "avail") &&
+	    !stale_plugin(cluster.config))
 		cluster.options = avail_options_parse(
 			cluster.config->sched_params, NULL, NULL);
 	else
@@ -101,6 +103,8 @@ char *cluster_describe_rules(const struct cluster_state *cluster,
 
 	if (cluster->options.observe)
 		return xstrdup("cons_tres, as cons_avail_observe is set");
+	if (stale_plugin(cluster->config))
+		return xstrdup("cons_tres, as cons_avail needs a rebuild");
 	if (policy == AVAIL_POLICY_CONS_TRES)
 		return xstrdup(cluster->config->select_type);
 

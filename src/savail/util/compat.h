@@ -36,6 +36,9 @@
 #define COMPAT_CGROUP_H "src/common/cgroup.h"
 #endif
 
+/* Whether a select plugin can add to the controller's configuration reply. */
+#define COMPAT_SELECT_SHOWS_CONFIG (!SLURM_SINCE(25, 5))
+
 /* Unless SlurmdParameters has allow_ecores. */
 #define COMPAT_SLURMD_DROPS_ECORES SLURM_SINCE(23, 2)
 

@@ -17,6 +17,7 @@ select_cons_avail_la_SOURCES = \
 	slurm/readings.c slurm/readings.h \
 	slurm/request.c slurm/request.h \
 	slurm/settings.c slurm/settings.h \
+	slurm/version.c slurm/version.h \
 	memory/acct_limits.c memory/acct_limits.h \
 	memory/capped.c memory/capped.h \
 	memory/lost.c memory/lost.h \

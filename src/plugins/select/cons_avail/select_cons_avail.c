@@ -5,7 +5,7 @@
  *
  * slurmctld holds its job or its node write lock around each of them, and at
  * least reads the other, so nothing here needs a lock of its own. Other
- * programs only reach init() and fini().
+ * programs only reach init(), fini() and get_info_from_plugin().
  */
 
 #include "slurm/abi.h"
@@ -17,12 +17,13 @@
 #include "placement.h"
 #include "slurm/readings.h"
 #include "slurm/settings.h"
+#include "slurm/version.h"
 #include "memory/steps.h"
 
 const char plugin_name[] = "cons_tres with exact memory and exclusivity";
 const char plugin_type[] = "select/cons_avail";
 const uint32_t plugin_id = CONS_AVAIL_PLUGIN_ID;
-const uint32_t plugin_version = SLURM_VERSION_NUMBER;
+/* plugin_version is in slurm/version.c. */
 
 /* The same file may be installed under a name that has "cons_tres" in it. */
 static bool _configured(void)
@@ -34,7 +35,7 @@ static bool _configured(void)
 extern int init(void)
 {
 	/* Up to 24.11 we are loaded under any SelectType: keep quiet. */
-	if (cons_tres_load() || !_configured())
+	if (cons_tres_load() || version_is_stale() || !_configured())
 		return SLURM_SUCCESS;
 
 	error("%s needs select_cons_tres.so, and none in PluginDir=%s can be loaded. Install this Slurm's own plugins, or add their folder to PluginDir.",
@@ -70,6 +71,20 @@ extern int select_p_reconfigure(void)
 	}
 	return cons_tres.reconfigure();
 }
+
+#if HAVE_SELECT_INFO
+extern int select_p_get_info_from_plugin(enum select_plugindata_info type,
+					 job_record_t *job, void *data)
+{
+	int rc = SLURM_ERROR;
+
+	if (cons_tres.get_info_from_plugin)
+		rc = cons_tres.get_info_from_plugin(type, job, data);
+	if (!rc && (type == SELECT_CONFIG_INFO))
+		abi_show_mismatch(data);
+	return rc;
+}
+#endif
 
 extern int select_p_job_test(job_record_t *job, bitstr_t *nodes,
 			     uint32_t min_nodes, uint32_t max_nodes,

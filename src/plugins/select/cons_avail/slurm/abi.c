@@ -3,9 +3,11 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <stdatomic.h>
 
 #include "slurm/abi.h"
 #include "slurm/cons_tres.h"
+#include "slurm/version.h"
 
 #define MISMATCH \
 	"%s was built against headers that do not match this slurmctld: its %s differs."
@@ -16,7 +18,7 @@
 #define WRONG_SIZE(record) ((record) && (xsize(record) != sizeof(*(record))))
 
 static bool started;
-static bool mismatched;
+static atomic_bool mismatched; /* read under no lock for the configuration */
 static bool job_id_checked;
 
 static const char *_check_configuration(void)
@@ -117,28 +119,61 @@ static void _report(const char *wrong)
 	mismatched = true;
 }
 
+static void _report_stale(void)
+{
+	char *versions = version_describe();
+
+	error("%s NEEDS A REBUILD: it was %s. It only forwards to cons_tres, so none of its rules on memory and exclusivity is in force. Rebuild it from this Slurm's source, restart slurmctld, and run \"savail check\".",
+	      plugin_type, versions);
+	xfree(versions);
+}
+
 extern bool abi_check_cluster(void)
 {
 	const char *wrong;
 
-	if (!mismatched &&
+	if (version_is_stale())
+		_report_stale();
+	if (abi_matches() &&
 	    ((wrong = _check_configuration()) || (wrong = _check_resources()) ||
 	     (wrong = _check_nodes()) || (wrong = _check_partitions()) ||
 	     (wrong = _check_usage_tables()) ||
 	     (wrong = _check_job(job_list ? list_peek(job_list) : NULL))))
 		_report(wrong);
 	started = true;
-	return !mismatched;
+	return abi_matches();
 }
 
 extern bool abi_matches(void)
 {
-	return !mismatched;
+	return !mismatched && !version_is_stale();
 }
 
 extern bool abi_matches_job(job_record_t *job)
 {
-	if (!mismatched)
+	if (abi_matches())
 		_report(_check_job(job));
-	return !mismatched;
+	return abi_matches();
+}
+
+/* To name Slurm's function outside a call would bind it at load time. */
+static void _free_pair(void *pair)
+{
+	destroy_config_key_pair(pair);
+}
+
+extern void abi_show_mismatch(list_t **pairs)
+{
+	config_key_pair_t *pair;
+
+	if (abi_matches())
+		return;
+	pair = xmalloc(sizeof(*pair));
+	pair->name = xstrdup(RELEASE_FORWARDING_KEY);
+	pair->value = version_is_stale() ?
+			      version_describe() :
+			      xstrdup("built from another Slurm's headers");
+	if (!*pairs)
+		*pairs = list_create(_free_pair);
+	list_append(*pairs, pair);
 }

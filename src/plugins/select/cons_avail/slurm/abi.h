@@ -15,14 +15,17 @@
 /*
  * Check the configuration, the nodes, the partitions, cons_tres's tables of
  * those, and any recovered job. A mismatch is fatal on the first call, which is
- * at start-up.
+ * at start-up. A stale plugin checks nothing, and logs that it is stale.
  */
 extern bool abi_check_cluster(void);
 
-/* Whether no mismatch has been found. After one, we may only forward. */
+/* False if we are stale or have found a mismatch, and may only forward. */
 extern bool abi_matches(void);
 
 /* As abi_matches(), after checking this job's records. */
 extern bool abi_matches_job(job_record_t *job);
+
+/* If we only forward, add why to what "scontrol show config" prints. */
+extern void abi_show_mismatch(list_t **pairs);
 
 #endif

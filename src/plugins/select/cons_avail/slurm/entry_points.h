@@ -25,6 +25,7 @@
 	X(int, job_resume, (job_record_t *job, bool manual), (job, manual), \
 	  SLURM_ERROR) \
 	X(int, job_fini, (job_record_t *job), (job), SLURM_ERROR) \
+	SELECT_GET_INFO(X) \
 	SELECT_STEP_START(X)
 
 /* Those that go straight to cons_tres: see forward.c. */
@@ -83,11 +84,13 @@
 	  (info, buffer, version), SLURM_ERROR) \
 	X(int, select_jobinfo_unpack, \
 	  (select_jobinfo_t **info, buf_t *buffer, uint16_t version), \
-	  (info, buffer, version), SLURM_ERROR) \
+	  (info, buffer, version), SLURM_ERROR)
+#define SELECT_GET_INFO(X) \
 	X(int, get_info_from_plugin, \
 	  (enum select_plugindata_info type, job_record_t *job, void *data), \
 	  (type, job, data), SLURM_ERROR)
 #else
+#define SELECT_GET_INFO(X)
 #define SELECT_INFO(X)
 #endif
 

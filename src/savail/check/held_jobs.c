@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The findings about jobs that Slurm held because they fitted no node. It does
+ * not try them again when the select plugin or its policy changes.
+ */
+
+#include "check/rules.h"
+#include "fit/placement.h"
+#include "slurm/controller.h"
+
+struct job_list {
+	char *words; /* for a shell, each after a space */
+	uint64_t count;
+};
+
+static bool _is_held(const job_info_t *job)
+{
+	return IS_JOB_PENDING(job) && !job->priority &&
+	       (job->state_reason == FAIL_BAD_CONSTRAINTS);
+}
+
+static bool _any_is_held(void)
+{
+	job_info_msg_t *jobs = controller_jobs(SHOW_LOCAL);
+	bool found = false;
+
+	for (uint32_t i = 0; !found && (i < jobs->record_count); i++)
+		found = _is_held(&jobs->job_array[i]);
+	slurm_free_job_info_msg(jobs);
+	return found;
+}
+
+static bool _fits(const struct cluster_state *cluster, const job_info_t *job)
+{
+	const char *names = job->partition;
+	const partition_info_t *partition;
+	bool fits = false;
+
+	while (!fits && (partition = cluster_next_partition(cluster, &names))) {
+		struct job_request request =
+			job_request_read(cluster, job, partition);
+		struct job_memory sized =
+			placement_find(cluster, &request, request.in_force);
+
+		fits = sized.fits;
+		job_memory_free(&sized);
+	}
+	return fits;
+}
+
+/* An array's own number would also release the tasks that someone has held. */
+static void _add(struct job_list *list, const job_info_t *job)
+{
+	list->count += job_id_count(job);
+	if (job->array_bitmap) {
+		/* array_task_str may be cut short, or have a step or a limit.
+		 */
+		char *tasks = bit_fmt_full(job->array_bitmap);
+
+		xstrfmtcat(list->words, " '%u_[%s]'", job->array_job_id, tasks);
+		xfree(tasks);
+	} else if (job->array_task_id != NO_VAL) {
+		xstrfmtcat(list->words, " %u_%u", job->array_job_id,
+			   job->array_task_id);
+	} else {
+		xstrfmtcat(list->words, " %u", job->job_id);
+	}
+}
+
+static void _report(struct findings *findings, const char *id,
+		    enum severity severity, struct job_list *list,
+		    const char *when, const char *advice)
+{
+	if (!list->count)
+		return;
+	finding_cure(findings_add(findings, id, severity, NULL,
+				  "%" PRIu64 " %s held with BadConstraints "
+				  "would fit %s. Slurm does not try such a job "
+				  "again until it is released.",
+				  list->count,
+				  (list->count == 1) ? "job that is" :
+						       "jobs that are",
+				  when),
+		     advice, "scontrol release%s", list->words);
+	xfree(list->words);
+}
+
+void check_held_jobs(struct findings *findings)
+{
+	static struct cluster_state now, restored;
+	struct job_list fit_now = { 0 }, fit_restored = { 0 };
+
+	if (!_any_is_held())
+		return;
+	restored = now = cluster_load();
+	restored.options =
+		avail_options_parse(now.config->sched_params, NULL, NULL);
+	restored.options.observe = false;
+
+	for (uint32_t i = 0; i < now.jobs->record_count; i++) {
+		const job_info_t *job = &now.jobs->job_array[i];
+
+		if (!_is_held(job))
+			continue;
+		if (_fits(&now, job))
+			_add(&fit_now, job);
+		else if (_fits(&restored, job))
+			_add(&fit_restored, job);
+	}
+	_report(findings, "held-jobs-fit", SEVERITY_WARNING, &fit_now, "now",
+		"As root or an operator, run");
+	_report(findings, "held-jobs-need-plugin", SEVERITY_NOTE, &fit_restored,
+		"under cons_avail, which is not in force",
+		"Once it is in force again, run as root or an operator");
+}
