@@ -12,12 +12,33 @@
 %global rival_name slurm-cons-tres-avail
 %endif
 
+%{!?slurm_prefix:%global slurm_prefix /usr}
+%global slurm_package slurm%{?slurm_suffix}
+
+%bcond_without slurm_rpm
+%if %{with slurm_rpm}
 %if %{undefined slurm_version}
-%global slurm_version %(rpm -q --qf '%%{VERSION}-%%{RELEASE}\\n' slurm | grep -m1 '^[0-9]')
+%global slurm_version %(rpm -q --qf '%%{VERSION}-%%{RELEASE}\\n' %{slurm_package} | grep -m1 '^[0-9]')
 %endif
 %if "%{slurm_version}" == ""
-%{error:no slurm package is installed: install it, or --define 'slurm_version VERSION-RELEASE'}
+%{error:no %{slurm_package} package is installed: install it, or see doc/packages.md for slurm_suffix, slurm_version and --without slurm_rpm}
 %endif
+%else
+%if %{undefined slurm_version}
+%global slurm_version %(awk '$1 == "Version:" { print $2 }' '%{?slurm_source}/META')
+%endif
+%if "%{slurm_version}" == ""
+%{error:found no version of Slurm: --define 'slurm_source DIR'}
+%endif
+# No package provides Slurm's libraries.
+%global __requires_exclude ^libslurm
+%endif
+
+%global slurm_series %(echo '%{slurm_version}' | cut -d. -f1,2)
+%global after_series %(echo '%{slurm_version}' | awk -F. '{ print $1 "." substr($2 + 101, 2) }')
+
+# No link-time optimization, as in Slurm's own spec.
+%global _lto_cflags %{nil}
 
 Name:           %{package_name}
 Version:        0.1.0
@@ -30,8 +51,14 @@ BuildRequires:  gcc make
 BuildRequires:  pkgconfig(hwloc) >= 2.0
 BuildRequires:  pkgconfig(json-c) >= 0.13
 BuildRequires:  pkgconfig(smartcols) >= 2.32
-BuildRequires:  slurm-devel = %{slurm_version}
-Requires:       slurm%{?_isa} = %{slurm_version}
+%if %{with slurm_rpm}
+# cons_tres and libslurmfull are in the main package.
+BuildRequires:  %{slurm_package} = %{slurm_version}
+BuildRequires:  slurm-devel%{?slurm_suffix} = %{slurm_version}
+# Any release of the series will do, so that Slurm's updates can be installed.
+Requires:       %{slurm_package}%{?_isa} >= %{slurm_series}
+Requires:       %{slurm_package}%{?_isa} < %{after_series}
+%endif
 Conflicts:      %{rival_name}
 
 %description
@@ -46,11 +73,15 @@ and what is wrong with the configuration.
 %setup -q -n cons_avail-%{version}
 
 %build
-%configure --with-slurm-source='%{?slurm_source}' \
+%configure --with-slurm='%{slurm_prefix}' \
+	--with-slurm-source='%{?slurm_source}' \
 	--with-plugin-name=%{plugin_name}
 %make_build
 
 %install
+# savail finds Slurm's libraries by a run path, which check-rpaths would call
+# invalid under a prefix such as /opt.
+export QA_RPATHS=0x2
 %make_install
 # The star matches the man pages once rpmbuild has compressed them.
 find '%{buildroot}' ! -type d -printf '/%%P\n' |

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The Debian packages build, install and run a job; the RPM builds."""
+"""The Debian packages and the RPM build, install and run a job."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -36,7 +37,10 @@ for top in etc usr var; do
     mount -t overlay -o $layers overlay /$top
 done
 dpkg --no-triggers --purge slurm-cons-avail slurm-cons-tres-avail
-dpkg --no-triggers --install "$1"
+case $1 in
+*.deb) dpkg --no-triggers --install "$1" ;;
+*.rpm) rpm --dbpath "$PWD/rpmdb" --nodeps --install "$1" ;;
+esac
 shift
 cd /
 exec "$@"
@@ -56,7 +60,7 @@ with Cluster(["NodeName=n1 CPUs=1 RealMemory=100"], select="cons_tres",
 # Gives rpm's database a version to report, as Debian's Slurm is not in it.
 EMPTY_SLURM_SPEC = """
 Name: slurm
-Version: 24.11.5
+Version: %{wanted}
 Release: 2.el9
 Summary: Only a version
 License: none
@@ -65,11 +69,28 @@ License: none
 """
 
 
-def with_installed(deb, scratch, *argv):
-    return run("unshare", "--mount", "sh", "-ec", INSTALL_AND_RUN, "sh", deb,
-               *argv, cwd=scratch,
+def with_installed(package, scratch, *argv):
+    return run("unshare", "--mount", "sh", "-ec", INSTALL_AND_RUN, "sh",
+               package, *argv, cwd=scratch,
                env={"PYTHONPATH": SITE.top_srcdir / "testsuite",
                     "CONS_AVAIL_BUILD": SITE.build})
+
+
+def assert_runs_the_exclusive_job(package, name, scratch):
+    result = with_installed(
+        package, scratch, sys.executable,
+        Path(__file__).with_name("exclusive_job.py"), name,
+        SITE.top_srcdir, SITE.build, package.parent)
+    assert result.stdout.endswith("held: 2500\n"), result.stdout
+
+
+def dpkg_database(folder, *packages):
+    """An environment in which dpkg knows just these (name, version, state)."""
+    (folder / "status").write_text("".join(
+        f"Package: {name}\nStatus: install ok {state}\nVersion: {version}\n"
+        "Architecture: all\nMaintainer: none\nDescription: none\n\n"
+        for name, version, state in packages))
+    return {"DPKG_ADMINDIR": folder}
 
 
 def build_debs(source, options, **env):
@@ -119,12 +140,8 @@ def from_clone(tmp_path_factory):
 @pytest.mark.parametrize("origin", ["from_tarball", "from_clone"])
 def test_the_installed_package_runs_the_exclusive_job(request, tmp_path,
                                                       origin, name):
-    deb = request.getfixturevalue(origin)[name]
-    result = with_installed(
-        deb, tmp_path, sys.executable,
-        Path(__file__).with_name("exclusive_job.py"), name,
-        SITE.top_srcdir, SITE.build, deb.parent)
-    assert result.stdout.endswith("held: 2500\n"), result.stdout
+    assert_runs_the_exclusive_job(request.getfixturevalue(origin)[name], name,
+                                  tmp_path)
 
 
 @pytest.mark.parametrize("name", PACKAGES)
@@ -132,7 +149,7 @@ def test_a_package_holds_savail(from_tarball, name):
     listing = output_of("dpkg-deb", "--contents", from_tarball[name])
     assert FILES <= {line.split()[5].removeprefix(".").removesuffix(".gz")
                      for line in listing.splitlines()}
-    for library in "libhwloc", "libjson-c", "libsmartcols":
+    for library in "libhwloc", "libjson-c", "libslurm", "libsmartcols":
         assert library in field(from_tarball[name], "Depends")
 
 
@@ -146,12 +163,44 @@ def test_the_installed_savail_runs(from_tarball, tmp_path):
 
 
 @pytest.mark.parametrize("name", PACKAGES)
-def test_a_package_is_tied_to_its_slurm(tarball, from_tarball, name):
+def test_a_package_is_named_after_its_slurm(tarball, from_tarball, name):
     slurm = output_of("dpkg-query", "-W", "-f", "${Version}", "slurmctld")
     ours = tarball.name.removeprefix("cons_avail-").removesuffix(".tar.gz")
     assert field(from_tarball[name], "Version") == f"{ours}+slurm{slurm}"
-    assert f"slurm-wlm-basic-plugins (= {slurm})" \
-        in field(from_tarball[name], "Depends")
+
+
+@pytest.mark.parametrize("name", PACKAGES)
+def test_a_package_accepts_only_its_series(from_tarball, tmp_path, name):
+    depends = [clause for clause
+               in field(from_tarball[name], "Depends").split(", ")
+               if "slurm" in clause]
+    names = {clause.split()[0] for clause in depends}
+
+    def accepts(version):
+        dpkg_database(tmp_path, *((n, version, "installed") for n in names))
+        return run("dpkg-checkbuilddeps", f"--admindir={tmp_path}", "-I", "-d",
+                   ", ".join(depends), cwd=SITE.top_srcdir).returncode == 0
+
+    year, month = SITE.version
+    assert "slurm-wlm-basic-plugins" in names
+    assert accepts(f"{year}.{month:02}.99-1+deb99u1")
+    assert not accepts(f"{year}.{month + 1:02}.0~rc1-1")
+    assert not accepts(f"{year + 1}.{month:02}.1-1")
+    assert not accepts(f"{year - 1}.{month:02}.99-1")
+
+
+def test_the_rules_follow_schedmds_packages(tmp_path):
+    env = dpkg_database(
+        tmp_path, ("slurm-wlm-basic-plugins", "22.05.8-4", "config-files"),
+        ("slurm-smd", "24.11.5-1", "installed"))
+
+    def plan(target):
+        return run("make", "-nf", "debian/rules", target, env=env,
+                   cwd=SITE.top_srcdir).stdout
+
+    assert "=slurm-smd (>= 24.11~), slurm-smd (<< 24.12~)'" \
+        in plan("override_dh_gencontrol")
+    assert "set SLURM_SOURCE" in plan("override_dh_auto_configure")
 
 
 def test_dpkg_refuses_the_second_name(from_tarball, tmp_path):
@@ -170,31 +219,68 @@ def rpm_tool(tmp_path):
     return lambda *argv: run(*argv, cwd=tmp_path, env={"HOME": tmp_path})
 
 
-def test_the_rpm_builds_and_is_tied_to_its_slurm(tarball, rpm_tool, tmp_path):
+def test_the_rpm_runs_and_accepts_only_its_series(tarball, rpm_tool, tmp_path):
     def succeed(*argv):
         result = rpm_tool(*argv)
         assert result.returncode == 0, result.stdout
         return result.stdout.splitlines()
 
-    def query(option):
-        return succeed("rpm", "-qp", option, *tmp_path.glob(
-            "RPMS/*/slurm-cons-tres-avail-[0-9]*.rpm"))
+    def slurm(version):
+        succeed("rpmbuild", "-bb", "slurm.spec", f"--define=wanted {version}")
+        return next(tmp_path.glob(f"RPMS/*/slurm-{version}-*.rpm"))
 
     (tmp_path / "slurm.spec").write_text(EMPTY_SLURM_SPEC)
-    succeed("rpmbuild", "-bb", "slurm.spec")
-    succeed("rpm", "--install", "--justdb", *tmp_path.glob("RPMS/*/*.rpm"))
+    succeed("rpm", "--install", "--justdb", slurm("24.11.5"))
     succeed("rpmbuild", "-tb", "--nodeps", tarball, "--with=cons_tres_avail",
             f"--define=slurm_source {SITE.slurm_source}",
             "--define=optflags -O0")
+    [rpm] = tmp_path.glob("RPMS/*/slurm-cons-tres-avail-[0-9]*.rpm")
+
+    def query(option):
+        return succeed("rpm", "-qp", option, rpm)
 
     assert query("--qf=%{RELEASE}") == ["1.slurm24.11.5.2.el9"]
-    assert [line.split()[1:] for line in query("--requires")
-            if line.startswith("slurm")] == [["=", "24.11.5-2.el9"]]
     assert query("--conflicts") == ["slurm-cons-avail"]
     files = {file.removesuffix(".gz") for file in query("--list")}
     assert {file for file in files if "/select_" in file} \
         == {f"{SITE.slurm_plugin_dir}/select_cons_tres_avail.so"}
     assert FILES <= files
+
+    succeed("rpm", "--install", "--justdb", "--nodeps", rpm)
+    succeed("rpm", "--upgrade", "--justdb", slurm("24.11.6"))
+    assert re.search(
+        r"slurm\S* < 24.12 is needed by \(installed\) slurm-cons-tres-avail",
+        rpm_tool("rpm", "--upgrade", "--justdb", slurm("25.05.0")).stdout)
+
+    (tmp_path / "root").mkdir()
+    assert_runs_the_exclusive_job(rpm, "cons_tres_avail", tmp_path / "root")
+
+
+def spec_with(rpm_tool, *options):
+    """The spec as rpmbuild reads it, with single spaces."""
+    result = rpm_tool("rpmspec", "--parse", *options,
+                      SITE.top_srcdir / "cons_avail.spec")
+    assert result.returncode == 0, result.stdout
+    return re.sub(" +", " ", result.stdout)
+
+
+def test_the_rpm_follows_renamed_slurm_packages(rpm_tool):
+    spec = spec_with(rpm_tool, "--define=slurm_suffix -ohpc",
+                     "--define=slurm_version 23.02.8-1")
+    assert re.findall(r"^(\w*Requires): (slurm[\w-]*)\S* (.*)", spec, re.M) \
+        == [("BuildRequires", "slurm-ohpc", "= 23.02.8-1"),
+            ("BuildRequires", "slurm-devel-ohpc", "= 23.02.8-1"),
+            ("Requires", "slurm-ohpc", ">= 23.02"),
+            ("Requires", "slurm-ohpc", "< 23.03")]
+
+
+def test_the_rpm_can_be_for_a_slurm_that_is_no_package(rpm_tool):
+    spec = spec_with(rpm_tool, "--without=slurm_rpm",
+                     "--define=slurm_prefix /opt/slurm",
+                     f"--define=slurm_source {SITE.slurm_source}")
+    assert "--with-slurm='/opt/slurm'" in spec
+    assert "Release: 1.slurm{}.{:02}.".format(*SITE.version) in spec
+    assert "Requires: slurm" not in spec
 
 
 def test_the_rpm_needs_a_slurm_version(tarball, rpm_tool):
