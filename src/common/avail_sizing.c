@@ -311,6 +311,21 @@ static bool _overflows_nodes(const struct avail_request *request, size_t count)
 	       (request->tasks > avail_mul(request->max_tasks_per_node, count));
 }
 
+/* Such an srun deals its tasks by CPUs, and stops where the memory does. */
+static bool _overflow_has_memory(const struct avail_request *request,
+				 const struct avail_share *shares, size_t count)
+{
+	uint64_t cpus = 0;
+
+	if (!_overflows_nodes(request, count) || !request->task_total ||
+	    request->overcommit || (request->unit != AVAIL_PER_CPU))
+		return true;
+	for (size_t i = 0; i < count; i++)
+		cpus = avail_add(cpus,
+				 avail_div(shares[i].room_mb, request->mb));
+	return cpus >= (request->tasks * _cpus_per_task(request));
+}
+
 /* Packing, srun goes by the announced CPUs, even against --ntasks-per-node. */
 static bool _srun_may_overfill(const struct avail_request *request,
 			       const struct avail_share *share)
@@ -335,22 +350,6 @@ static uint32_t _cpus_to_announce(const struct avail_request *request,
 			request->tasks_per_node * _cpus_per_task(request));
 }
 
-static bool _size(const struct avail_request *request,
-		  struct avail_share *shares, struct avail_task_slots *slots,
-		  size_t count)
-{
-	bool fits = _tasks_have_cpus(request, shares, count);
-
-	_place_tasks(request, shares, slots, count);
-	_place_gpus(request, shares, slots, count);
-	for (size_t i = 0; i < count; i++) {
-		shares[i].hold_mb = _hold(request, &shares[i]);
-		shares[i].most_tasks = 0;
-		fits &= (shares[i].hold_mb <= shares[i].room_mb);
-	}
-	return fits;
-}
-
 /* The CPUs that srun may count for a task: with --ntasks-per-core, cores. */
 static uint64_t _charged_cpus(const struct avail_request *request,
 			      const struct avail_share *share)
@@ -372,6 +371,52 @@ static uint32_t _surest_slots(const struct avail_request *request,
 		cpus = avail_min(cpus, share->room_mb / request->mb);
 	return _slots(avail_min(cpus / _charged_cpus(request, share),
 				_launchable_tasks(request, share)));
+}
+
+/*
+ * With one task to a core, srun counts the memory of all its threads. It deals
+ * the tasks that are then left to each node in turn, even to one that is full.
+ */
+static bool _leftovers_have_cpus(const struct avail_request *request,
+				 const struct avail_share *shares, size_t count)
+{
+	uint64_t left = request->tasks;
+	bool by_cores = false;
+
+	if ((request->max_tasks_per_core != 1) || request->overcommit ||
+	    request->max_tasks_per_node || shares[0].listed_tasks ||
+	    (avail_rule(request) != AVAIL_RULE_TASKS))
+		return true;
+	for (size_t i = 0; i < count; i++) {
+		by_cores |= (shares[i].cpus_per_core > _cpus_per_task(request));
+		left = avail_sub(left, _surest_slots(request, &shares[i]));
+	}
+	for (size_t i = 0; by_cores && left && (i < count); i++) {
+		uint64_t tasks = _surest_slots(request, &shares[i]) +
+				 (left / count) + (i < (left % count));
+
+		if (tasks > _slots(shares[i].cpus / _cpus_per_task(request)))
+			return false;
+	}
+	return true;
+}
+
+static bool _size(const struct avail_request *request,
+		  struct avail_share *shares, struct avail_task_slots *slots,
+		  size_t count)
+{
+	bool fits = _tasks_have_cpus(request, shares, count) &&
+		    _overflow_has_memory(request, shares, count) &&
+		    _leftovers_have_cpus(request, shares, count);
+
+	_place_tasks(request, shares, slots, count);
+	_place_gpus(request, shares, slots, count);
+	for (size_t i = 0; i < count; i++) {
+		shares[i].hold_mb = _hold(request, &shares[i]);
+		shares[i].most_tasks = 0;
+		fits &= (shares[i].hold_mb <= shares[i].room_mb);
+	}
+	return fits;
 }
 
 /* srun may have made the total up, for fewer nodes than the job then got. */
@@ -488,6 +533,66 @@ static void _trim(const struct avail_request *request,
 					  tasks * _cpus_per_task(request));
 }
 
+/*
+ * Told of the same CPUs on each node, a packing srun that lacks the job's -c
+ * takes too few nodes. If the first cannot afford that, announce only the CPUs
+ * of each node's tasks, as Slurm does without --exclusive.
+ */
+static void _announce_tasks_only(const struct avail_request *request,
+				 struct avail_share *shares, size_t count)
+{
+	enum avail_rule rule = avail_rule(request);
+	bool trimmed = (shares[0].announced_cpus < shares[0].cpus);
+
+	if ((request->launched_stride != AVAIL_STRIDE_PACK) ||
+	    !request->srun_lacks_cpus_per_task || !request->tasks_given ||
+	    request->overcommit || (count == 1) ||
+	    _overflows_nodes(request, count) ||
+	    ((rule != AVAIL_RULE_TASKS) &&
+	     ((rule != AVAIL_RULE_ALL_CPUS) || !trimmed)) ||
+	    (_affordable_tasks(request, &shares[0]) >=
+	     avail_min(request->tasks, shares[0].cpus)))
+		return;
+	for (size_t i = 0; i < count; i++)
+		shares[i].announced_cpus =
+			avail_min(shares[i].announced_cpus,
+				  shares[i].tasks * _cpus_per_task(request));
+}
+
+/*
+ * With -c and no task count, srun starts as many tasks as the announced CPUs
+ * allow. Unless they use every CPU of the job, each takes whole cores, and the
+ * step never starts if those run out. A capped node can bring that upon a job
+ * that cons_tres would have given only the other nodes.
+ */
+static void _announce_whole_cores(const struct avail_request *request,
+				  struct avail_share *shares, size_t count)
+{
+	uint64_t per_task = _cpus_per_task(request);
+	bool capped = false, left_over = false;
+
+	if (request->tasks_given || (count == 1) ||
+	    (avail_rule(request) != AVAIL_RULE_ALL_CPUS))
+		return;
+	for (size_t i = 0; i < count; i++) {
+		capped |= (shares[i].hold_mb <
+			   _cons_tres_hold(request, &shares[i]));
+		left_over |= ((shares[i].announced_cpus % per_task) != 0);
+	}
+	if (!capped || !left_over)
+		return;
+
+	for (size_t i = 0; i < count; i++) {
+		uint64_t core = avail_max(shares[i].cpus_per_core, 1);
+		uint64_t tasks =
+			shares[i].cpus / core / ((per_task + core - 1) / core);
+
+		if ((per_task > core) && tasks &&
+		    (tasks < (shares[i].announced_cpus / per_task)))
+			shares[i].announced_cpus = tasks * per_task;
+	}
+}
+
 bool avail_size(const struct avail_request *request, struct avail_share *shares,
 		size_t count, enum avail_trim trim)
 {
@@ -508,8 +613,11 @@ bool avail_size(const struct avail_request *request, struct avail_share *shares,
 			_trim(request, &shares[i]);
 		fits = _size(request, shares, slots, count);
 	}
-	if (fits)
+	if (fits) {
 		_allow_for_doubt(request, shares, slots, count);
+		_announce_tasks_only(request, shares, count);
+		_announce_whole_cores(request, shares, count);
+	}
 
 	free(slots);
 	return fits;

@@ -140,3 +140,64 @@ def test_planes_keep_to_the_tasks_that_a_capped_node_can_hold(shared):
     salloc = cluster.run(f"salloc -N3 --ntasks-per-node=5 -m plane=3 {X} "
                          f"--mem-per-cpu=700 srun {WHERE}")
     assert Counter(salloc.stdout.split()) == {"n1": 5, "n2": 5, "n3": 5}
+
+
+def test_a_packing_srun_without_the_jobs_c_keeps_to_the_memory(shared):
+    cluster = shared(EIGHTS, settings={
+        "SelectTypeParameters": "CR_Core_Memory,CR_Pack_Nodes"})
+    salloc = cluster.run(f"salloc -N2 -n3 -c2 {X} --mem-per-cpu=2000 "
+                         f"srun {WHERE}")
+    assert Counter(salloc.stdout.split()) == {"n1": 2, "n2": 1}
+
+
+def test_a_capped_node_leaves_srun_the_cores_for_its_tasks(shared, select,
+                                                           expect):
+    cluster = shared([nodes("n1", 4000, 5),
+                      nodes("n2", 16000, 6, "ThreadsPerCore=2")],
+                     select=select)
+    salloc = cluster.run(f"salloc -N1-2 -c3 {X} --mem-per-cpu=900 "
+                         f"srun --immediate -c3 {WHERE}")
+    assert Counter(salloc.stdout.split()) == expect({"n2": 4},
+                                                    {"n1": 1, "n2": 3})
+
+
+def test_tasks_that_an_update_leaves_to_srun_have_their_memory(shared):
+    job = shared([nodes("n[1-3]", 3000, 5)]).submit(
+        f"-H -n9 --ntasks-per-node=3 {X} --mem-per-cpu=1000", f"srun {WHERE}")
+    job.update("NumTasks=5")
+    job.control("release")
+    tasks, held = placed(job), job.held()
+    assert tasks.total() >= 5
+    assert all(held[node] >= 1000 * count for node, count in tasks.items())
+
+
+def test_a_job_that_sizing_cannot_place_runs_as_under_cons_tres(shared):
+    def run(select):
+        job = shared([nodes("n[1-2]", 8000, 4)], select=select).submit(
+            f"-H -N2 -n5 {X} --mem-per-cpu=100", f"srun -c1 {WHERE}")
+        job.update("CPUsPerTask=2")
+        job.control("release")
+        return placed(job).total(), job.memory()
+
+    assert run("cons_avail") == run("cons_tres") == (5, [400, 400])
+
+
+def test_a_default_is_not_charged_for_miscounted_threads(shared, select,
+                                                         expect):
+    cluster = shared([nodes("n1", 4000, 4),
+                      nodes("n2", 8000, 4, "ThreadsPerCore=2")],
+                     select=select, settings={"DefMemPerCPU": 1000})
+    salloc = cluster.run("salloc --immediate -N2 -n2 -c2 --threads-per-core=1 "
+                         f"{X} srun {WHERE}", check=False)
+    assert sorted(salloc.stdout.split()) == expect([], ["n1", "n2"])
+
+
+def test_tasks_that_srun_has_left_over_find_a_cpu(shared):
+    cluster = shared(
+        [nodes("a[1-2]", 3900, 8, "ThreadsPerCore=2 Weight=4"),
+         nodes("b1", 4000, 6)],
+        settings={
+            "SelectTypeParameters": "CR_Core_Memory,CR_ONE_TASK_PER_CORE"})
+    srun = cluster.run(f"srun -n13 -m block,pack {X} --mem-per-cpu=390 "
+                       f"{WHERE}")
+    assert len(srun.stdout.split()) == 13

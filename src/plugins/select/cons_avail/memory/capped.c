@@ -11,23 +11,6 @@
 #include "slurm/nodes.h"
 #include "slurm/request.h"
 
-/* cons_tres may accept a job for such nodes, but never starts it there. */
-static void _drop_too_small(const job_test_t *test, bitstr_t *nodes)
-{
-	struct avail_request stock = *test->request;
-
-	stock.policy = AVAIL_POLICY_CONS_TRES;
-	for_each_node(index, nodes) {
-		node_record_t *node = node_record_table_ptr[index];
-		struct avail_share share =
-			request_read_node(test->job, &stock, node);
-
-		if (avail_least_hold(&stock, &share, test->max_nodes) >
-		    node_usable_mb(node))
-			bit_clear(nodes, index);
-	}
-}
-
 /* Feature counts are Slurm's own to meet: a select plugin never sees them. */
 static int _lacks_counted_feature(void *x, void *nodes)
 {
@@ -47,7 +30,7 @@ static bool _accepted_in(const job_test_t *test, part_record_t *part)
 
 	test->job->part_ptr = part;
 	nodes = job_test_eligible_nodes(test);
-	_drop_too_small(test, nodes);
+	overalloc_drop_too_small(test, nodes);
 	accepted =
 		!(features &&
 		  list_find_first(features, _lacks_counted_feature, nodes)) &&
@@ -119,7 +102,7 @@ static int _ask_on_large_nodes(const job_test_t *test, bitstr_t *offered,
 			       int rc)
 {
 	job_test_reset(test, offered);
-	_drop_too_small(test, test->nodes);
+	overalloc_drop_too_small(test, test->nodes);
 	if (!bit_equal(test->nodes, offered))
 		return fastpath_forward(test);
 	job_test_refuse(test);

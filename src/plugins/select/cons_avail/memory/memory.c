@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Choosing nodes by the rule that a job's memory falls under. */
 
+#include "slurm/allocation.h"
 #include "slurm/gpus.h"
 #include "memory/capped.h"
+#include "memory/lost.h"
+#include "memory/max_mem.h"
 #include "memory/memory.h"
+#include "memory/overalloc.h"
 #include "memory/mem_zero.h"
 #include "slurm/nodes.h"
 #include "slurm/request.h"
@@ -34,23 +38,107 @@ static bool _any_needs_cap(const job_test_t *test)
 	return false;
 }
 
-static int _test_whole_node(const job_test_t *test)
+/* cons_tres's own figures do, unless it wants memory for miscounted CPUs. */
+static int _test_uncapped(const job_test_t *test, bool *own_refusal)
+{
+	bitstr_t *offered;
+	int rc;
+
+	if ((test->request->threads_per_core != 1) ||
+	    !allocation_mixes_threads(test->nodes))
+		return fastpath_forward(test);
+
+	offered = bit_copy(test->nodes);
+	if ((rc = fastpath_forward(test))) {
+		job_test_reset(test, offered);
+		rc = whole_node_test(test, own_refusal);
+	}
+	FREE_NULL_BITMAP(offered);
+	return rc;
+}
+
+static int _test_by_rule(const job_test_t *test, bool *own_refusal)
 {
 	enum avail_rule rule = avail_rule(test->request);
 
 	if (rule == AVAIL_RULE_NODE)
 		return mem_zero_test(test);
-	if ((rule == AVAIL_RULE_CONS_TRES) ||
-	    ((rule == AVAIL_RULE_ALL_CPUS) && !_any_needs_cap(test)))
+	if (rule == AVAIL_RULE_CONS_TRES)
 		return fastpath_forward(test);
-	return whole_node_test(test);
+	if ((rule == AVAIL_RULE_ALL_CPUS) && !_any_needs_cap(test))
+		return _test_uncapped(test, own_refusal);
+	return whole_node_test(test, own_refusal);
+}
+
+/*
+ * cons_tres wants memory for all GPUs of a whole node, used or not.
+ * Any figure per GPU would replace a default per CPU or node, though.
+ */
+static int _test_sized(const job_test_t *test, bool *own_refusal)
+{
+	const struct avail_request *request = test->request;
+	uint64_t *saved = NULL;
+	int rc;
+
+	if ((request->unit == AVAIL_PER_GPU) ||
+	    (!request->site_default && !capped_keeps_gpu_default(test)))
+		saved = gpus_override_memory(test->job, GPUS_NEGLIGIBLE_MB);
+	rc = _test_by_rule(test, own_refusal);
+	gpus_restore_memory(test->job, saved);
+	return rc;
+}
+
+static bool _ever_fits_sized(const job_test_t *test)
+{
+	bitstr_t *nodes = job_test_eligible_nodes(test);
+	job_test_t ever = job_test_ever(test, nodes);
+	bool own_refusal, fits;
+
+	lost_suspend();
+	fits = (_test_sized(&ever, &own_refusal) == SLURM_SUCCESS);
+	lost_resume();
+	FREE_NULL_BITMAP(nodes);
+	return fits;
+}
+
+static bool _cons_tres_places(const job_test_t *test, bitstr_t *offered)
+{
+	job_test_reset(test, offered);
+	overalloc_drop_too_small(test, test->nodes);
+	return bit_set_count(test->nodes) && !fastpath_forward(test) &&
+	       !overalloc_find_node(test->job);
+}
+
+/*
+ * A job that our sizing could never place still runs where cons_tres would run
+ * it. One that it could place waits for those nodes, where its tasks do fit.
+ */
+static int _test_whole_node(const job_test_t *test)
+{
+	bitstr_t *offered = bit_copy(test->nodes);
+	time_t start_time = test->job->start_time;
+	bool own_refusal = false;
+	int rc = _test_sized(test, &own_refusal);
+
+	if (rc && own_refusal && !max_mem_binds(test)) {
+		/* The second question drops the answer to the first. */
+		if (_cons_tres_places(test, offered) &&
+		    !_ever_fits_sized(test) &&
+		    _cons_tres_places(test, offered)) {
+			rc = SLURM_SUCCESS;
+		} else {
+			test->job->start_time = start_time;
+			job_test_refuse(test);
+		}
+	}
+	FREE_NULL_BITMAP(offered);
+	return rc;
 }
 
 extern int memory_test(const job_test_t *test)
 {
 	const struct avail_request *request = test->request;
 	bool mem_zero = (avail_rule(request) == AVAIL_RULE_NODE);
-	uint64_t *saved = NULL;
 	int rc;
 
 	if (!test->request->counts_memory)
@@ -68,17 +156,7 @@ extern int memory_test(const job_test_t *test)
 			return mem_per_gpu_test(test);
 		return mem_zero ? mem_zero_test(test) : fastpath_forward(test);
 	}
-
-	/*
-	 * cons_tres wants memory for all GPUs of a whole node, used or not.
-	 * Any figure per GPU would replace a default per CPU or node, though.
-	 */
-	if ((request->unit == AVAIL_PER_GPU) ||
-	    (!request->site_default && !capped_keeps_gpu_default(test)))
-		saved = gpus_override_memory(test->job, GPUS_NEGLIGIBLE_MB);
-	rc = _test_whole_node(test);
-	gpus_restore_memory(test->job, saved);
-	return rc;
+	return _test_whole_node(test);
 }
 
 /* Such as "2000,1000(x3)", in the manner of SLURM_TASKS_PER_NODE. */

@@ -3,6 +3,7 @@
 
 #include "memory/overalloc.h"
 #include "slurm/nodes.h"
+#include "slurm/request.h"
 
 extern node_record_t *overalloc_find_node(const job_record_t *job)
 {
@@ -20,4 +21,20 @@ extern node_record_t *overalloc_find_node(const job_record_t *job)
 			break;
 	}
 	return NULL;
+}
+
+extern void overalloc_drop_too_small(const job_test_t *test, bitstr_t *nodes)
+{
+	struct avail_request stock = *test->request;
+
+	stock.policy = AVAIL_POLICY_CONS_TRES;
+	for_each_node(index, nodes) {
+		node_record_t *node = node_record_table_ptr[index];
+		struct avail_share share =
+			request_read_node(test->job, &stock, node);
+
+		if (avail_least_hold(&stock, &share, test->max_nodes) >
+		    node_usable_mb(node))
+			bit_clear(nodes, index);
+	}
 }

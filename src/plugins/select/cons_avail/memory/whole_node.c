@@ -233,7 +233,7 @@ static outcome_t _shed_nodes(search_t *search, node_request_t least)
 	return outcome;
 }
 
-static int _find_nodes(const job_test_t *test)
+static int _find_nodes(const job_test_t *test, bool *own_refusal)
 {
 	search_t search = { .test = *test, .offered = bit_copy(test->nodes) };
 	time_t start_time = test->job->start_time;
@@ -254,13 +254,14 @@ static int _find_nodes(const job_test_t *test)
 
 	if (outcome == FITS)
 		return SLURM_SUCCESS;
+	*own_refusal = !least.min_nodes || (outcome == TOO_TIGHT);
 	test->job->start_time = start_time;
 	job_test_refuse(test);
 	return search.rc ? search.rc : SLURM_ERROR;
 }
 
 /* srun fails on more nodes than --gpus, though Slurm allocates them. */
-extern int whole_node_test(const job_test_t *test)
+extern int whole_node_test(const job_test_t *test, bool *own_refusal)
 {
 	uint64_t gpus = test->request->gpus_per_job;
 	job_test_t bounded = *test;
@@ -269,14 +270,14 @@ extern int whole_node_test(const job_test_t *test)
 
 	if (!gpus || (gpus < test->min_nodes) ||
 	    (gpus >= node_request_most_nodes(test, test->nodes)))
-		return _find_nodes(test);
+		return _find_nodes(test, own_refusal);
 
 	offered = bit_copy(test->nodes);
 	bounded.max_nodes = gpus;
 	bounded.req_nodes = MIN(test->req_nodes, gpus);
-	if ((rc = _find_nodes(&bounded))) {
+	if ((rc = _find_nodes(&bounded, own_refusal))) {
 		job_test_reset(test, offered);
-		rc = _find_nodes(test);
+		rc = _find_nodes(test, own_refusal);
 	}
 	FREE_NULL_BITMAP(offered);
 	return rc;

@@ -14,7 +14,10 @@
 
 #include "slurm/job_test.h"
 
-/* Answer for a job whose rule is about CPUs or GPUs. */
-extern int whole_node_test(const job_test_t *test);
+/*
+ * Answer for a job whose rule is about CPUs or GPUs. After a refusal,
+ * own_refusal tells whether it came from our sizing rather than from cons_tres.
+ */
+extern int whole_node_test(const job_test_t *test, bool *own_refusal);
 
 #endif

@@ -7,21 +7,26 @@
 #include "slurm/nodes.h"
 #include "slurm/request.h"
 
+extern bool allocation_mixes_threads(bitstr_t *nodes)
+{
+	bool threaded = false, unthreaded = false;
+
+	for_each_node(index, nodes) {
+		threaded |= (node_record_table_ptr[index]->tpc > 1);
+		unthreaded |= (node_record_table_ptr[index]->tpc == 1);
+	}
+	return threaded && unthreaded;
+}
+
 extern void allocation_recount_cpus(job_record_t *job)
 {
 	job_resources_t *resources = job->job_resrcs;
-	bool threaded = false, unthreaded = false;
 	int position = 0;
 
 	if (!resources || (resources->threads_per_core != 1) ||
 	    !(resources->cr_type & (CR_CORE | CR_SOCKET)) ||
-	    (job->details->core_spec != NO_VAL16))
-		return;
-	for_each_node(index, resources->node_bitmap) {
-		threaded |= (node_record_table_ptr[index]->tpc > 1);
-		unthreaded |= (node_record_table_ptr[index]->tpc == 1);
-	}
-	if (!threaded || !unthreaded)
+	    (job->details->core_spec != NO_VAL16) ||
+	    !allocation_mixes_threads(resources->node_bitmap))
 		return;
 
 	for_each_node(index, resources->node_bitmap)

@@ -19,6 +19,9 @@ typedef struct {
 	struct avail_share *shares;
 } allocation_t;
 
+/* Whether only some of the nodes have several threads to a core. */
+extern bool allocation_mixes_threads(bitstr_t *nodes);
+
 /*
  * With --threads-per-core=1 on whole nodes of which only some have threads,
  * cons_tres scales the CPU counts of the wrong ones. Count them again.
