@@ -42,6 +42,27 @@ class Case:
         return self._launch("cons_tres, --mem=1", self._stock,
                             self.job.with_tiny_memory())
 
+    def _stock_tiny_without(self, names: list[str]) -> Outcome:
+        if not names:
+            return self.stock_tiny
+        job = self.job.with_tiny_memory().excluding(names)
+        return self._launch(f"cons_tres, --mem=1, not on {','.join(names)}",
+                            self._stock, job)
+
+    @property
+    def stock_tiny_there(self) -> Outcome:
+        """The same, kept to the nodes that the job has here."""
+        return self._stock_tiny_without(
+            [node.name for node in self.cluster.nodes
+             if node.name not in self.here.held])
+
+    @property
+    def stock_tiny_on_large(self) -> Outcome:
+        """The same, kept off nodes too small for any part of the job."""
+        least = min(self.sharing.held.values())
+        return self._stock_tiny_without(
+            [node.name for node in self.cluster.nodes if node.usable < least])
+
     def describe(self) -> list[str]:
         return [*self.cluster.describe(), f"job: {self.job}",
                 *(f"{label}: {outcome}"

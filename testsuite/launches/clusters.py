@@ -19,6 +19,7 @@ NO_PAUSES: dict[str, int | str] = {
     "EpilogMsgTime": 0, "StateSaveLocation": "/run/state",
     "MinJobAge": 2, "MessageTimeout": 60}
 RESERVATION = "kept"
+MAIN_PARTITION = "main"
 WHOLE_PARTITION = "whole"
 
 
@@ -65,7 +66,7 @@ class DrawnCluster:
 
     def _partition_lines(self) -> list[str]:
         common = " ".join(["Nodes=ALL", *_pairs(self.partition)])
-        return [f"PartitionName=main Default=YES {common}",
+        return [f"PartitionName={MAIN_PARTITION} Default=YES {common}",
                 f"PartitionName={WHOLE_PARTITION} OverSubscribe=EXCLUSIVE "
                 f"{common}"]
 

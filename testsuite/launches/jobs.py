@@ -48,6 +48,12 @@ class DrawnJob:
     def sharing(self) -> "DrawnJob":
         return replace(self, whole="")
 
+    def excluding(self, names: list[str]) -> "DrawnJob":
+        own = [str(self.options["exclude"])] if "exclude" in self.options \
+            else []
+        return replace(self, options=self.options |
+                       {"exclude": ",".join(own + names)})
+
     def with_tiny_memory(self) -> "DrawnJob":
         update = self.update
         if update and UPDATED.get(update[0]) in MEMORY_OPTIONS:

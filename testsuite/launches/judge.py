@@ -93,6 +93,8 @@ def exclusive_costs_nothing(case: Case) -> Verdict | None:
             sum(sharing.tasks.values()) < int(options.get("ntasks", 0)):
         return None  # it ran only as Slurm ignored the update
     if here.works and short and not _is_short(options, sharing):
+        if refusals.whole_nodes_overfilled(case):
+            return Verdict(excuse="whole-nodes-fail-step")
         return Verdict("a task is short of memory")
     if here.works and (len(here.shares) <= len(sharing.shares) or
                        _is_short(options, sharing)):

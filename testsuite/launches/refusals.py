@@ -8,19 +8,37 @@ import re
 from collections.abc import Callable
 
 from .case import Case
+from .launcher import Outcome
 
 NEVER_FITS = re.compile("configuration is not available|BadConstraints")
 
 
 def whole_nodes_refused(case: Case) -> bool:
     """Slurm does not start the job on whole nodes, whatever its memory."""
-    return not case.here.started and not case.stock_tiny.started
+    return not case.here.started and not (
+        case.stock_tiny.started and
+        (case.stock.started or case.stock_tiny_on_large.started))
+
+
+def _step_fails(outcome: Outcome) -> bool:
+    return outcome.started and not outcome.works
 
 
 def whole_nodes_fail_step(case: Case) -> bool:
     """srun cannot lay out its tasks on whole nodes, whatever their memory."""
-    return (case.here.started and not case.here.works and
-            case.stock_tiny.started and not case.stock_tiny.works)
+    return _step_fails(case.here) and (
+        _step_fails(case.stock_tiny) or
+        (case.here == case.stock and _step_fails(case.stock_tiny_there)))
+
+
+def whole_nodes_overfilled(case: Case) -> bool:
+    """srun gives a whole node more tasks than it has CPUs for, whatever their
+    memory, and the job is just as under cons_tres."""
+    width = int(case.job.final_options().get("cpus-per-task", 1))
+    return (any(case.here.tasks.get(node.name, 0) * width > node.cpus
+                for node in case.cluster.nodes) and
+            case.here == case.stock and
+            case.here.tasks == case.stock_tiny_there.tasks)
 
 
 def whole_nodes_are_more(case: Case) -> bool:

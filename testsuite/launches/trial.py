@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from random import Random
 
-from harness import ClusterError, Site
+from harness import Cluster, ClusterError, Site
 
 from . import clusters, jobs, judge
 from .case import Case
@@ -24,6 +24,14 @@ def block(heading: str, lines: list[str]) -> str:
     return "\n    ".join([heading, *lines])
 
 
+def _use_each_partition(cluster: Cluster) -> None:
+    """Until a partition's first job, cons_tres counts a specialized core as in
+    use. Both clusters have to be past that, or their answers can differ."""
+    for name in (clusters.MAIN_PARTITION, clusters.WHOLE_PARTITION):
+        Launcher(cluster).launch(
+            jobs.DrawnJob("srun", "", {"partition": name, "mem": 1}))
+
+
 @contextmanager
 def launchers(drawn: clusters.DrawnCluster,
               select: str) -> Iterator[tuple[Launcher, Launcher]]:
@@ -31,6 +39,8 @@ def launchers(drawn: clusters.DrawnCluster,
     with ExitStack() as stack:
         tested, stock = (stack.enter_context(drawn.build(plugin))
                          for plugin in (select, "cons_tres"))
+        _use_each_partition(tested)
+        _use_each_partition(stock)
         if drawn.reserved:
             tested.run(drawn.reservation())
             stock.run(drawn.reservation())
