@@ -146,3 +146,42 @@ def test_same_answers(private, name):
         assert any(candidates for _, _, candidates in asked)
     elif "share" not in shape:
         assert any(not kept for kept, _, _ in asked)
+
+
+def test_waiting_job_is_not_charged_for_the_gpus_of_the_first_nodes(private):
+    """Slurm holds all GRES of the nodes that a job could get against limits."""
+    cluster = private(
+        [nodes("n[1-8]", extra=f"{cloud.NODE} Gres=gpu:4 Weight=9"),
+         nodes(f"n[9-{COUNT}]", extra=cloud.NODE)], tiers(),
+        {**cloud.SETTINGS, "AccountingStorageTRES": "gres/gpu"},
+        gres=["NodeName=n[1-8] Name=gpu File=gpu[0-3]"], accounting=True,
+        accounts=["add qos lo"])
+    cluster.sacctmgr("modify qos lo set MaxTRESPerJob=gres/gpu=1")
+    cloud.power_up(cluster, f"n[1-{COUNT}]")
+    cluster.start(f"-p lo -N{COUNT} {X} -t10")
+
+    job = cluster.submit(f"-p lo -q lo -N1 {X} -t10")
+    assert job.left_waiting()
+    assert job["Reason"] == "Resources"
+
+
+def test_candidate_on_closed_nodes_still_leaves_its_row(private):
+    """Without it, the other two jobs fit in one row and leave one empty."""
+    cluster = private(
+        [nodes("n[1-8]", 4000, 8, cloud.NODE),
+         nodes("n[9-10]", 8000, 8, cloud.NODE)],
+        tiers("OverSubscribe=FORCE:2"),
+        {**cloud.SETTINGS, **BY_QOS["settings"],
+         "SchedulerParameters": "cons_avail_check_shortlist"},
+        accounting=True, accounts=BY_QOS["accounts"])
+    cloud.power_up(cluster, "n[1-10]")
+    cluster.start("-p lo -q lo -w n[1-8] -n64 --mem=100 -t60")
+    cluster.start("-p lo -w n[1-9] -n9 --mem=3000 -t60")
+    cluster.start("-p lo -w n10 --mem=100 -t60")
+
+    # Twice, as forecasts are not compared across a tick of the clock.
+    for _ in range(2):
+        assert cluster.forecast("-p lo -q hi -N2 --ntasks-per-node=8 "
+                                "--mem=2000 -t10") == ["n9", "n10"]
+    assert "forecast from a shortlist" in cluster.log()
+    assert re.findall(r".*the shortlist gave.*", cluster.log()) == []

@@ -19,11 +19,15 @@ static int _spans_nodes(void *x, void *unused)
 	       gres->gres_per_task || job_spec_given(gres->ntasks_per_gres);
 }
 
-/* Slurm goes on to require the nodes that it got for a feature's count. */
+/*
+ * Slurm goes on to require the nodes that it got for a feature's count, and
+ * holds those that are powered down against max_powered_nodes.
+ */
 extern bool few_nodes_may_answer(const job_test_t *test)
 {
 	return (test->mode == SELECT_MODE_TEST_ONLY) && !test->is_probe &&
 	       !xstrchr(test->job->details->features_use, '*') &&
+	       !xstrcasestr(slurm_conf.slurmctld_params, "max_powered_nodes") &&
 	       (test->request->unit != AVAIL_PER_GPU);
 }
 
@@ -40,15 +44,29 @@ static bool _wants_like_shares(const job_test_t *test)
 		!list_find_first(job->gres_list_req, _spans_nodes, job));
 }
 
-/* Our own rules go by the size of the chosen nodes. */
+static const char *_gres(const node_record_t *node)
+{
+	return node->gres ? node->gres : node->config_ptr->gres;
+}
+
+/*
+ * Our own rules go by the size of the chosen nodes, and Slurm holds all their
+ * GRES against the limits of a job that takes them whole.
+ */
 static bool _any_node_serves(const job_test_t *test, node_record_t *first)
 {
-	if ((test->max_nodes == 1) && !test->request->whole_node &&
+	bool whole_node = test->request->whole_node;
+
+	if ((test->max_nodes == 1) && !whole_node &&
 	    (avail_rule(test->request) == AVAIL_RULE_CONS_TRES))
 		return true;
-	for_each_node(index, test->nodes)
-		if (!nodes_alike(node_record_table_ptr[index], first))
+	for_each_node(index, test->nodes) {
+		node_record_t *node = node_record_table_ptr[index];
+
+		if (!nodes_alike(node, first) ||
+		    (whole_node && xstrcmp(_gres(node), _gres(first))))
 			return false;
+	}
 	return true;
 }
 

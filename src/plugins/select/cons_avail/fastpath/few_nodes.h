@@ -3,9 +3,9 @@
  * Whether a job could ever run, asked about a few of the nodes.
  *
  * Slurm asks this at each submission and after each failed start, and of the
- * answer it uses only the number of nodes. Where any node that cons_tres admits
- * serves the job as well as another, a job that fits on some of the nodes fits
- * on the whole offer, and takes as many.
+ * answer it uses only the number of nodes, and the GRES of whole ones. Where
+ * any node that cons_tres admits serves the job as well as another, a job that
+ * fits on some of the nodes fits on the whole offer, and takes as many.
  */
 
 #ifndef CONS_AVAIL_FEW_NODES_H

@@ -40,10 +40,15 @@ static bool _trial_cannot_matter(const job_test_t *test)
 	       ((least_cpus * test->max_nodes) >= details->min_cpus);
 }
 
+extern bool node_need_goes_by_rows(const job_record_t *job)
+{
+	return !_takes_one_row(job) ||
+	       (slurm_conf.preempt_mode & PREEMPT_MODE_GANG);
+}
+
 static bool _takes_only_free_cores(const job_test_t *test)
 {
-	return _takes_one_row(test->job) &&
-	       !(slurm_conf.preempt_mode & PREEMPT_MODE_GANG) &&
+	return !node_need_goes_by_rows(test->job) &&
 	       (slurm_conf.select_type_param &
 		(CR_CPU | CR_CORE | CR_SOCKET)) &&
 	       (test->job->details->core_spec == NO_VAL16) &&

@@ -18,4 +18,7 @@ typedef struct {
 
 extern node_need_t node_need_read(const job_test_t *test);
 
+/* Whether cons_tres may try the job in each row, and not only on free cores. */
+extern bool node_need_goes_by_rows(const job_record_t *job);
+
 #endif

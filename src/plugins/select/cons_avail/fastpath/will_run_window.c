@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A forecast, on the nodes that can open within a window of time. */
 
+#include <stdlib.h>
+
+#include "fastpath/node_need.h"
 #include "fastpath/will_run_window.h"
 
 /* cons_tres's batches double from this. If not, we only guess worse. */
@@ -10,6 +13,7 @@
 typedef struct {
 	time_t end; /* no later than cons_tres takes it to be */
 	job_record_t *job;
+	bool must_overlap; /* the nodes on offer, once it ends in the window */
 } job_end_t;
 
 typedef struct {
@@ -17,6 +21,8 @@ typedef struct {
 	const job_test_t *test;
 	job_end_t *staying; /* the jobs that end after the window, unsorted */
 	uint32_t count;
+	uint32_t *candidate_ids; /* sorted */
+	uint32_t candidate_count;
 	time_t from; /* cons_tres starts without the jobs that end before */
 	time_t until; /* and removes none that ends after */
 	time_t base; /* of the batches */
@@ -24,55 +30,78 @@ typedef struct {
 	bool owns_topology; /* a job holds switches, and not just its nodes */
 } window_t;
 
+static int _compare_ids(const void *x, const void *y)
+{
+	uint32_t one = *(const uint32_t *) x, other = *(const uint32_t *) y;
+
+	return (one > other) - (one < other);
+}
+
+static int _note_candidate(void *job, void *arg)
+{
+	window_t *window = arg;
+
+	window->candidate_ids[window->candidate_count++] =
+		((job_record_t *) job)->job_id;
+	return 0;
+}
+
+static void _note_candidates(window_t *window, list_t *candidates)
+{
+	window->candidate_ids =
+		xcalloc(list_count(candidates) + 1, sizeof(uint32_t));
+	list_for_each(candidates, _note_candidate, window);
+	qsort(window->candidate_ids, window->candidate_count, sizeof(uint32_t),
+	      _compare_ids);
+}
+
+static bool _is_candidate(const window_t *window, const job_record_t *job)
+{
+	return window->candidate_count &&
+	       bsearch(&job->job_id, window->candidate_ids,
+		       window->candidate_count, sizeof(uint32_t), _compare_ids);
+}
+
 static int _note_job(void *x, void *arg)
 {
 	job_record_t *job = x;
 	window_t *window = arg;
+	bool is_candidate, must_overlap;
 	time_t end;
 
 	if ((!IS_JOB_RUNNING(job) && !IS_JOB_SUSPENDED(job)) ||
 	    !job->node_bitmap || !job->end_time)
 		return 0;
+	is_candidate = _is_candidate(window, job);
 	/* A component may be removed with its leader. */
-	end = job->het_job_id ? 0 : compat_earliest_end(job);
-	window->staying[window->count++] = (job_end_t){ end, job };
+	end = (is_candidate || job->het_job_id) ? 0 : compat_earliest_end(job);
+	/*
+	 * A job that goes before the first batch and is only on closed nodes
+	 * still bears on how the others are packed into rows.
+	 */
+	must_overlap = job->het_job_id ||
+		       (!is_candidate && (job->end_time >= window->from)) ||
+		       node_need_goes_by_rows(window->test->job);
+	window->staying[window->count++] =
+		(job_end_t){ end, job, must_overlap };
 	window->until = MAX(window->until, end);
 	window->owns_topology |= compat_whole_topology(job);
-	return 0;
-}
-
-static int _remove_candidate(void *job, void *open)
-{
-	open_nodes_remove_job(open, job);
 	return 0;
 }
 
 static void _extend(window_t *window, time_t end)
 {
 	for (uint32_t i = window->count; i--;) {
-		job_record_t *job = window->staying[i].job;
+		job_end_t each = window->staying[i];
 
-		if (window->staying[i].end > end)
+		if (each.end > end)
 			continue;
 		window->staying[i] = window->staying[--window->count];
-		open_nodes_remove_job(window->open, job);
-		if (job->het_job_id || (job->end_time >= window->from))
-			open_nodes_keep_one(window->open, job->node_bitmap);
+		open_nodes_remove_job(window->open, each.job);
+		if (each.must_overlap)
+			open_nodes_keep_one(window->open,
+					    each.job->node_bitmap);
 	}
-}
-
-static int _is_job(void *x, void *job)
-{
-	return x == job;
-}
-
-static bool _is_in_a_batch(const window_t *window, job_record_t *job)
-{
-	list_t *candidates = window->test->candidates;
-
-	return bit_overlap_any(job->node_bitmap,
-			       open_nodes_offered(window->open)) &&
-	       (!candidates || !list_find_first(candidates, _is_job, job));
 }
 
 /* The next end that cons_tres would take note of. */
@@ -84,7 +113,8 @@ static time_t _next_end(const window_t *window, time_t after)
 		const job_end_t *each = &window->staying[i];
 
 		if ((each->end > after) && (each->end < next) &&
-		    _is_in_a_batch(window, each->job))
+		    bit_overlap_any(each->job->node_bitmap,
+				    open_nodes_offered(window->open)))
 			next = each->end;
 	}
 	return next;
@@ -148,13 +178,14 @@ extern bool will_run_window_answer(open_nodes_t *open, const job_test_t *test,
 
 	window.staying = xmalloc_nz((list_count(job_list) + 1) *
 				    sizeof(*window.staying));
+	if (test->candidates)
+		_note_candidates(&window, test->candidates);
 	list_for_each(job_list, _note_job, &window);
 	if (span.until)
 		window.until = MIN(window.until, span.until);
-	if (test->candidates)
-		list_for_each(test->candidates, _remove_candidate, open);
 
 	answered = !window.owns_topology && _answer(&window, rc);
+	xfree(window.candidate_ids);
 	xfree(window.staying);
 	return answered;
 }
