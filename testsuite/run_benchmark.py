@@ -75,7 +75,7 @@ def parse_arguments() -> argparse.Namespace:
     elif parser.parse_args().live_memory:
         refuse("--live-memory", "plot")
         parser.set_defaults(nodes=[10000], jobs=1000, repeats=3,
-                            only=list(WORKLOADS))
+                            only=["fill", "shared", "submit", "backfill"])
     elif parser.parse_args().quick:
         parser.set_defaults(nodes=[4000], jobs=1000, repeats=1, only=QUICK)
     else:

@@ -73,7 +73,7 @@ static void _describe(job_desc_msg_t *job, char *line)
 	job->qos = qos;
 	job->partition = _next_word(&line);
 	if ((gres = _next_word(&line))) {
-		snprintf(tres, sizeof(tres), GRES_PREFIX "%s", gres);
+		(void) snprintf(tres, sizeof(tres), GRES_PREFIX "%s", gres);
 		job->tres_per_node = tres;
 	}
 	job->req_nodes = _next_word(&line);

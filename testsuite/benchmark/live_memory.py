@@ -9,12 +9,13 @@ from pathlib import Path
 from statistics import median
 
 from . import meters, rig
+from .layouts import CORES, MB_PER_CORE
 from .workloads import WORKLOADS
 
 OPTION = "cons_avail_live_memory"
 ONE_LOSS_IN = 100
 LOST_MB = 2000  # so little that each job goes where it would without it
-ROW = "{:<11}{:>6}{:>12}{:>12}{:>9}"
+ROW = "{:<17}{:>6}{:>12}{:>12}{:>9}"
 HEADING = ROW.format("workload", "nodes", "off", "on", "change")
 
 
@@ -34,7 +35,7 @@ class Result:
 def _publish(up: rig.Rig, names: str, lost_mb: int) -> None:
     extra = json.dumps({"savail": {
         "version": 1, "time": int(time.time()),
-        "mem_available_mb": rig.CORES * rig.MB_PER_CORE - lost_mb,
+        "mem_available_mb": CORES * MB_PER_CORE - lost_mb,
         "estimated": False, "short": bool(lost_mb), "lost_mb": lost_mb}})
     up.cluster.run(
         ["scontrol", "update", f"NodeName={names}", f"Extra={extra}"])
@@ -52,11 +53,13 @@ def compare(name: str, nodes: int, jobs: int, repeats: int, program: Path,
             meter: meters.Meter) -> Result:
     workload = WORKLOADS[name]
     result = Result(name, nodes, [], [])
-    turns = [([], result.off), ([OPTION], result.on)]
+    turns: list[tuple[list[str], list[float]]] = [
+        ([], result.off), ([OPTION], result.on)]
     for repeat in range(repeats):
         for parameters, costs in turns[::-1] if repeat % 2 else turns:
             with rig.bring_up("cons_avail", nodes, program, meter,
                               backfill=workload.backfill, qos=workload.qos,
+                              layout=workload.layout,
                               parameters=parameters) as up:
                 _prepare(up)
                 costs.append(

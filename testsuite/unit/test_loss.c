@@ -78,7 +78,8 @@ START_TEST(a_huge_or_deep_extra_is_no_reading)
 	static char extra[AVAIL_EXTRA_MAX_BYTES + 2];
 	bool found;
 
-	snprintf(extra, sizeof(extra), "%*s", AVAIL_EXTRA_MAX_BYTES, LOST(7));
+	(void) snprintf(extra, sizeof(extra), "%*s", AVAIL_EXTRA_MAX_BYTES,
+			LOST(7));
 	ck_assert_uint_eq(_loss(extra, &found), 7);
 	extra[AVAIL_EXTRA_MAX_BYTES] = ' ';
 	ck_assert_uint_eq(_loss(extra, &found), 0);
@@ -118,7 +119,7 @@ static void _damaged_trial(void)
 	free(exact);
 
 	/* A loss is the figure in the text, or else follows from "short". */
-	snprintf(figure, sizeof(figure), "%" PRIu64, mb);
+	(void) snprintf(figure, sizeof(figure), "%" PRIu64, mb);
 	require((mb <= USABLE) && (found || !mb));
 	require(!mb || strstr(text, figure) || !strstr(text, "\"lost_mb\""));
 }

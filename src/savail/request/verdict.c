@@ -298,7 +298,7 @@ struct verdict verdict_reach(const struct submission *submission)
 	if (!verdict.request.partition && !verdict.error)
 		die("Slurm accepts the request, but does not show its partition");
 	verdict.accepted = _is_accepted(&verdict);
-	if (verdict.outlook != OUTLOOK_NEVER)
+	if (verdict.request.partition && (verdict.outlook != OUTLOOK_NEVER))
 		_size(&verdict);
 	return verdict;
 }

@@ -14,7 +14,7 @@ static char *_compare(const char *subject, const char *running)
 	int length = (int) strspn(running, "0123456789.");
 	char *clause = NULL;
 
-	if (strncmp(built, running, length) || built[length])
+	if ((strncmp(built, running, length) != 0) || built[length])
 		clause = xstrdup_printf("%sbuilt for Slurm %s, not %.*s",
 					subject, built, length, running);
 	xfree(built);
