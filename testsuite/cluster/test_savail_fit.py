@@ -190,6 +190,21 @@ def test_a_heterogeneous_job_is_not_taken_for_its_first_part(cluster):
     assert "heterogeneous" in fit(cluster, "-n1 : -n99")["error"]
 
 
+@table("never, now", [
+    ("-N2 -C [a*1&b*1] --mem=2000", "-N2 -C [a*1&b*1] --mem=900"),
+    ("-N3 -C [a|b] --mem=900", "-N2 -C [a|b] --mem=900"),
+])
+def test_a_constraint_that_slurms_test_misreads(shared, never, now):
+    cluster = shared([nodes("n[1-2]", 2800, extra="Features=a"),
+                      nodes("n3", 1000, extra="Features=b")])
+    answer = fit(cluster, never)
+    assert (answer["accepted"], answer["starts"]) == (False, "never")
+    assert "Success" not in answer["summary"]
+    with pytest.raises(Refused):
+        cluster.submit(never)
+    assert fit(cluster, now)["starts"] == "now"
+
+
 def compare(cluster, options, tally):
     """Returns what differs from Slurm's own doing, if anything."""
     answer = fit(cluster, options)
@@ -201,8 +216,13 @@ def compare(cluster, options, tally):
                 answer.get("starts") == "later" and not answer["accepted"]):
             return f"{answer['summary']} But: {message}"
         return None
+    # Slurm's test passes over some constraints and limits, so the job has
+    # to show it.
+    if answer.get("accepted") is False:
+        with pytest.raises(Refused):
+            cluster.submit(options)
+        return None
     if answer.get("starts") != "now":
-        # Slurm's test passes over some limits, so the job has to show it.
         job = cluster.submit(options)
         return None if job.state() == "PENDING" and "starts" in answer and \
             answer["cause"] == "limit" else str(answer)

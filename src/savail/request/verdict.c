@@ -105,6 +105,16 @@ bool verdict_lacks_added_cpus(const struct verdict *verdict)
 		MAX(job_spec_given(desc->cpus_per_task), 1));
 }
 
+/* Slurm's test may not add those CPUs, and takes [a*2&b] and [a|b] for a|b. */
+static bool _refused_despite_test(const struct verdict *verdict)
+{
+	return verdict_lacks_added_cpus(verdict) ||
+	       (verdict->part_fit.constraint.part_count &&
+		verdict_nodes_too_small(verdict) &&
+		!cluster_hidden_nodes(verdict->cluster,
+				      verdict->request.partition));
+}
+
 bool verdict_jobs_hidden(const struct verdict *verdict)
 {
 	const slurm_conf_t *config = verdict->cluster->config;
@@ -169,7 +179,7 @@ static enum outlook _outlook(const struct verdict *verdict)
 			 verdict->limits.over_now)) ?
 			       OUTLOOK_LATER :
 			       OUTLOOK_NEVER;
-	if (verdict_lacks_added_cpus(verdict)) /* the test may not add them */
+	if (_refused_despite_test(verdict))
 		return OUTLOOK_NEVER;
 	if (verdict_nodes_too_small(verdict) &&
 	    xstrcmp(verdict->plan->part_name, verdict->request.partition->name))
@@ -202,7 +212,7 @@ static bool _is_barred(const struct limits *limits)
 static bool _is_accepted(const struct verdict *verdict)
 {
 	if (!verdict->error)
-		return !verdict_lacks_added_cpus(verdict);
+		return !_refused_despite_test(verdict);
 	if (!verdict->request.partition || verdict->limits.refused)
 		return false;
 	return _error_passes(verdict->error) || _waits_for_nodes(verdict) ||
