@@ -144,8 +144,14 @@ def test_same_answers(private, name):
         assert any(32 <= candidates < 64 for _, _, candidates in asked)
     elif "settings" in shape:
         assert any(candidates for _, _, candidates in asked)
-    elif "share" not in shape:
-        assert any(not kept for kept, _, _ in asked)
+
+
+def test_a_full_cluster_is_not_offered(private):
+    cluster = bring_up(private, None, topology="tree", alike=True)
+    cluster.start(f"-p lo -n{8 * COUNT} -t60")
+    assert cluster.submit("-p lo -n1 -t10").left_waiting()
+    assert ("0", str(COUNT), "0") in ASKED.findall(cluster.log())
+    assert "the shortlist gave" not in cluster.log()
 
 
 def test_waiting_job_is_not_charged_for_the_gpus_of_the_first_nodes(private):

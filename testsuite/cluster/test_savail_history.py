@@ -51,10 +51,13 @@ def savail(cluster, words, status=0, user=None):
 def wait_for_record(cluster, *jobs):
     """A short job's end can reach slurmdbd before its start does."""
     def ended():
-        rows = cluster.run(["sacct", "-nP", "-oEnd,AllocTRES", "-j",
-                            ",".join(job.id for job in jobs)]).stdout.split()
-        return len(rows) >= len(jobs) and all(
-            "cpu=" in row and "Unknown" not in row for row in rows)
+        return len(rows := sacct("-oEnd,AllocTRES")) >= len(jobs) and all(
+            "cpu=" in row and "Unknown" not in row for row in rows) and all(
+            sacct("-XoSubmitLine"))
+
+    def sacct(fields):
+        ids = ",".join(job.id for job in jobs)
+        return cluster.run(f"sacct -nP {fields} -j {ids}").stdout.splitlines()
 
     cluster.wait_for(ended, "accounting to have the end")
 

@@ -248,6 +248,8 @@ def test_same_backfill_plans(private):
             "-N2 -t400")]
         assert jobs[-1].left_waiting()
         check_forecasts_were_short(cluster)
-        return [job["SchedNodeList"] for job in jobs]
+        # A cycle clears each job's plan until it comes to that job.
+        return [cluster.wait_for(lambda: job.fields().get("SchedNodeList"))
+                for job in jobs]
 
     assert plans("bf_interval=1") == plans(f"bf_interval=1,{NO_SHORTLIST}")
