@@ -3,10 +3,13 @@
 
 import tarfile
 
+import pytest
+
 from builder import Builder, files_under
 from harness.site import Site
 
 
+@pytest.mark.long
 def test_distcheck_passes_and_the_tarball_is_complete(tmp_path):
     site = Site.load()
     builder = Builder(site, tmp_path)

@@ -9,7 +9,7 @@ import pytest
 from builder import PLUGIN, Builder, files_under, output_of, run
 from harness.site import Site
 
-pytestmark = pytest.mark.xdist_group("install")
+pytestmark = [pytest.mark.long, pytest.mark.xdist_group("install")]
 
 
 def snapshot(folder):

@@ -20,6 +20,7 @@ FILES = {"/usr/bin/savail", HEALTH_CHECK,
          "/usr/share/man/man1/savail.1", "/usr/share/man/man8/cons_avail.8"}
 
 pytestmark = [
+    pytest.mark.long,
     pytest.mark.xdist_group("packages"),
     pytest.mark.skipif(
         run("dpkg", "--search", SITE.slurm_plugin_dir).returncode != 0

@@ -135,7 +135,7 @@ def test_same_answers(private, name):
     play(cluster, dice, shape.get("gpus"))
 
     log = cluster.log()
-    assert re.findall(r".*the shortlist gave.*", log) == []
+    assert re.findall(r"the shortlist gave.*", log) == []
     asked = [tuple(map(int, each)) for each in ASKED.findall(log)]
     assert sum(0 < kept < offered / 2 for kept, offered, _ in asked) >= 10
     assert "forecast from a shortlist" in log
@@ -190,4 +190,4 @@ def test_candidate_on_closed_nodes_still_leaves_its_row(private):
         assert cluster.forecast("-p lo -q hi -N2 --ntasks-per-node=8 "
                                 "--mem=2000 -t10") == ["n9", "n10"]
     assert "forecast from a shortlist" in cluster.log()
-    assert re.findall(r".*the shortlist gave.*", cluster.log()) == []
+    assert re.findall(r"the shortlist gave.*", cluster.log()) == []

@@ -10,6 +10,7 @@ from launches import trial
 CLUSTERS = [f"1:{number}" for number in range(8)]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("cluster", CLUSTERS)
 def test_no_launch_breaks_a_promise(cluster):
     result = trial.play("cons_avail", 40, cluster)

@@ -166,6 +166,7 @@ def play(private, seed, select, base, count, hardware, kinds, suspend=False,
     return events, chosen_by_us(cluster)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", CASES)
 def test_same_placements(private, name):
     case = CASES[name]

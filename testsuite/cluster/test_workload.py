@@ -12,6 +12,7 @@ SEED = 1
 RACKS = 2
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("setting", layout.SETTINGS)
 def test_no_promise_is_broken(private, setting):
     runner = Runner(private(**layout.describe(setting, RACKS)), SEED)

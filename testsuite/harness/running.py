@@ -82,14 +82,15 @@ class Running(Description):
                  what: str = "a condition", timeout: float | None = None) -> T:
         """Return the condition's first true value."""
         deadline = time.monotonic() + (timeout or self.timeout)
-        pause = 0.01
+        pause, asked = 0.01, time.monotonic()
         while not (value := condition()):
             self._check_daemons()
-            if time.monotonic() > deadline:
+            if (now := time.monotonic()) > deadline:
                 raise ClusterError(f"gave up waiting for {what}\n"
                                    f"{self.report()}")
-            time.sleep(pause)
-            pause = min(pause * 1.5, 0.2)
+            # On a busy machine, asking would take the CPU from the daemons.
+            time.sleep(max(pause, min(2 * (now - asked), 0.4)))
+            pause, asked = min(pause * 1.5, 0.2), time.monotonic()
         return value
 
     def wait_for_port(self, port: int) -> None:
