@@ -140,10 +140,18 @@ def test_same_answers(private, name):
     assert sum(0 < kept < offered / 2 for kept, offered, _ in asked) >= 10
     assert "forecast from a shortlist" in log
     assert ("is tried on the first" in log) == (name != "whole-nodes")
-    if name == "tiers":  # of well over 100
-        assert any(32 <= candidates < 64 for _, _, candidates in asked)
-    elif "settings" in shape:
+    if "settings" in shape:
         assert any(candidates for _, _, candidates in asked)
+
+
+def test_few_of_many_candidates_are_offered(private):
+    cluster = bring_up(private, None, "tree", alike=True, settings=BY_TIER)
+    cluster.submit(f"-p lo -N1 -n4 -t60 --array=1-{2 * COUNT}")
+    cluster.wait_for(lambda: not cluster.run("squeue -h -t PD").stdout)
+    cluster.start("-p hi -N2 -n12 -t10")
+    assert any(32 <= int(candidates) < 64
+               for _, _, candidates in ASKED.findall(cluster.log()))
+    assert "the shortlist gave" not in cluster.log()
 
 
 def test_a_full_cluster_is_not_offered(private):

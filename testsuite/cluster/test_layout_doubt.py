@@ -137,8 +137,8 @@ def test_an_update_leaves_the_memory_that_srun_needs(shared, select, expect,
 def test_planes_keep_to_the_tasks_that_a_capped_node_can_hold(shared):
     cluster = shared([nodes("n[1-3]", 3500, 6)], settings={
         "SchedulerParameters": "cons_avail_memory=capped"})
-    salloc = cluster.run(f"salloc -N3 --ntasks-per-node=5 -m plane=3 {X} "
-                         f"--mem-per-cpu=700 srun {WHERE}")
+    salloc = cluster.run(f"salloc -N3 -n15 --ntasks-per-node=5 -m plane=3 "
+                         f"{X} --mem-per-cpu=700 srun {WHERE}")
     assert Counter(salloc.stdout.split()) == {"n1": 5, "n2": 5, "n3": 5}
 
 
@@ -155,10 +155,14 @@ def test_a_capped_node_leaves_srun_the_cores_for_its_tasks(shared, select,
     cluster = shared([nodes("n1", 4000, 5),
                       nodes("n2", 16000, 6, "ThreadsPerCore=2")],
                      select=select)
-    salloc = cluster.run(f"salloc -N1-2 -c3 {X} --mem-per-cpu=900 "
-                         f"srun --immediate -c3 {WHERE}")
-    assert Counter(salloc.stdout.split()) == expect({"n2": 4},
-                                                    {"n1": 1, "n2": 3})
+    salloc = cluster.run(
+        f"salloc --immediate -N1-2 -c3 {X} --mem-per-cpu=900 "
+        f"srun --immediate -c3 {WHERE}", check=False)
+    tasks = Counter(salloc.stdout.split())
+    if versions.srun_inherits_cpus_per_task(cluster.site.version):
+        assert tasks == expect({}, {"n1": 1, "n2": 4})  # {}: it never starts
+    else:
+        assert tasks == expect({"n2": 4}, {"n1": 1, "n2": 3})
 
 
 def test_tasks_that_an_update_leaves_to_srun_have_their_memory(shared):
@@ -177,9 +181,10 @@ def test_a_job_that_sizing_cannot_place_runs_as_under_cons_tres(shared):
             f"-H -N2 -n5 {X} --mem-per-cpu=100", f"srun -c1 {WHERE}")
         job.update("CPUsPerTask=2")
         job.control("release")
-        return placed(job).total(), job.memory()
+        return job.left_waiting() or (placed(job).total(), job.memory())
 
-    assert run("cons_avail") == run("cons_tres") == (5, [400, 400])
+    waits = versions.update_of_c_raises_cpus(Site.load().version)
+    assert run("cons_avail") == run("cons_tres") == (waits or (5, [400, 400]))
 
 
 def test_a_default_is_not_charged_for_miscounted_threads(shared, select,

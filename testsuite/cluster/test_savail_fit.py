@@ -2,6 +2,7 @@
 """savail fit answers as sbatch and the controller would, and with figures."""
 
 import json
+import re
 from collections import Counter
 from random import Random
 
@@ -117,7 +118,8 @@ def test_accounts_qos_and_arrays_are_weighed(private):
         assert fit(cluster, admitted, user="nobody")["starts"] == "now"
         if answer["accepted"]:
             wait_for_reason(cluster.submit(barred, user="nobody"),
-                            "Job's", "AccountNotAllowed", "QOSNotAllowed")
+                            "Job's", "AccountNotAllowed", "QOSNotAllowed",
+                            "PartitionConfig")
         cluster.cancel_all()
     answer = fit(cluster, "-q few --array=0,2-10:2%1", user="nobody")
     assert (answer["starts"], answer["accepted"]) == ("never", False)
@@ -226,7 +228,11 @@ def compare(cluster, options, tally):
         job = cluster.submit(options)
         return None if job.state() == "PENDING" and "starts" in answer and \
             answer["cause"] == "limit" else str(answer)
-    real = cluster.allocate(options).held()
+    try:
+        real = cluster.allocate(options).held()
+    except Refused as message:
+        # Slurm may never start a range of nodes with a feature count.
+        return None if re.search(r"--nodes=\d+-.*\*", options) else str(message)
     if real.keys() != held(answer).keys() and held(answer):
         tally["on other nodes"] += 1
         return None

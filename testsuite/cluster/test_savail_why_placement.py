@@ -45,7 +45,7 @@ def test_topology_is_no_doubt_for_one_node(shared):
     cluster, _ = tree(shared, LEAVES)
     head = refused(cluster, "-N2 -n8 -w n[1-2]")
     job = cluster.submit("-w n2 -n2 -t 60")
-    cluster.wait_for(lambda: job["Reason"] == "Priority")
+    cluster.wait_for(lambda: job["Reason"] != "None")
     report, _ = why(job)
     assert (report["cause"], report["ahead"]["id"]) == ("priority", head.id)
     assert "Without backfill" in report["summary"]
