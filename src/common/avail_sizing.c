@@ -342,12 +342,16 @@ static bool _srun_may_overfill(const struct avail_request *request,
 static uint32_t _cpus_to_announce(const struct avail_request *request,
 				  const struct avail_share *share, size_t count)
 {
+	/* Told of fewer CPUs, a step that has its GPUs would wait for ever. */
+	if (request->srun_packs_by_gpus)
+		return share->cpus;
 	if (!_srun_may_overfill(request, share) || request->overcommit ||
 	    (count == 1) || _overflows_nodes(request, count) ||
 	    (avail_rule(request) == AVAIL_RULE_NODE))
 		return share->cpus;
-	return _limited(share->cpus,
-			request->tasks_per_node * _cpus_per_task(request));
+	return _limited(share->cpus, avail_max(request->tasks_per_node,
+					       request->max_tasks_per_node) *
+					     _cpus_per_task(request));
 }
 
 /* The CPUs that srun may count for a task: with --ntasks-per-core, cores. */
@@ -448,6 +452,9 @@ static uint64_t _most_tasks_in_doubt(const struct avail_request *request,
 		return 0;
 	if (_overflows_nodes(request, count))
 		return tasks;
+	if (request->srun_packs_by_gpus && request->max_tasks_per_node)
+		return avail_max(tasks,
+				 avail_mul(request->tasks_per_node, count));
 	if (_may_fill_each_node(request))
 		return request->max_tasks_per_node;
 	if (!by_cores && !request->srun_lacks_cpus_per_task)

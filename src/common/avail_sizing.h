@@ -53,6 +53,7 @@ struct avail_request {
 	uint64_t gpus_per_task;
 	uint64_t gpus_per_job; /* counts only if the other two are not given */
 	uint32_t cpus_per_gpu;
+	bool srun_packs_by_gpus; /* whatever --ntasks-per-node says */
 };
 
 enum avail_rule {

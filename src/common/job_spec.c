@@ -251,6 +251,10 @@ static void _read_strides(const struct job_spec *job,
 		own = AVAIL_STRIDE_PACK;
 
 	request->launched_stride = own;
+	request->srun_packs_by_gpus =
+		(own == AVAIL_STRIDE_PACK) && job->gpus.per_job &&
+		!job->gpus.per_node && !job->gpus.per_task &&
+		release_narrows_steps_by_gpus(site->release);
 	request->announced_stride =
 		(job->batch_flag &&
 		 release_announces_block_layout(site->release)) ?

@@ -64,6 +64,12 @@ static inline bool release_announces_most_per_node(uint32_t release,
 	return !release_since(release, 23, batch_flag ? 2 : 11);
 }
 
+/* Whether a step with --gpus keeps to the first nodes that have so many. */
+static inline bool release_narrows_steps_by_gpus(uint32_t release)
+{
+	return release_since(release, 23, 2);
+}
+
 /* Whether srun inherits the job's --cpus-per-task. */
 static inline bool release_passes_on_cpus_per_task(uint32_t release)
 {

@@ -12,6 +12,7 @@ from support import REFUSED, X, holds, nodes, table, unless_refused
 from harness import Site, versions
 
 WHERE = "printenv SLURMD_NODENAME"
+PACKING = {"SelectTypeParameters": "CR_Core_Memory,CR_Pack_Nodes"}
 EIGHTS = [nodes("n[1-2]", 8000, 8)]
 THREADED = [nodes("n1", 8000, 6), nodes("n2", 8000, 2, "ThreadsPerCore=2")]
 
@@ -142,9 +143,27 @@ def test_planes_keep_to_the_tasks_that_a_capped_node_can_hold(shared):
     assert Counter(salloc.stdout.split()) == {"n1": 5, "n2": 5, "n3": 5}
 
 
+@pytest.mark.parametrize("per_cpu", [100, 4000])
+def test_a_packing_srun_keeps_to_a_maximum_for_each_node(shared, per_cpu):
+    job = shared(EIGHTS, settings=PACKING).submit(
+        f"-n3 --ntasks-per-node=2 {X} --mem-per-cpu={per_cpu}",
+        f"srun {WHERE} 2>/dev/null")  # it warns of --ntasks-per-node
+    assert placed(job) == {"n1": 2, "n2": 1}
+
+
+def test_a_packing_srun_with_a_total_of_gpus_runs(shared, select):
+    cluster = shared([nodes("n[1-2]", 8000, 8, "Gres=gpu:4")], select=select,
+                     settings=PACKING, gres=gpus(["n1", "n2"], 4))
+    job = cluster.submit(
+        f"-N2 --ntasks-per-node=1 --gpus=2 {X} --mem-per-cpu=100",
+        f"srun --immediate {WHERE} 2>/dev/null")
+    tasks, held = placed(job), job.held()
+    assert tasks.total() == 2
+    assert all(held[node] >= 100 * count for node, count in tasks.items())
+
+
 def test_a_packing_srun_without_the_jobs_c_keeps_to_the_memory(shared):
-    cluster = shared(EIGHTS, settings={
-        "SelectTypeParameters": "CR_Core_Memory,CR_Pack_Nodes"})
+    cluster = shared(EIGHTS, settings=PACKING)
     salloc = cluster.run(f"salloc -N2 -n3 -c2 {X} --mem-per-cpu=2000 "
                          f"srun {WHERE}")
     assert Counter(salloc.stdout.split()) == {"n1": 2, "n2": 1}

@@ -92,6 +92,8 @@ def exclusive_costs_nothing(case: Case) -> Verdict | None:
     if case.job.update and \
             sum(sharing.tasks.values()) < int(options.get("ntasks", 0)):
         return None  # it ran only as Slurm ignored the update
+    if len(sharing.shares) % int(options.get("segment", 1)):
+        return None  # it ran only as Slurm broke up a segment
     if here.works and short and not _is_short(options, sharing):
         if refusals.whole_nodes_overfilled(case):
             return Verdict(excuse="whole-nodes-fail-step")

@@ -41,6 +41,21 @@ def whole_nodes_overfilled(case: Case) -> bool:
             case.here.tasks == case.stock_tiny_there.tasks)
 
 
+def packs_by_gpus(case: Case) -> bool:
+    """A packing srun keeps to the first whole nodes that have its --gpus,
+    whatever their memory, and those lack what its tasks need."""
+    options = case.job.final_options()
+    if "gpus" not in options or case.cluster.version < (23, 2) or \
+            not _step_fails(case.here) or case.stock.started:
+        return False
+    used = case.stock_tiny_there.tasks
+    needed = (int(options.get("mem-per-gpu", 0)) * int(options["gpus"]) or
+              int(options.get("mem-per-cpu", 0)) * sum(used.values()) *
+              int(options.get("cpus-per-task", 1)))
+    return 0 < len(used) < len(case.here.shares) and needed > sum(
+        node.usable for node in case.cluster.nodes if node.name in used)
+
+
 def whole_nodes_are_more(case: Case) -> bool:
     """Slurm picks this many whole nodes, whatever the job's memory."""
     return (case.here.works and len(case.sharing.shares) <
@@ -84,6 +99,7 @@ REFUSALS: dict[str, Callable[[Case], bool]] = {
     "capped-waits": capped_waits,
     "whole-nodes-refused": whole_nodes_refused,
     "whole-nodes-fail-step": whole_nodes_fail_step,
+    "packs-by-gpus": packs_by_gpus,
     "whole-nodes-are-more": whole_nodes_are_more,
 }
 

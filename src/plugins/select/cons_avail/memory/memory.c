@@ -109,6 +109,16 @@ static bool _cons_tres_places(const job_test_t *test, bitstr_t *offered)
 	       !overalloc_find_node(test->job);
 }
 
+/* After an update. cons_tres may then settle on a node of too few CPUs. */
+static bool _understates_cpus(const job_test_t *test)
+{
+	const struct avail_request *request = test->request;
+
+	return !request->overcommit &&
+	       (test->job->details->min_cpus <
+		avail_mul(request->task_total, request->cpus_per_task));
+}
+
 /*
  * A job that our sizing could never place still runs where cons_tres would run
  * it. One that it could place waits for those nodes, where its tasks do fit.
@@ -120,10 +130,11 @@ static int _test_whole_node(const job_test_t *test)
 	bool own_refusal = false;
 	int rc = _test_sized(test, &own_refusal);
 
-	if (rc && own_refusal && !max_mem_binds(test)) {
+	if (rc && (own_refusal || _understates_cpus(test)) &&
+	    !max_mem_binds(test)) {
 		/* The second question drops the answer to the first. */
 		if (_cons_tres_places(test, offered) &&
-		    !_ever_fits_sized(test) &&
+		    (!own_refusal || !_ever_fits_sized(test)) &&
 		    _cons_tres_places(test, offered)) {
 			rc = SLURM_SUCCESS;
 		} else {
