@@ -101,3 +101,17 @@ def test_a_sized_job_still_has_its_node_alone(shared):
     job = cluster.allocate(f"-n1 {X} --mem-per-cpu=100")
     assert job.shares()[0].cpu_ids == "0-15"
     assert cluster.submit("-n1 --mem=100").left_waiting()
+
+
+def test_backfill_plans_each_sized_job_behind_another(private):
+    """From 24.11, cons_tres answers "now" when asked about a later time."""
+    cluster = private([nodes("n1")])
+    cluster.start("--mem=2000 -t 30")
+    jobs = [cluster.submit(f"-n1 {X} --mem-per-cpu=2500 -t 30")
+            for _ in range(3)]
+
+    def planned():
+        starts = [job["StartTime"] for job in jobs]
+        return "Unknown" not in starts and starts == sorted(set(starts))
+
+    cluster.wait_for(planned, "a plan for each job, in turn")

@@ -38,8 +38,11 @@ extern int job_test_refuse(const job_test_t *test)
 
 extern bool job_test_starts_now(const job_test_t *test)
 {
+	/* cons_tres also says "now" for the start of a span in the future. */
 	if (test->mode == SELECT_MODE_WILL_RUN)
-		return test->job->start_time <= time(NULL);
+		return MAX(test->job->start_time,
+			   compat_forecast_span(&test->tail).from) <=
+		       time(NULL);
 	return test->mode == SELECT_MODE_RUN_NOW;
 }
 
