@@ -4,6 +4,7 @@
 import re
 import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from harness import Cluster, ClusterError, parse
@@ -72,6 +73,14 @@ class Launcher:
         self._record = cluster.work / "record"
         self._output = cluster.work / "output"
 
+    def crashes_on(self, job: DrawnJob) -> bool:
+        """Whether the controller is dead once it has been given the job."""
+        controller = self.cluster.daemons["slurmctld"]
+        if controller.returncode is None:
+            with suppress(ClusterError):
+                self.launch(job)
+        return controller.returncode is not None
+
     def launch(self, job: DrawnJob) -> Outcome:
         self.launches += 1
         self._record.write_text("")
@@ -92,9 +101,12 @@ class Launcher:
         return [self._script, str(self._record), *job.step.split()]
 
     def _run_and_drain(self, command: list[str]) -> tuple[str, bool]:
-        process = self.cluster.run(
+        process = self.cluster.spawn(
             ["sh", "-c", f'"$@" 2>&1; status=$?; {DRAIN}; exit $status', "sh",
-             *command], check=False)
+             *command])
+        # Not run(), as srun tries for minutes to reach a dead controller.
+        self.cluster.wait_for(lambda: process.returncode is not None,
+                              " ".join(command))
         return process.stdout, process.returncode == 0
 
     def _salloc(self, job: DrawnJob, command: list[str]) -> Outcome:

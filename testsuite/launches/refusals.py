@@ -84,6 +84,15 @@ def max_mem_per_node(case: Case) -> bool:
             not case.here.started and not case.stock.started)
 
 
+def limit_by_first_node(case: Case) -> bool:
+    """With memory by the GPU and no default, Slurm holds all the memory of
+    the partition's first node against MaxMemPerCPU at an update."""
+    return (case.cluster.setting("MaxMemPerCPU") is not None and
+            "mem-per-gpu" in case.job.options and
+            all(each.message.startswith("update: Requested partition")
+                for each in (case.here, case.stock)))
+
+
 def capped_waits(case: Case) -> bool:
     """Under capped a job is left to cons_tres, which keeps it for larger
     nodes that are reserved at present."""
@@ -96,6 +105,7 @@ def capped_waits(case: Case) -> bool:
 REFUSALS: dict[str, Callable[[Case], bool]] = {
     "max-mem-per-node": max_mem_per_node,
     "max-cpus-per-node": max_cpus_per_node,
+    "limit-by-first-node": limit_by_first_node,
     "capped-waits": capped_waits,
     "whole-nodes-refused": whole_nodes_refused,
     "whole-nodes-fail-step": whole_nodes_fail_step,

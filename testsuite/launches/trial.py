@@ -20,6 +20,10 @@ class Result:
     failures: list[str] = field(default_factory=list)
 
 
+class CrashesConsTres(Exception):
+    """The job takes the controller down without this plugin too."""
+
+
 def block(heading: str, lines: list[str]) -> str:
     return "\n    ".join([heading, *lines])
 
@@ -81,8 +85,15 @@ def play(select: str, launches: int, cluster_name: str) -> Result:
                 name = f"{cluster_name}:{result.tally['jobs']}"
                 case = Case(drawn, jobs.draw(Random(name), drawn), *pair)
                 described = case.describe
-                apply_checks(case, name, result)
+                try:
+                    apply_checks(case, name, result)
+                except ClusterError as error:
+                    if pair[1].crashes_on(case.job):
+                        raise CrashesConsTres from error
+                    raise
                 result.tally["launches"] = sum(one.launches for one in pair)
+    except CrashesConsTres:
+        result.tally[f"cluster ended: job {name} crashes cons_tres too"] += 1
     except ClusterError as error:
         result.tally["cluster FAILED"] += 1
         result.failures.append(block(
