@@ -37,9 +37,7 @@ def start_work(cluster):
 def test_a_jobs_memory_is_its_own_until_it_ends(private):
     cluster = with_own_shm(private([nodes("n1", 1000)], cgroups=True))
     # As a container, the node is spared what the rest of the machine does.
-    cluster.run(["sh", "-c", """
-        cd /sys/fs/cgroup; file=memory/memory.limit_in_bytes
-        [ -e $file ] || file=memory.max; echo 1100M >$file"""])
+    cluster.limit_memory(1100)
 
     def measure():
         return probe(cluster, "--tolerance=0")

@@ -37,6 +37,7 @@ ACCOUNTING: Settings = {
 CGROUPS: Settings = {
     "ProctrackType": "proctrack/cgroup",
     "TaskPlugin": "task/cgroup",
+    "MessageTimeout": 60,  # scripts/cgroup-v2 emulates the processor
 }
 CLOUD: Settings = {
     "ResumeProgram": "/bin/true",

@@ -7,13 +7,14 @@ import shutil
 import signal
 from typing import Self
 
-from . import accounting, config
+from . import accounting, cgroups, config
 from .errors import ClusterError
 from .running import Running
 from .sandbox import BACKUP_HOSTNAME, SYSTEM_PATH, Sandbox
 
 MISCOUNT_ERROR = re.compile(
-    r".*(?:overallocated|under-?allocated|job overflow|mis-count).*")
+    r"^.*(?:overallocated|under-?allocated|job overflow|mis-count).*",
+    re.MULTILINE)
 CONTROLLER_PORT = 6817
 
 
@@ -110,7 +111,13 @@ class Daemons(Running):
 
     def start_nodes(self) -> None:
         for name in config.slurmd_names(self.nodes):
-            self.start_daemon(f"slurmd {name}", ["slurmd", "-D", "-N", name])
+            prefix = cgroups.slurmd_prefix(name) if self.cgroups else []
+            self.start_daemon(f"slurmd {name}",
+                              [*prefix, "slurmd", "-D", "-N", name])
+
+    def limit_memory(self, mb: int) -> None:
+        """Limit a cluster with `cgroups` set, as a container is limited."""
+        cgroups.limit_memory(self._sandbox.cgroups, mb)
 
     def wait_for_nodes(self) -> None:
         def registered() -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import config, parse, versions
+from . import cgroups, config, parse, versions
 from .site import Site
 
 ONE_PARTITION = ("PartitionName=main Nodes=ALL Default=YES",)
@@ -60,8 +60,8 @@ class Description:
         if (plugin := self.plugin or self.site.plugin).exists():
             shutil.copy(plugin, self.plugin_file)
         self.write("cgroup.conf", config.key_lines({
-            "CgroupPlugin": versions.cgroup_plugin(self.site.version,
-                                                   self.cgroups),
+            "CgroupPlugin": cgroups.PLUGIN if self.cgroups
+            else versions.no_cgroup_plugin(self.site.version),
             "ConstrainRAMSpace": "yes" if self.cgroups else "no",
             "ConstrainSwapSpace": "yes" if self.cgroups else "no"}))
         if self.gres:

@@ -18,8 +18,9 @@ SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
 NAMESPACES = ["--net", "--mount", "--uts", "--ipc", "--pid", "--cgroup"]
 
 # In these scripts, cgroup/ has a link to each of the sandbox's own cgroups.
-JOIN_CGROUPS = """
+JOIN_CGROUPS = f"""
 for group in "$0"/cgroup/*/; do
+    [ ! -d "$group/{cgroups.LEAF}" ] || group=$group/{cgroups.LEAF}
     [ ! -d "$group" ] || echo $$ >"$group/cgroup.procs" || exit
 done
 exec "$@"
@@ -49,7 +50,13 @@ mount --mkdir -t tmpfs -o mode=755 cgroup /run/cgroup
 for group in cgroup/*; do
     [ ! -d "$group" ] || mount --mkdir --bind "$group" "/run/$group"
 done
-mount --rbind /run/cgroup /sys/fs/cgroup
+view=/run/cgroup/{cgroups.V2_HIERARCHY}
+if [ -d $view ]; then
+    umount --lazy /sys/fs/cgroup  # slurmd checks the first mount that is there
+else
+    view=/run/cgroup
+fi
+mount --rbind $view /sys/fs/cgroup
 echo ready
 cat
 set +e
@@ -96,6 +103,9 @@ class Sandbox:
             raise Unavailable(f"cannot make private namespaces: {greeting}")
         [unshare] = children(self._janitor.pid)
         [self._init] = children(unshare)
+        self.cgroups = groups
+        if cgroups.V2_HIERARCHY in groups:
+            cgroups.delegate(groups[cgroups.V2_HIERARCHY])
 
     def enter(self, user: str | None = None) -> list[str]:
         """The words that make a command run inside."""

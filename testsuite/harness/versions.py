@@ -4,9 +4,9 @@
 Version = tuple[int, ...]
 
 
-def cgroup_plugin(version: Version, wanted: bool) -> str:
+def no_cgroup_plugin(version: Version) -> str:
     """Before 24.05 it cannot be disabled, but v1 is idle until it is used."""
-    return "cgroup/v1" if wanted or version < (24, 5) else "disabled"
+    return "cgroup/v1" if version < (24, 5) else "disabled"
 
 
 def allocated_tres_field(version: Version) -> str:
@@ -30,6 +30,11 @@ def keeps_arbitrary_node_list(version: Version) -> bool:
 
 
 def srun_inherits_cpus_per_task(version: Version) -> bool:
+    return version >= (23, 11)
+
+
+def update_of_c_raises_cpus(version: Version) -> bool:
+    """After scontrol update CPUsPerTask=, every task needs its CPUs."""
     return version >= (23, 11)
 
 
