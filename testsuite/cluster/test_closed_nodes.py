@@ -163,7 +163,7 @@ def test_a_full_cluster_is_not_offered(private):
 
 
 def test_waiting_job_is_not_charged_for_the_gpus_of_the_first_nodes(private):
-    """Slurm holds all GRES of the nodes that a job could get against limits."""
+    """Slurm holds against limits all GRES of the nodes that it could get."""
     cluster = private(
         [nodes("n[1-8]", extra=f"{cloud.NODE} Gres=gpu:4 Weight=9"),
          nodes(f"n[9-{COUNT}]", extra=cloud.NODE)], tiers(),

@@ -232,7 +232,8 @@ def compare(cluster, options, tally):
         real = cluster.allocate(options).held()
     except Refused as message:
         # Slurm may never start a range of nodes with a feature count.
-        return None if re.search(r"--nodes=\d+-.*\*", options) else str(message)
+        excused = re.search(r"--nodes=\d+-.*\*", options)
+        return None if excused else str(message)
     if real.keys() != held(answer).keys() and held(answer):
         tally["on other nodes"] += 1
         return None

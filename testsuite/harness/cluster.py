@@ -45,7 +45,9 @@ class Cluster(Daemons):
             print("#!/bin/bash", script, sep="\n", file=file, flush=True)
             sbatch = self.request(
                 f"sbatch --parsable -o %j.out {options} {file.name}", user)
-        return self.job(sbatch.stdout.strip())
+        job_id = sbatch.stdout.strip()
+        self._outputs[job_id] = self.work / f"{job_id}.out"
+        return self.job(job_id)
 
     def start(self, options: str, script: str = "exec sleep 3600", *,
               user: str | None = None) -> Job:

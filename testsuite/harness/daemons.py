@@ -5,6 +5,9 @@ import os
 import re
 import shutil
 import signal
+import time
+from contextlib import suppress
+from pathlib import Path
 from typing import Self
 
 from . import accounting, cgroups, config
@@ -25,6 +28,7 @@ class Daemons(Running):
         self.work = self._sandbox.work  # where commands and jobs run
         self.daemons = {}
         self._log_checked = 0
+        self._outputs: dict[str, Path] = {}  # by the id of each batch job
         self.env = {
             "PATH": f"{self.folder}/bin:{self.site.bindir}:"
                     f"{self.site.sbindir}:{SYSTEM_PATH}",
@@ -81,6 +85,7 @@ class Daemons(Running):
              str(self.site.sbindir / "slurmctld"), "-D",
              *self.controller_options], self.controller_env)
         self.wait_for_port(CONTROLLER_PORT)
+        self._configured_at = int(time.time())
 
     def start_backup(self) -> None:
         """Start the second controller of a cluster with `backup` set."""
@@ -131,6 +136,7 @@ class Daemons(Running):
     def stop(self, *, kill: bool = False, everything: bool = False) -> None:
         """Stop slurmctld, or every slurmd too; `kill` uses SIGKILL."""
         self.check_health()
+        self._wait_for_launches()
         how = signal.SIGKILL if kill else signal.SIGTERM
         self.stop_all("slurmctld", how)
         if everything:
@@ -166,9 +172,25 @@ class Daemons(Running):
 
     def reconfigure(self, settings: config.Settings | None = None) -> None:
         """Also applies any change to `nodes` or `partitions`."""
+        self._wait_for_launches()
+        # Slurm notices new settings by the second in which it read them.
+        self.wait_for(lambda: int(time.time()) > self._configured_at)
         self.configure(settings)
         self.run("scontrol reconfigure")
         self.wait_for_nodes()
+        self._configured_at = int(time.time())
+
+    def _wait_for_launches(self) -> None:
+        """Slurm requeues a job whose launch a daemon's restart interrupts."""
+        def launching() -> bool:
+            rows = self.run("squeue -h -t R -o %A/%B").stdout.split()
+            return any(f"slurmd {host}" in self.daemons and
+                       job in self._outputs and not self._outputs[job].exists()
+                       for job, host in (row.split("/", 1) for row in rows))
+
+        if self._outputs and "slurmctld" in self.daemons:
+            with suppress(ClusterError):  # a test may hold a launch up
+                self.wait_for(lambda: not launching(), timeout=10)
 
     def check_health(self) -> None:
         """Fail if a daemon died, or miscounted under cons_avail."""
