@@ -126,8 +126,9 @@ SLURM_CONSTANTS(ASSERT_RAW)
 /* Whether cons_tres always tries a job on empty nodes before the real ones. */
 #define SELECTS_TWICE (!SLURM_SINCE(24, 11))
 
-/* The series on which test_shortlist.py has passed. It is off on later ones. */
-#define SHORTLIST_IS_TESTED (!SLURM_SINCE(26, 6))
+/* The series on which test_closed_nodes.py and test_shortlist.py passed. */
+#define SHORTLIST_IS_TESTED \
+	(!SLURM_SINCE(24, 5) || (SLURM_SINCE(24, 11) && !SLURM_SINCE(26, 6)))
 
 #if !SLURM_SINCE(24, 5)
 #define CONF_FLAG_ASRU CTL_CONF_ASRU
