@@ -14,7 +14,7 @@ def test_a_real_micro_upgrade(private, monkeypatch):
     cluster = private(NODES)
 
     def version(site):
-        return cluster.run(f"{site.bindir}/sinfo -V").stdout.split()[1]
+        return cluster.run(f"{site.sbindir}/slurmd -V").stdout.split()[1]
 
     def upgrade():
         cluster.site = new
