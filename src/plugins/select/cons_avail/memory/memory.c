@@ -134,8 +134,8 @@ static int _test_whole_node(const job_test_t *test)
 	    !max_mem_binds(test)) {
 		/* The second question drops the answer to the first. */
 		if (_cons_tres_places(test, offered) &&
-		    (!own_refusal || !_ever_fits_sized(test)) &&
-		    _cons_tres_places(test, offered)) {
+		    (!own_refusal || (!_ever_fits_sized(test) &&
+				      _cons_tres_places(test, offered)))) {
 			rc = SLURM_SUCCESS;
 		} else {
 			test->job->start_time = start_time;
