@@ -38,6 +38,11 @@ def update_of_c_raises_cpus(version: Version) -> bool:
     return version >= (23, 11)
 
 
+def narrows_steps_by_gpus(version: Version) -> bool:
+    """A step with --gpus keeps to the first nodes that have so many."""
+    return version >= (23, 2)
+
+
 def drops_efficiency_cores(version: Version) -> bool:
     return version >= (23, 2)
 

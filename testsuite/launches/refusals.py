@@ -7,6 +7,8 @@ Each excuses a job from the first check, and only on evidence from cons_tres.
 import re
 from collections.abc import Callable
 
+from harness import versions
+
 from .case import Case
 from .launcher import Outcome
 
@@ -45,7 +47,8 @@ def packs_by_gpus(case: Case) -> bool:
     """A packing srun keeps to the first whole nodes that have its --gpus,
     whatever their memory, and those lack what its tasks need."""
     options = case.job.final_options()
-    if "gpus" not in options or case.cluster.version < (23, 2) or \
+    if "gpus" not in options or \
+            not versions.narrows_steps_by_gpus(case.cluster.version) or \
             not _step_fails(case.here) or case.stock.started:
         return False
     used = case.stock_tiny_there.tasks
