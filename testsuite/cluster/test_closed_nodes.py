@@ -16,6 +16,7 @@ from harness import Site, cloud, versions
 COUNT, LEAF = 96, 16
 ASKED = re.compile(r"has \d+ open nodes; asking about (\d+) of (\d+), "
                    r"and (\d+) candidates")
+REPEATED = "has the forecast that backfill has just had"
 LEAVES = [f"n[{first}-{first + LEAF - 1}]" for first in range(1, COUNT, LEAF)]
 TOPOLOGIES = {
     "tree": [*(f"SwitchName=s{index} Nodes={names}"
@@ -140,6 +141,7 @@ def test_same_answers(private, name):
     assert sum(0 < kept < offered / 2 for kept, offered, _ in asked) >= 10
     assert "forecast from a shortlist" in log
     assert ("is tried on the first" in log) == (name != "whole-nodes")
+    assert REPEATED in log
     if "settings" in shape:
         assert any(candidates for _, _, candidates in asked)
 
@@ -159,6 +161,17 @@ def test_a_full_cluster_is_not_offered(private):
     cluster.start(f"-p lo -n{8 * COUNT} -t60")
     assert cluster.submit("-p lo -n1 -t10").left_waiting()
     assert ("0", str(COUNT), "0") in ASKED.findall(cluster.log())
+    assert "the shortlist gave" not in cluster.log()
+
+
+def test_backfill_asks_again_about_a_job_that_may_share(private):
+    cluster = bring_up(private, None, "tree", share="YES:2", alike=True)
+    cluster.start(f"-p lo -s -n{8 * COUNT} -t60")
+    assert cluster.submit("-p lo -n1 -t10").left_waiting()
+    cluster.wait_for(lambda: REPEATED in cluster.log())
+
+    job = cluster.start("-p lo -s -n1 -t10")
+    assert f"JobId={job.id} {REPEATED}" not in cluster.log()
     assert "the shortlist gave" not in cluster.log()
 
 

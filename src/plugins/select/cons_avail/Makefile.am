@@ -41,6 +41,7 @@ select_cons_avail_la_SOURCES = \
 	fastpath/node_need.c fastpath/node_need.h \
 	fastpath/open_nodes.c fastpath/open_nodes.h \
 	fastpath/preempt_few.c fastpath/preempt_few.h \
+	fastpath/repeat.c fastpath/repeat.h \
 	fastpath/shortlist.c fastpath/shortlist.h \
 	fastpath/will_run_window.c fastpath/will_run_window.h
 

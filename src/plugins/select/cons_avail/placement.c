@@ -6,6 +6,7 @@
 #include "memory/max_mem.h"
 #include "memory/overalloc.h"
 #include "exclusive/exclusivity.h"
+#include "fastpath/fastpath.h"
 #include "memory/memory.h"
 #include "placement.h"
 #include "slurm/request.h"
@@ -39,6 +40,11 @@ static int _place(const job_test_t *test)
 	return rc;
 }
 
+static int _place_with_losses(const job_test_t *test)
+{
+	return lost_test(test, _place);
+}
+
 extern int placement_test(const job_test_t *question)
 {
 	struct avail_request request = request_read(question->job);
@@ -47,7 +53,7 @@ extern int placement_test(const job_test_t *question)
 
 	test.request = &request;
 	max_mem_bind_every_node(&test, &request);
-	rc = lost_test(&test, _place);
+	rc = fastpath_place(&test, _place_with_losses);
 	if (request.counts_memory)
 		memory_log(&test, rc);
 	return rc;

@@ -12,6 +12,7 @@
 #include "slurm/cons_tres.h"
 #include "exclusive/exclusivity.h"
 #include "exclusive/gang.h"
+#include "fastpath/repeat.h"
 #include "memory/max_mem.h"
 #include "observe.h"
 #include "placement.h"
@@ -49,6 +50,7 @@ extern FINI_TYPE fini(void)
 	max_mem_forget();
 	observe_forget();
 	readings_free();
+	repeat_forget();
 	settings_free();
 	cons_tres_unload();
 	return FINI_RESULT;

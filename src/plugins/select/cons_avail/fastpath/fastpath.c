@@ -5,22 +5,28 @@
 #include "fastpath/closed_nodes.h"
 #include "fastpath/fastpath.h"
 #include "fastpath/few_nodes.h"
+#include "fastpath/repeat.h"
 #include "fastpath/shortlist.h"
 #include "slurm/settings.h"
 
 /* On fewer nodes, cons_tres is as quick as we are. */
 #define MIN_NODES_WORTHWHILE 8
 
-static bool _is_on(void)
+/* Whether it has settled the question. If so, rc is the result. */
+typedef bool (*short_path_f)(const job_test_t *test, int *rc);
+
+static bool _is_on(const job_test_t *test)
 {
 	return !settings.no_shortlist &&
 	       (SHORTLIST_IS_TESTED || settings.shortlist ||
-		settings.check_shortlist);
+		settings.check_shortlist) &&
+	       (bit_set_count(test->nodes) >= MIN_NODES_WORTHWHILE);
 }
 
-/* Whether a shorter question settled it. If so, rc is the result. */
-static bool _answer(const job_test_t *test, int offered, int *rc)
+static bool _ask_about_fewer(const job_test_t *test, int *rc)
 {
+	int offered = bit_set_count(test->nodes);
+
 	*rc = SLURM_SUCCESS;
 	if (!few_nodes_fit(test) && !shortlist_place(test) &&
 	    !closed_nodes_answer(test, rc))
@@ -36,7 +42,8 @@ static bool _answer(const job_test_t *test, int offered, int *rc)
 }
 
 /* Ask both ways on the same state. The answer that stands is the long one. */
-static int _check(const job_test_t *test, int offered)
+static int _check(const job_test_t *test, short_path_f short_path,
+		  job_test_f long_path)
 {
 	time_t began = time(NULL), start_time = test->job->start_time;
 	bitstr_t *nodes = bit_copy(test->nodes);
@@ -47,13 +54,13 @@ static int _check(const job_test_t *test, int offered)
 	/* cons_tres reorders them. */
 	if (test->candidates)
 		copy.candidates = list_shallow_copy(test->candidates);
-	if (_answer(&copy, offered, &rc))
+	if (short_path(&copy, &rc))
 		quick = answer_describe(&copy, rc);
 	FREE_NULL_LIST(copy.candidates);
 
 	test->job->start_time = start_time;
 	job_test_reset(test, nodes);
-	rc = job_test_forward(test);
+	rc = long_path(test);
 
 	/* A forecast depends on the clock. */
 	if (quick &&
@@ -67,13 +74,33 @@ static int _check(const job_test_t *test, int offered)
 	return rc;
 }
 
+static int _try(const job_test_t *test, short_path_f short_path,
+		job_test_f long_path)
+{
+	int rc;
+
+	if (!_is_on(test))
+		return long_path(test);
+	if (settings.check_shortlist)
+		return _check(test, short_path, long_path);
+	return short_path(test, &rc) ? rc : long_path(test);
+}
+
 extern int fastpath_forward(const job_test_t *test)
 {
-	int offered = bit_set_count(test->nodes), rc;
+	return _try(test, _ask_about_fewer, job_test_forward);
+}
 
-	if (!_is_on() || (offered < MIN_NODES_WORTHWHILE))
-		return job_test_forward(test);
-	if (settings.check_shortlist)
-		return _check(test, offered);
-	return _answer(test, offered, &rc) ? rc : job_test_forward(test);
+extern int fastpath_place(const job_test_t *test, job_test_f place)
+{
+	int rc;
+
+	if (!repeat_applies(test))
+		rc = place(test);
+	else if (!test->job->details->share_res && _is_on(test))
+		return repeat_ask_first(test, place);
+	else
+		rc = _try(test, repeat_answer, place);
+	repeat_forget();
+	return rc;
 }

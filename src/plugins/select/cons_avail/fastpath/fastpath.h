@@ -9,4 +9,7 @@
 /* As job_test_forward(), with the same answer. */
 extern int fastpath_forward(const job_test_t *test);
 
+/* As place(), with the same answer. For a question as Slurm has put it. */
+extern int fastpath_place(const job_test_t *test, job_test_f place);
+
 #endif

@@ -90,7 +90,7 @@ static void _drop_too_small(const job_test_t *test, bitstr_t *nodes, time_t now)
 	}
 }
 
-static int _ask_with_known_losses(const job_test_t *test, lost_ask_f ask,
+static int _ask_with_known_losses(const job_test_t *test, job_test_f ask,
 				  time_t now)
 {
 	bitstr_t *nodes;
@@ -139,7 +139,7 @@ static bool _needs_forecast(const job_test_t *test, bitstr_t *offered)
 	       bit_overlap_any(offered, readings_nodes_with_loss());
 }
 
-static int _forecast_after_expiry(const job_test_t *test, lost_ask_f ask,
+static int _forecast_after_expiry(const job_test_t *test, job_test_f ask,
 				  time_t now)
 {
 	job_record_t *job = test->job;
@@ -171,7 +171,7 @@ static void _start_over(const job_test_t *test, const question_t *question)
 	test->job->start_time = question->start_time;
 }
 
-extern int lost_test(const job_test_t *test, lost_ask_f ask)
+extern int lost_test(const job_test_t *test, job_test_f ask)
 {
 	question_t question;
 	time_t now;

@@ -12,10 +12,8 @@
 
 #include "slurm/job_test.h"
 
-typedef int (*lost_ask_f)(const job_test_t *test);
-
 /* The answer of ask(), on nodes of the size that the question calls for. */
-extern int lost_test(const job_test_t *test, lost_ask_f ask);
+extern int lost_test(const job_test_t *test, job_test_f ask);
 
 /* Make these nodes smaller, until lost_restore(). Needs the node write lock. */
 extern void lost_shrink(bitstr_t *nodes);

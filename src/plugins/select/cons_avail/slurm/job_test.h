@@ -25,6 +25,9 @@ typedef struct {
 	const struct avail_request *request;
 } job_test_t;
 
+/* A way to answer the question. */
+typedef int (*job_test_f)(const job_test_t *test);
+
 /* Put the question to cons_tres as it stands. */
 extern int job_test_forward(const job_test_t *test);
 
