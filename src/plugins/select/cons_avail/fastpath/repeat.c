@@ -51,10 +51,12 @@ extern bool repeat_answer(const job_test_t *test, int *rc)
 {
 	job_record_t *job = test->job;
 
-	/* A forecast depends on the clock. */
-	if ((job->job_id != first.job_id) || (time(NULL) != first.asked) ||
+	if ((job->job_id != first.job_id) ||
 	    (job->bit_flags != first.bit_flags) ||
 	    !bit_equal(test->nodes, first.offered))
+		return false;
+	/* Backfill has held its locks, so only the clock can have moved. */
+	if (settings.check_shortlist && (time(NULL) != first.asked))
 		return false;
 
 	if (settings_log_shortlists())
