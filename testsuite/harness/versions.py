@@ -15,8 +15,8 @@ def allocated_tres_field(version: Version) -> str:
 
 
 def needs_slurmdbd(version: Version) -> bool:
-    """Without it, 23.11's main scheduler finds every account invalid."""
-    return version == (23, 11)
+    """Without it, the main scheduler finds every account invalid."""
+    return (23, 11) <= version <= (24, 5)
 
 
 def forecast_takes_most_nodes(version: Version) -> bool:

@@ -127,8 +127,7 @@ SLURM_CONSTANTS(ASSERT_RAW)
 #define SELECTS_TWICE (!SLURM_SINCE(24, 11))
 
 /* The series on which test_closed_nodes.py and test_shortlist.py passed. */
-#define SHORTLIST_IS_TESTED \
-	(!SLURM_SINCE(24, 5) || (SLURM_SINCE(24, 11) && !SLURM_SINCE(26, 6)))
+#define SHORTLIST_IS_TESTED (!SLURM_SINCE(26, 6))
 
 #if !SLURM_SINCE(24, 5)
 #define CONF_FLAG_ASRU CTL_CONF_ASRU
