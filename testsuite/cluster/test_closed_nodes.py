@@ -212,3 +212,22 @@ def test_candidate_on_closed_nodes_still_leaves_its_row(private):
                                 "--mem=2000 -t10") == ["n9", "n10"]
     assert "forecast from a shortlist" in cluster.log()
     assert re.findall(r"the shortlist gave.*", cluster.log()) == []
+
+
+def test_nodes_that_left_a_partition_under_its_job(private):
+    """In a forecast, cons_tres overlooks the cores that such a job holds."""
+    cluster = private(
+        [nodes("n[1-17]", 16000, 8, cloud.NODE)],
+        ["PartitionName=old Nodes=n[1-17]", "PartitionName=new Nodes=n[1-16]"],
+        {**cloud.SETTINGS, "DefMemPerCPU": 100,
+         "SchedulerParameters": "cons_avail_check_shortlist"})
+    cloud.power_up(cluster, "n[1-17]")
+    cluster.start("-p old -w n[1-8] -n64 -t600")
+    for node in range(9, 17):
+        cluster.start(f"-p new -w n{node} -n8 -t{10 * node}")
+    cluster.run("scontrol update PartitionName=old Nodes=n17")
+
+    for count in (1, 2, 4):
+        cluster.forecast(f"-p new -N{count} -n{8 * count} -t10")
+    assert "forecast from a shortlist" in cluster.log()
+    assert re.findall(r"the shortlist gave.*", cluster.log()) == []

@@ -75,6 +75,22 @@ def test_a_partition_changes(cluster_with, expect, first, change, second,
                   expect(cons_tres, cons_avail))
 
 
+@table("first, second, cons_tres", [(X, "", WAITS), ("", X, TOGETHER)])
+def test_a_node_leaves_its_residents_partition(cluster_with, expect, first,
+                                               second, cons_tres):
+    """The job on n2 is a candidate, so cons_tres tries other states."""
+    cluster = cluster_with(
+        "CANCEL", [f"PartitionName=old Nodes=n[1-3] PriorityTier=2 {FORCE}",
+                   f"PartitionName=lo Nodes=n[1-2] PriorityTier=1 {FORCE}",
+                   f"PartitionName=hi Nodes=n[1-2] PriorityTier=2 {FORCE}"],
+        "n[1-3]")
+    resident = cluster.start(f"-p old -w n1 {first}")
+    cluster.start("-p lo -w n2 -n4")
+    cluster.run("scontrol update PartitionName=old Nodes=n3")
+    assert_settle([resident, cluster.submit(f"-p hi -w n1 -N2 {second}")],
+                  expect(cons_tres, WAITS))
+
+
 @table("first, second, cons_tres", [
     (f"-p a {X}", "-p a", WAITS),
     (f"-p a {X}", "-p b", WAITS),

@@ -29,6 +29,17 @@ static void _add_rows(busy_cores_t *busy, const part_res_record_t *part)
 	}
 }
 
+/*
+ * A partition can have jobs on nodes that it no longer has. When cons_tres
+ * preempts or looks ahead, it sees them only if the partition is on offer.
+ */
+static bool _is_on_offer(const part_res_record_t *part, const job_test_t *test)
+{
+	bitstr_t *nodes = part->part_ptr->node_bitmap;
+
+	return nodes && bit_overlap_any(nodes, test->nodes);
+}
+
 extern busy_cores_t busy_cores_read(const job_test_t *test)
 {
 	busy_cores_t busy = { 0 };
@@ -36,7 +47,8 @@ extern busy_cores_t busy_cores_read(const job_test_t *test)
 	_refresh_rows(test);
 	for (part_res_record_t *part = *cons_tres.partitions; part;
 	     part = part->next)
-		if (part->row && !compat_rows_are_stale(part))
+		if (part->row && !compat_rows_are_stale(part) &&
+		    _is_on_offer(part, test))
 			_add_rows(&busy, part);
 	return busy;
 }
