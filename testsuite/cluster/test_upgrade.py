@@ -4,10 +4,14 @@
 two_releases.py does the same with two real releases.
 """
 
+import json
+
 from other_builds import add_field, build_plugin, build_savail, change_version
 from support import ONE, X, nodes, table
 from upgrading import (NODES, ONLY_OURS, assert_survives, check, install,
                        release_as_advised, wait_until_held)
+
+MAIN = "PartitionName=main Nodes=ALL Default=YES"
 
 
 def test_a_stale_plugin_only_forwards(private, tmp_path):
@@ -41,8 +45,8 @@ def test_another_series_is_refused(private, tmp_path):
     ("cons_tres", "cons_tres", {}),
     ("observe", "cons_avail", {"SchedulerParameters": "cons_avail_observe"})])
 def test_one_command_releases_what_fits_again(private, away, select, settings):
-    cluster = private([nodes("n[1-4]", extra="Features=old")], [
-        "PartitionName=main Nodes=ALL Default=YES State=DOWN"])
+    cluster = private([nodes("n[1-4]", extra="Features=old")],
+                      [f"{MAIN} State=DOWN"])
     single = cluster.submit(ONLY_OURS)
     array = cluster.submit(f"--array=1-7:2%3 {ONLY_OURS}")
     by_hand = cluster.job(f"{array.id}_3")
@@ -53,7 +57,7 @@ def test_one_command_releases_what_fits_again(private, away, select, settings):
     words = [single.id, f"'{array.id}_[1,5,7]'"]
 
     before = dict(cluster.settings)
-    cluster.partitions = ["PartitionName=main Nodes=ALL Default=YES"]
+    cluster.partitions = [MAIN]
     cluster.restart(settings, select=select, everything=True)
     wait_until_held(single, tasks[0])
     found = check(cluster)
@@ -70,3 +74,64 @@ def test_one_command_releases_what_fits_again(private, away, select, settings):
         assert job.wait("RUNNING").memory() == [2500]
     assert by_hand["Reason"] == "JobHeldAdmin"
     assert hopeless["Reason"] == "BadConstraints"
+
+
+def visit_cons_tres(cluster, *jobs):
+    """Open the partitions under cons_tres, which holds these jobs."""
+    cluster.partitions = [line.replace("State=DOWN", "")
+                          for line in cluster.partitions]
+    cluster.restart(select="cons_tres", everything=True)
+    wait_until_held(*jobs)
+
+
+def test_only_jobs_that_still_have_a_set_of_nodes_are_listed(private):
+    cluster = private(
+        [nodes("n[1-3]", extra="Features=a,b,c"), nodes("r[1-2]")],
+        ["PartitionName=main Nodes=n[1-3] Default=YES State=DOWN",
+         "PartitionName=r Nodes=r[1-2] State=DOWN"])
+    for node in "r1", "r2":
+        cluster.run(f"scontrol create Reservation={node} Nodes={node} "
+                    "Users=root StartTime=now Duration=60")
+
+    def submit(*options):
+        return [cluster.submit(f"{each} {X} --mem-per-cpu=2500")
+                for each in options]
+
+    hopeless = submit("-N2 -n2 -C a --contiguous", "-N2 -n2 -C [b|c]",
+                      "-N2 -n2 -C [c*2]", "-n1 -p r --reservation=r1")
+    fitting = submit("-n1 -C a --contiguous", "-n1 -C [b|c]",
+                     "-n1 -p r --reservation=r2")
+    visit_cons_tres(cluster, *hopeless, *fitting)
+
+    cluster.nodes = [nodes("n1", extra="Features=a,b"),
+                     nodes("n2", extra="Features=z"),
+                     nodes("n3", extra="Features=a,c"),
+                     nodes("r1", 2000), nodes("r2")]
+    cluster.restart(select="cons_avail", everything=True)
+    assert set(release_as_advised(cluster).split()[2:]) == {
+        job.id for job in fitting}
+    for job in fitting:
+        assert job.wait("RUNNING").memory() == [2500]
+
+
+def test_a_long_stepped_array_is_released(private):
+    cluster = private(ONE, [f"{MAIN} State=DOWN"],
+                      {"MaxArraySize": 60001, "MaxJobCount": 70000})
+    array = cluster.submit(f"--array=1-60000:2 {ONLY_OURS}")
+    visit_cons_tres(cluster, array)
+    cluster.restart(select="cons_avail", everything=True)
+
+    script = cluster.write("cure", check(cluster)["held-jobs-fit"]["cure"])
+    cluster.run(["sh", str(script)])
+    assert cluster.job(f"{array.id}_1").wait("RUNNING").memory() == [2500]
+    assert "held-jobs-fit" not in check(cluster)
+
+
+def test_why_explains_a_job_that_is_left_waiting_instead(private):
+    cluster = private([nodes("n[1-2]")], [f"{MAIN} State=DOWN"])
+    job = cluster.submit(f"{ONLY_OURS} : -n1 --mem=10")
+    visit_cons_tres(cluster)
+    cluster.wait_for(
+        lambda: cluster.job(f"{job.id}+0")["Reason"] != "PartitionDown")
+    answer = cluster.run(f"savail why --json {job.id}+0", check=False).stdout
+    assert json.loads(answer)["cause"] == "memory-too-small"

@@ -5,8 +5,12 @@
  */
 
 #include "check/rules.h"
+#include "fit/grouping.h"
 #include "fit/placement.h"
 #include "slurm/controller.h"
+
+/* Linux refuses a command with an argument of 128 KiB. */
+#define WORD_LENGTH 16384
 
 struct job_list {
 	char *words; /* for a shell, each after a space */
@@ -30,6 +34,40 @@ static bool _any_is_held(void)
 	return found;
 }
 
+/* placement_find() leaves these aside, and is far quicker for it. */
+static bool _restricts_node_set(const job_info_t *job)
+{
+	return job->contiguous || job->resv_name ||
+	       (job->features && strpbrk(job->features, "[*"));
+}
+
+static bool _has_node_set(const struct cluster_state *cluster,
+			  const struct job_request *request)
+{
+	static const reserve_info_msg_t *reservations;
+	const struct topology no_topology = { 0 };
+	const struct node_fit **open = xcalloc(cluster->nodes->record_count + 1,
+					       sizeof(struct node_fit *));
+	struct partition_fit part_fit;
+	uint32_t gone;
+	bool fits;
+
+	if (!reservations)
+		reservations = reservations_load();
+	part_fit = partition_fit_make(cluster, NULL, reservations, request);
+	/* Others' reservations end, but the job never leaves its own. */
+	gone = part_fit.own.confined ? 0 : CAUSE_BIT(CAUSE_RESERVATION);
+	for (uint32_t i = 0; i < part_fit.count; i++)
+		if (!(part_fit.nodes[i].causes & ~gone))
+			open[part_fit.nodes[i].index] = &part_fit.nodes[i];
+
+	fits = (grouping_test(&part_fit, &no_topology, gone, open).fault ==
+		GROUPING_FITS);
+	xfree(part_fit.nodes);
+	xfree(open);
+	return fits;
+}
+
 static bool _fits(const struct cluster_state *cluster, const job_info_t *job)
 {
 	const char *names = job->partition;
@@ -42,10 +80,27 @@ static bool _fits(const struct cluster_state *cluster, const job_info_t *job)
 		struct job_memory sized =
 			placement_find(cluster, &request, request.in_force);
 
-		fits = sized.fits;
+		fits = sized.fits && (!_restricts_node_set(job) ||
+				      _has_node_set(cluster, &request));
 		job_memory_free(&sized);
 	}
 	return fits;
+}
+
+/* array_task_str may be cut short, or have a step or a limit. */
+static void _add_tasks(struct job_list *list, const job_info_t *job)
+{
+	char *tasks = bit_fmt_full(job->array_bitmap), *rest;
+
+	for (char *word = tasks; word; word = rest) {
+		rest = (strlen(word) > WORD_LENGTH) ?
+			       strchr(word + WORD_LENGTH, ',') :
+			       NULL;
+		if (rest)
+			*rest++ = '\0';
+		xstrfmtcat(list->words, " '%u_[%s]'", job->array_job_id, word);
+	}
+	xfree(tasks);
 }
 
 /* An array's own number would also release the tasks that someone has held. */
@@ -53,12 +108,7 @@ static void _add(struct job_list *list, const job_info_t *job)
 {
 	list->count += job_id_count(job);
 	if (job->array_bitmap) {
-		/* array_task_str may be cut short, or have a step or a limit.
-		 */
-		char *tasks = bit_fmt_full(job->array_bitmap);
-
-		xstrfmtcat(list->words, " '%u_[%s]'", job->array_job_id, tasks);
-		xfree(tasks);
+		_add_tasks(list, job);
 	} else if (job->array_task_id != NO_VAL) {
 		xstrfmtcat(list->words, " %u_%u", job->array_job_id,
 			   job->array_task_id);
