@@ -231,3 +231,17 @@ def test_nodes_that_left_a_partition_under_its_job(private):
         cluster.forecast(f"-p new -N{count} -n{8 * count} -t10")
     assert "forecast from a shortlist" in cluster.log()
     assert re.findall(r"the shortlist gave.*", cluster.log()) == []
+
+
+def test_a_shrunk_job_frees_the_gpus_that_slurm_has_it_hold(private):
+    """22.05 rebuilds such a job with the devices of another of its nodes."""
+    cluster = bring_up(private, None, gpus=True, alike=True)
+    job = cluster.start("-p lo -w n[1-3] -N3 --gpus=9 -t10")
+    cluster.start(f"-p hi -w n[4-{COUNT}] -N{COUNT - 3} --gres=gpu:4 -t600")
+    job.update("NodeList=n1,n3")
+    cluster.run("scontrol update PartitionName=lo MaxTime=1000")
+
+    for _ in range(2):
+        cluster.forecast("-p lo -x n2 -N2 --gres=gpu:4 -t10")
+    assert "forecast from a shortlist" in cluster.log()
+    assert re.findall(r"the shortlist gave.*", cluster.log()) == []

@@ -176,3 +176,11 @@ def test_steps(private, select, expect):
     assert job.finish().split() == [whole, "800", "400"]
     direct = cluster.run(f"srun -Q {options} {limit}", timeout=20)
     assert direct.stdout.split() == ["800"]
+
+
+def test_a_default_per_gpu_is_not_forecast_as_all_memory(private, select):
+    cluster = private(
+        [gpu_nodes("g[1-2]")], ["PartitionName=p Nodes=ALL DefMemPerGPU=400"],
+        {"DefMemPerCPU": 10}, select, gres=["Name=gpu File=gpu[0-3]"])
+    cluster.start("-p p -w g1 --mem=100 -t60")
+    assert cluster.forecast("-p p --gres=gpu:1 -t5") == ["g1"]

@@ -146,6 +146,15 @@ static int _test_whole_node(const job_test_t *test)
 	return rc;
 }
 
+/* Like cons_tres, drop a default that memory by the GPU overrides. */
+static void _keep_only_memory_per_gpu(const job_test_t *test)
+{
+	test->job->details->pn_min_memory = 0;
+	/* Or cons_tres's first answer would take that zero for --mem=0. */
+	if (test->request->site_default)
+		gpus_set_default_memory(test->job, test->request->mb);
+}
+
 extern int memory_test(const job_test_t *test)
 {
 	const struct avail_request *request = test->request;
@@ -157,10 +166,11 @@ extern int memory_test(const job_test_t *test)
 	if (capped_left_to_cons_tres(test, &rc))
 		return rc;
 
-	/* Like cons_tres, drop a default that memory by the GPU overrides. */
-	if (mem_zero || ((request->unit == AVAIL_PER_GPU) &&
-			 (test->mode != SELECT_MODE_TEST_ONLY)))
+	if (mem_zero)
 		test->job->details->pn_min_memory = 0;
+	else if ((request->unit == AVAIL_PER_GPU) &&
+		 (test->mode != SELECT_MODE_TEST_ONLY))
+		_keep_only_memory_per_gpu(test);
 
 	if (!request->whole_node) {
 		if (request->unit == AVAIL_PER_GPU)

@@ -176,6 +176,9 @@ extern uint64_t gpus_count_held(job_record_t *job, uint32_t position)
 {
 	held_t held = { .position = position };
 
+	/* Slurm can go by the positions that a job had before it shrank. */
+	if (job->resize_time)
+		return UINT64_MAX;
 	if (job->gres_list_alloc)
 		list_for_each(job->gres_list_alloc, _add_held, &held);
 	return held.count;
@@ -233,6 +236,21 @@ extern void gpus_withhold(job_record_t *job, node_record_t *node, uint64_t keep,
 	if (own->taken)
 		gpus->gres_bit_alloc =
 			_all_but_picked(job, node, bit_size(own->taken), keep);
+}
+
+static int _set_default(void *x, void *mb)
+{
+	gres_job_state_t *entry = _as_gpus(x);
+
+	if (entry)
+		entry->def_mem_per_gres = *(uint64_t *) mb;
+	return 0;
+}
+
+extern void gpus_set_default_memory(job_record_t *job, uint64_t mb)
+{
+	if (job->gres_list_req)
+		list_for_each(job->gres_list_req, _set_default, &mb);
 }
 
 static int _swap_memory(void *x, void *arg)
