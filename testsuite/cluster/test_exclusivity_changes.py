@@ -53,7 +53,7 @@ def test_a_resumed_job_is_remembered(cluster_with, select):
     cluster.reconfigure()
     resident.control("resume")
     overlaps = (select == "cons_tres" and
-                cluster.site.version in [(23, 11), (24, 11), (25, 11)])
+                (23, 11) <= cluster.site.version <= (25, 11))
     assert_settle([resident, cluster.submit("-p x")],
                   TOGETHER if overlaps else WAITS)
 

@@ -2,7 +2,10 @@
 """Sizes stay right through everything that can befall a job."""
 
 import pytest
-from support import FOUR, TWO, X, assert_alloc_agrees, nodes, table
+from support import (FOUR, ONE, TOGETHER, TWO, WAITS, X, assert_alloc_agrees,
+                     assert_settle, nodes, peers, table)
+
+from harness import versions
 
 UNEVEN = f"-N2 -n3 {X} --mem-per-cpu=1000"
 CAPPED = f"-N1 {X} --mem-per-cpu=400"
@@ -110,3 +113,20 @@ def test_jobs_survive_a_switch_in_both_directions(private):
     assert [job.memory() for job in jobs] == [[1600], [100], [1600]]
     cluster.cancel_all()
     assert cluster.alloc_mem() == {}
+
+
+def test_a_job_requeued_while_suspended_leaves_its_node(private, select):
+    cluster = private(
+        ONE, [*peers("OverSubscribe=YES:2", "a"), *peers(names="b")],
+        {"DefMemPerNode": 100}, select)
+    gone = cluster.start("-p a --oversubscribe")
+    gone.control("suspend")
+    gone.control("requeuehold")
+    gone.wait("PENDING")
+
+    # A job of b may join only jobs that do not share their cores.
+    version = cluster.site.version
+    forgotten = versions.lists_each_nodes_jobs(version) and not (
+        select == "cons_tres" and versions.lists_a_requeued_job(version))
+    assert_settle([cluster.start("-p a"), cluster.submit("-p b")],
+                  TOGETHER if forgotten else WAITS)

@@ -94,3 +94,13 @@ def plugin_adds_to_config(version: Version) -> bool:
 def state_names_plugin(version: Version) -> bool:
     """Saved jobs carry the select plugin's own id."""
     return version < (25, 5)
+
+
+def lists_each_nodes_jobs(version: Version) -> bool:
+    """cons_tres then asks whether a node's jobs share, not their partition."""
+    return version >= (23, 11)
+
+
+def lists_a_requeued_job(version: Version) -> bool:
+    """If it was suspended. cons_tres later reads its freed record."""
+    return (23, 11) <= version < (26, 5)

@@ -13,7 +13,7 @@ select_cons_avail_la_SOURCES = \
 	slurm/entry_points.h \
 	slurm/gpus.c slurm/gpus.h \
 	slurm/job_test.c slurm/job_test.h \
-	slurm/nodes.h \
+	slurm/nodes.c slurm/nodes.h \
 	slurm/readings.c slurm/readings.h \
 	slurm/request.c slurm/request.h \
 	slurm/settings.c slurm/settings.h \

@@ -16,6 +16,7 @@
 #include "memory/max_mem.h"
 #include "observe.h"
 #include "placement.h"
+#include "slurm/nodes.h"
 #include "slurm/readings.h"
 #include "slurm/settings.h"
 #include "slurm/version.h"
@@ -169,6 +170,7 @@ extern int select_p_job_fini(job_record_t *job)
 	if (abi_matches_job(job)) {
 		steps_job_ended(job);
 		gang_job_ended(job);
+		nodes_unlist_job(job);
 	}
 	return cons_tres.job_fini(job);
 }

@@ -126,6 +126,11 @@ SLURM_CONSTANTS(ASSERT_RAW)
 /* Whether cons_tres always tries a job on empty nodes before the real ones. */
 #define SELECTS_TWICE (!SLURM_SINCE(24, 11))
 
+/* Whether cons_tres can keep an ended job in its lists of each node's jobs. */
+#define NODE_JOBS_GO_STALE                                         \
+	((SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 11, 7)) && \
+	 !SLURM_SINCE(26, 5))
+
 /* The series on which test_closed_nodes.py and test_shortlist.py passed. */
 #define SHORTLIST_IS_TESTED (!SLURM_SINCE(26, 6))
 

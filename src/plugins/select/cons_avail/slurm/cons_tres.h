@@ -10,7 +10,7 @@
 	type(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
 
 typedef struct {
-	/* Its usage tables. Read-only; valid only in slurmctld. */
+	/* Its usage tables. Valid only in slurmctld. */
 	node_use_record_t **node_usage; /* by node index */
 	part_res_record_t **partitions;
 	ALL_ENTRY_POINTS(AS_MEMBER)

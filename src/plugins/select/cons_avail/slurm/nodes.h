@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Walking sets of nodes, and reading their memory. */
+/* Walking sets of nodes, and what cons_tres keeps about each. */
 
 #ifndef CONS_AVAIL_NODES_H
 #define CONS_AVAIL_NODES_H
@@ -44,5 +44,12 @@ static inline uint64_t node_free_mb(const node_record_t *node)
 {
 	return avail_sub(node_usable_mb(node), node_allocated_mb(node));
 }
+
+/*
+ * A job that is requeued while suspended stays in cons_tres's lists of each
+ * node's jobs, and slurmctld crashes once its record is freed. This is the only
+ * write to cons_tres's tables that lasts.
+ */
+extern void nodes_unlist_job(job_record_t *job);
 
 #endif
