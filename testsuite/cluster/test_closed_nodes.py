@@ -141,7 +141,7 @@ def test_same_answers(private, name):
     assert sum(0 < kept < offered / 2 for kept, offered, _ in asked) >= 10
     assert "forecast from a shortlist" in log
     assert ("is tried on the first" in log) == (name != "whole-nodes")
-    assert REPEATED in log
+    assert REPEATED in log or name == "whole-nodes"  # those share nothing
     if "settings" in shape:
         assert any(candidates for _, _, candidates in asked)
 

@@ -27,7 +27,8 @@ def test_a_resident_is_remembered(cluster_with, expect, upset, first, second,
     cluster = cluster_with(SUSPEND, peers())
     resident = cluster.start(first)
     UPSETS[upset](cluster)
-    if cluster.site.version in [(23, 11), (26, 5)]:
+    if cluster.site.version in [(23, 11), (26, 5)] or (
+            cluster.site.version, upset) == ((23, 2), "restart"):
         cons_tres = TOGETHER
     job = cluster.submit(second)
     assert_settle([resident, job], expect(cons_tres, WAITS))
@@ -158,7 +159,7 @@ def test_turning_gang_off_resumes_nobody_early(cluster_with, select, first,
     cluster = cluster_with(SUSPEND, tiers())
     victim, job = assert_meeting(cluster, first, second, PREEMPTS[SUSPEND])
     cluster.reconfigure({"PreemptMode": "CANCEL"})
-    if select == "cons_tres" and cluster.site.version == (22, 5):
+    if select == "cons_tres" and cluster.site.version < (23, 11):
         assert_settle([victim, job], TOGETHER)
         return
     assert_settle([victim, job], PREEMPTS[SUSPEND])

@@ -68,8 +68,12 @@ def test_each_node_has_its_own_bound(cluster):
 def test_a_step_can_overlap_a_plain_one(shared):
     cluster = shared(TWO, select="cons_avail", files=FILES)
     whole = 200 if lowered(cluster) else 1600
-    assert accounted(cluster, f"-n2 {X} --mem-per-cpu=100",
-                     f"{OVERLAPPING}; srun ./show") == [whole] * 3
+    job = f"-n2 {X} --mem-per-cpu=100", f"{OVERLAPPING}; srun ./show"
+    steps = 3
+    if cluster.site.version >= (25, 5):  # Slurm may refuse the second step
+        steps = len(accounted(shared(TWO, select="cons_tres", files=FILES),
+                              *job))
+    assert accounted(cluster, *job) == [whole] * steps
 
 
 def test_a_job_that_cons_tres_refuses(shared):

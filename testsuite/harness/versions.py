@@ -58,7 +58,7 @@ def has_block_topology(version: Version) -> bool:
 
 def whole_node_counts_one_thread(version: Version) -> bool:
     """cons_tres lets --exclusive --threads-per-core=1 join a running job."""
-    return version == (22, 5)
+    return version < (23, 11)
 
 
 def ntasks_per_node_fixes_task_count(version: Version) -> bool:
@@ -104,3 +104,8 @@ def lists_each_nodes_jobs(version: Version) -> bool:
 def lists_a_requeued_job(version: Version) -> bool:
     """If it was suspended. cons_tres later reads its freed record."""
     return (23, 11) <= version < (26, 5)
+
+
+def stop_can_crash_with_accounting(version: Version) -> bool:
+    """Or a reconfigure: Slurm saves an array through an unloaded plugin."""
+    return version == (25, 5)

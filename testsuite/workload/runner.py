@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
-from harness import Cluster, Refused
+from harness import Cluster, Refused, versions
 
 from . import generator, judge, layout, snapshot
 from .generator import Disturbance
@@ -134,11 +134,10 @@ class Runner:
     def _disturb(self, action: Disturbance) -> None:
         verb = action.verb
         if verb == "reconfigure":
-            self.cluster.reconfigure()
+            self._reconfigure()
             self.tally[verb] += 1
         elif verb == "kill":
-            self.tally[verb] += 1
-            self._restart(kill=True)
+            self._kill()
         elif targets := self._targets(verb):
             job = targets[int(action.pick * len(targets))]
             if verb == "resume":
@@ -147,6 +146,18 @@ class Runner:
                 self._try(verb, f"scancel {job.id}")
             else:
                 self._try(verb, f"scontrol {verb} {job.id}")
+
+    def _reconfigure(self) -> None:
+        cluster = self.cluster
+        if cluster.accounting and versions.stop_can_crash_with_accounting(
+                cluster.site.version):
+            self._kill()
+        else:
+            cluster.reconfigure()
+
+    def _kill(self) -> None:
+        self.tally["kill"] += 1
+        self._restart(kill=True)
 
     def _restart(self, kill: bool) -> None:
         # slurmd would refuse the ids of the jobs that are forgotten.

@@ -100,7 +100,7 @@ void conf_file_parse(const char *path)
 	/* Some releases find an Include only if the path has a slash. */
 	xstrfmtcat(with_folder, "%s%s", strchr(path, '/') ? "" : "./", path);
 	conf_file_begin(path);
-	if (slurm_conf_init(with_folder))
+	if (compat_parse_conf(with_folder))
 		exit(STATUS_FAILED); /* as fatal() does in most releases */
 	conf_file_end();
 	xfree(with_folder);

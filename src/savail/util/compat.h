@@ -281,6 +281,16 @@ static inline void compat_print_topology(FILE *stream,
 #endif
 }
 
+/* Parse slurm.conf and load no plugin, as 23.02 otherwise would. */
+static inline int compat_parse_conf(const char *path)
+{
+#if SLURM_SINCE(23, 2) && !SLURM_SINCE(23, 11)
+	return slurm_conf_init_load(path, false);
+#else
+	return slurm_conf_init(path);
+#endif
+}
+
 static inline bool compat_given_whole_nodes(const job_resources_t *resources)
 {
 #if SLURM_SINCE(24, 5)
