@@ -129,6 +129,13 @@ def play(cluster, dice, gpus):
              *(sbatch(small, "lo") for _ in range(10))])
 
 
+def assert_forecasts_were_the_same(cluster):
+    """Of --test-only, which later releases cannot have shortened."""
+    if versions.forecast_can_be_shortened(cluster.site.version):
+        assert "forecast from a shortlist" in cluster.log()
+    assert re.findall(r"the shortlist gave.*", cluster.log()) == []
+
+
 @pytest.mark.parametrize("name", SHAPES)
 def test_same_answers(private, name):
     dice, shape = random.Random(name), SHAPES[name]
@@ -210,8 +217,7 @@ def test_candidate_on_closed_nodes_still_leaves_its_row(private):
     for _ in range(2):
         assert cluster.forecast("-p lo -q hi -N2 --ntasks-per-node=8 "
                                 "--mem=2000 -t10") == ["n9", "n10"]
-    assert "forecast from a shortlist" in cluster.log()
-    assert re.findall(r"the shortlist gave.*", cluster.log()) == []
+    assert_forecasts_were_the_same(cluster)
 
 
 def test_nodes_that_left_a_partition_under_its_job(private):
@@ -229,8 +235,7 @@ def test_nodes_that_left_a_partition_under_its_job(private):
 
     for count in (1, 2, 4):
         cluster.forecast(f"-p new -N{count} -n{8 * count} -t10")
-    assert "forecast from a shortlist" in cluster.log()
-    assert re.findall(r"the shortlist gave.*", cluster.log()) == []
+    assert_forecasts_were_the_same(cluster)
 
 
 def test_a_shrunk_job_frees_the_gpus_that_slurm_has_it_hold(private):
@@ -243,5 +248,4 @@ def test_a_shrunk_job_frees_the_gpus_that_slurm_has_it_hold(private):
 
     for _ in range(2):
         cluster.forecast("-p lo -x n2 -N2 --gres=gpu:4 -t10")
-    assert "forecast from a shortlist" in cluster.log()
-    assert re.findall(r"the shortlist gave.*", cluster.log()) == []
+    assert_forecasts_were_the_same(cluster)

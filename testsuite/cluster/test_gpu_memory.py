@@ -110,7 +110,9 @@ def test_a_task_for_each_node_is_placed_alike_when_exclusive(shared,
             cluster.start, f"-p two {node_range} --ntasks-per-node=1 "
                            f"--gpus=4 {PER_GPU} {sharing}"))
         cluster.cancel_all()
-    one_task = versions.ntasks_per_node_fixes_task_count(cluster.site.version)
+    version = cluster.site.version
+    one_task = versions.ntasks_per_node_fixes_task_count(version) or (
+        not node_range and versions.task_count_limits_nodes(version))
     assert outcomes == [REFUSED if one_task else [800, 800]] * 2
 
 

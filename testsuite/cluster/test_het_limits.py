@@ -4,6 +4,8 @@
 import pytest
 from support import X, components, nodes, one_worker_for_each_plugin, table
 
+from harness import Refused, versions
+
 ALL = "--mem=0"
 ONE_TASK = f"-n1 {X} --mem-per-cpu=240"  # 960 for all of a node's CPUs
 pytestmark = one_worker_for_each_plugin("het_limits")
@@ -33,7 +35,13 @@ def cluster(shared, select):
     ("few", ONE_TASK, ONE_TASK, None),
 ])
 def test_the_sum_counts(cluster, expect, qos, second, first, held):
-    jobs = components(cluster, f"-q {qos} {first}", f"-q {qos} {second}")
+    options = f"-q {qos} {first}", f"-q {qos} {second}"
+    if first == ALL and versions.sums_components_at_submission(
+            cluster.site.version):
+        with pytest.raises(Refused, match="QOS policy"):
+            components(cluster, *options)
+        return
+    jobs = components(cluster, *options)
     if expect(None, held):
         assert [job.wait("RUNNING").memory()[0] for job in jobs] == held
     else:

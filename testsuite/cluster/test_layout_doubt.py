@@ -51,6 +51,10 @@ def test_each_node_holds_its_tasks_memory(shared, parameters, limit,
     settings = {"SelectTypeParameters": f"CR_Core_Memory,{parameters}"}
     cluster = shared(node_lines, settings=settings | (
         {"MaxMemPerCPU": limit} if limit else {}))
+    if "--ntasks-per-core" in options and \
+            versions.one_task_per_core_needs_threads(cluster.site.version):
+        assert unless_refused(cluster.submit, f"{options} --mem=1") == REFUSED
+        return
     job = cluster.submit(f"{options} {X} --mem-per-cpu={mb} -e %j.err",
                          f"srun {WHERE}")
     tasks, held = placed(job), job.held()

@@ -87,7 +87,8 @@ def test_accepted_is_not_the_same_as_can_run(cluster):
     assert fit(cluster, "-p short,main -t 20")["partition"] == "main"
 
 
-@pytest.mark.parametrize("options", ["-N3", "-p short -t 20 --mem=20000"])
+@pytest.mark.parametrize("options", ["-N3", "-N3 --mem=20000",
+                                     "-p short -t 20 --mem=20000"])
 def test_acceptance_over_a_partitions_limit_is_sbatchs(cluster, options):
     answer = fit(cluster, options)
     sbatch = cluster.run(f"sbatch {options} --wrap=true", check=False)
@@ -109,19 +110,19 @@ def test_accounts_qos_and_arrays_are_weighed(private):
         {"AccountingStorageEnforce": "limits", "DefMemPerCPU": 100},
         accounting=True, accounts=[
             "add qos few MaxSubmitJobsPerUser=4", "add account lab,vip",
-            "add user nobody account=lab,vip qos=normal,few"])
+            "add user daemon account=lab,vip qos=normal,few"])
     for barred, admitted, words in [
             ("-p vip -A lab", "-p vip -A vip", "AllowAccounts=vip"),
             ("-p calm -q few", "-p calm -q normal", "DenyQos=few")]:
-        answer = fit(cluster, barred, user="nobody")
+        answer = fit(cluster, barred, user="daemon")
         assert answer["starts"] == "never" and words in answer["summary"]
-        assert fit(cluster, admitted, user="nobody")["starts"] == "now"
+        assert fit(cluster, admitted, user="daemon")["starts"] == "now"
         if answer["accepted"]:
-            wait_for_reason(cluster.submit(barred, user="nobody"),
+            wait_for_reason(cluster.submit(barred, user="daemon"),
                             "Job's", "AccountNotAllowed", "QOSNotAllowed",
                             "PartitionConfig")
         cluster.cancel_all()
-    answer = fit(cluster, "-q few --array=0,2-10:2%1", user="nobody")
+    answer = fit(cluster, "-q few --array=0,2-10:2%1", user="daemon")
     assert (answer["starts"], answer["accepted"]) == ("never", False)
     assert [(limit["limit"], limit["needed"])
             for limit in answer["limits"]] == [(4, 6)]

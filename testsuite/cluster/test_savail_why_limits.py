@@ -38,7 +38,7 @@ ACCOUNTS = [
     "add account dept GrpTRES=cpu=6",
     "add account lab,other Parent=dept",
     "add account single MaxJobs=1",
-    "add user nobody Account=root,lab,single DefaultAccount=root",
+    "add user daemon Account=root,lab,single DefaultAccount=root",
     "add user root Account=other"]
 SETTINGS = {"AccountingStorageEnforce": "limits,safe", "DefMemPerCPU": 100,
             "PrivateData": "usage"}
@@ -63,7 +63,7 @@ def why(job, user=None):
 
 
 def waiting(cluster, options):
-    job = cluster.submit(options, user="nobody")
+    job = cluster.submit(options, user="daemon")
     cluster.wait_for(
         lambda: job["Reason"] != "None" or job.state() != "PENDING")
     assert job.state() == "PENDING"
@@ -117,7 +117,7 @@ def test_never_and_the_request_that_starts(cluster, options, words, limit):
     option = advised(report)
     if option.startswith("--mem"):
         options = re.sub(r"--mem\S+", "", options)
-    cluster.start(f"{options} {option}", user="nobody")
+    cluster.start(f"{options} {option}", user="daemon")
 
 
 @table("options, advice, limit", [
@@ -149,19 +149,19 @@ def test_whose_limit_it_is(cluster, options, advice, limit):
 @table("options", ["-A lab -q roomy -n7", "-A lab -q double -n8",
                    "-p withqos -q over -n6", "-p short -q over -t 45"])
 def test_a_limit_that_a_qos_overrides_is_not_named(cluster, options):
-    job = cluster.submit(f"--hold {options}", user="nobody")
+    job = cluster.submit(f"--hold {options}", user="daemon")
     assert why(job)["limits"] == []
     job.control("release")
     job.wait("RUNNING")
 
 
 @table("first, options, user, limit", [
-    ("-q user --mem=4000", "-q user --mem=3000", "nobody",
+    ("-q user --mem=4000", "-q user --mem=3000", "daemon",
      ("MaxTRESPerUser", "qos", "user", 6000, 3000, 4000)),
-    ("-q one", "-q one", "nobody", ("MaxJobsPerUser", "qos", "one", 1, 1, 1)),
+    ("-q one", "-q one", "daemon", ("MaxJobsPerUser", "qos", "one", 1, 1, 1)),
     ("-q account -n3", "-q account -n2", None,
      ("MaxTRESPerAccount", "qos", "account", 4, 2, 3)),
-    ("-A single", "-A single", "nobody",
+    ("-A single", "-A single", "daemon",
      ("MaxJobs", "association", "single", 1, 1, 1)),
     ("-A other -n4", "-A lab -n3", None,
      ("GrpTRES", "association", "dept", 6, 3, 4)),
@@ -169,7 +169,7 @@ def test_a_limit_that_a_qos_overrides_is_not_named(cluster, options):
      ("GrpTRESRunMins", "qos", "running", 1000, 300, 800)),
 ])
 def test_the_jobs_that_use_a_limit_up(cluster, first, options, user, limit):
-    cluster.allocate("-n1", user="nobody")  # under none of the limits
+    cluster.allocate("-n1", user="daemon")  # under none of the limits
     holder = cluster.allocate(first, user=user)
     job = waiting(cluster, options)
     report = why(job)
@@ -182,14 +182,14 @@ def test_the_jobs_that_use_a_limit_up(cluster, first, options, user, limit):
 
 
 def test_a_held_job_is_told_of_the_limit_ahead(cluster):
-    report = why(cluster.submit("--hold -q user --mem=7000", user="nobody"))
+    report = why(cluster.submit("--hold -q user --mem=7000", user="daemon"))
     assert report["cause"] == "held"
     assert 'MaxTRESPerUser of QOS "user" is 6000 MB' in report["text"]
 
 
 def test_never_is_not_said_where_another_node_would_do(cluster):
     cluster.allocate("-w n1 -t 10")
-    job = cluster.submit(f"-p mixed -q twelve -n1 {X}", user="nobody")
+    job = cluster.submit(f"-p mixed -q twelve -n1 {X}", user="daemon")
     assert job.left_waiting()
     assert "never" not in why(job)["summary"]
 
@@ -201,13 +201,13 @@ def test_a_partition_whose_limit_bars_the_job_is_left_out(cluster):
 
 
 def test_what_private_data_hides_is_named(cluster):
-    report = why(waiting(cluster, "-A lab -n7"), "nobody")
+    report = why(waiting(cluster, "-A lab -n7"), "daemon")
     assert (report["cause"], report["limits"]) == ("limit", [])
     assert "hidden from you (AssocGrpCpuLimit)" in report["summary"]
     assert "PrivateData=usage hides" in report["limits_unseen"]
     assert report["limits_unseen"] in report["text"]
 
-    report = why(waiting(cluster, "-q user --mem=7000"), "nobody")
+    report = why(waiting(cluster, "-q user --mem=7000"), "daemon")
     assert "allows each user 6000 MB" in report["summary"]
 
 

@@ -11,6 +11,8 @@ from support import ONE, X, nodes, table
 from upgrading import (NODES, ONLY_OURS, assert_survives, check, install,
                        release_as_advised, wait_until_held)
 
+from harness import versions
+
 MAIN = "PartitionName=main Nodes=ALL Default=YES"
 
 
@@ -98,9 +100,12 @@ def test_only_jobs_that_still_have_a_set_of_nodes_are_listed(private):
                 for each in options]
 
     hopeless = submit("-N2 -n2 -C a --contiguous", "-N2 -n2 -C [b|c]",
-                      "-N2 -n2 -C [c*2]", "-n1 -p r --reservation=r1")
-    fitting = submit("-n1 -C a --contiguous", "-n1 -C [b|c]",
-                     "-n1 -p r --reservation=r2")
+                      "-N2 -n2 -C [c*2]")
+    fitting = submit("-n1 -C a --contiguous", "-n1 -C [b|c]")
+    if versions.holds_a_job_that_its_reservation_cannot_fit(
+            cluster.site.version):
+        hopeless += submit("-n1 -p r --reservation=r1")
+        fitting += submit("-n1 -p r --reservation=r2")
     visit_cons_tres(cluster, *hopeless, *fitting)
 
     cluster.nodes = [nodes("n1", extra="Features=a,b"),

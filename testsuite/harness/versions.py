@@ -109,3 +109,22 @@ def lists_a_requeued_job(version: Version) -> bool:
 def stop_can_crash_with_accounting(version: Version) -> bool:
     """Or a reconfigure: Slurm saves an array through an unloaded plugin."""
     return version == (25, 5)
+
+
+def sums_components_at_submission(version: Version) -> bool:
+    """Against group limits, with --mem=0 as the first node's memory."""
+    return version >= (26, 5)
+
+
+def holds_a_job_that_its_reservation_cannot_fit(version: Version) -> bool:
+    return version < (26, 5)
+
+
+def task_count_limits_nodes(version: Version) -> bool:
+    """A job with no -N gets no more nodes than the tasks that it implies."""
+    return version >= (26, 5)
+
+
+def one_task_per_core_needs_threads(version: Version) -> bool:
+    """cons_tres refuses --ntasks-per-core=1 across unlike thread counts."""
+    return version >= (26, 5)

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "fit/placement.h"
@@ -28,9 +29,8 @@ static bool _is_refusal(int error)
 		(error < ESLURM_INVALID_PARTITION_NAME + 1000));
 }
 
-static void _ask_controller(struct verdict *verdict)
+static void _ask_controller(struct verdict *verdict, job_desc_msg_t desc)
 {
-	job_desc_msg_t desc = *verdict->submission->desc;
 	char host[HOST_NAME_MAX + 1] = "";
 
 	controller_connect();
@@ -197,13 +197,15 @@ static enum outlook _outlook(const struct verdict *verdict)
 /* The controller looks at no node for such a job, though its test does. */
 static bool _is_barred(const struct limits *limits)
 {
-	if (!COMPAT_QUEUES_BARRED_JOBS)
-		return false;
 	for (uint32_t i = 0; i < limits->count; i++) {
 		const struct limit *limit = &limits->exceeded[i];
 
-		if ((limit->owner == LIMIT_OF_PARTITION) &&
-		    (limit->scope == LIMIT_PER_JOB))
+		if ((limit->owner != LIMIT_OF_PARTITION) ||
+		    (limit->scope != LIMIT_PER_JOB))
+			continue;
+		if (COMPAT_QUEUES_BARRED_JOBS ||
+		    (COMPAT_TEST_HIDES_TOTAL_NODES &&
+		     !xstrcmp(limit->name, "TotalNodes")))
 			return true;
 	}
 	return false;
@@ -269,12 +271,38 @@ static void _weigh_partitions(struct verdict *best, const char *names)
 	}
 }
 
+/* The scheduler prefers the fewest nodes, so ask about those as well. */
+static void _plan_on_fewest_nodes(struct verdict *verdict)
+{
+	job_desc_msg_t desc = *verdict->submission->desc;
+	struct verdict fewest = { .submission = verdict->submission };
+	struct job_memory sized;
+
+	if (!COMPAT_TEST_TAKES_MOST_NODES || !_is_planned_here(verdict) ||
+	    (desc.max_nodes != NO_VAL) || (desc.num_tasks == NO_VAL) ||
+	    (desc.num_tasks < 2) || (desc.bitflags & SPREAD_JOB))
+		return;
+	sized = placement_find(verdict->cluster, &verdict->request,
+			       verdict->request.in_force);
+	desc.min_nodes = desc.max_nodes = sized.count;
+	desc.partition = verdict->request.partition->name;
+	job_memory_free(&sized);
+	if (!sized.fits)
+		return;
+
+	_ask_controller(&fewest, desc);
+	if (fewest.plan && (fewest.plan->start_time <=
+			    MAX(verdict->plan->start_time, time(NULL))))
+		verdict->plan = fewest.plan;
+}
+
 /* Slurm says which nodes; what the job holds on them is for the engine. */
 static void _size(struct verdict *verdict)
 {
 	const struct cluster_state *cluster = verdict->cluster;
 	const struct job_request *request = &verdict->request;
 
+	_plan_on_fewest_nodes(verdict);
 	if (_is_planned_here(verdict)) {
 		struct job_request planned = job_record_request(
 			cluster, verdict->submission, request->partition,
@@ -301,7 +329,7 @@ struct verdict verdict_reach(const struct submission *submission)
 	struct verdict verdict = { .cluster = &cluster,
 				   .submission = submission };
 
-	_ask_controller(&verdict);
+	_ask_controller(&verdict, *submission->desc);
 	cluster = cluster_load();
 	preemption_load(&cluster);
 	_weigh_partitions(&verdict, _partition_names(&verdict));

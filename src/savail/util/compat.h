@@ -208,6 +208,12 @@ static inline bool compat_job_asks_whole_nodes(const job_info_t *job)
 /* Whether a job over a partition's limit is queued with no look at nodes. */
 #define COMPAT_QUEUES_BARRED_JOBS (!SLURM_SINCE(24, 11))
 
+/* Whether Slurm's test spreads a job with -n and no -N as far as it can. */
+#define COMPAT_TEST_TAKES_MOST_NODES SLURM_SINCE(26, 5)
+
+/* Whether that test blames the nodes for a partition that has too few. */
+#define COMPAT_TEST_HIDES_TOTAL_NODES SLURM_SINCE(26, 5)
+
 /* Whether AllowAccounts needs associations enforced, and covers subaccounts. */
 #define COMPAT_ADMITS_BY_ASSOCIATION SLURM_SINCE(23, 2)
 
