@@ -93,7 +93,7 @@ def test_nobody_takes_turns_with_an_exclusive_job(cluster_with, select,
     third = cluster.submit(f"-p {partition}")
     waiting = hi.left_waiting(), third.left_waiting()
     if select == "cons_tres":
-        old = cluster.site.version <= (23, 11)
+        old = cluster.site.version <= (24, 5)
         assert waiting == (old and partition == "a", True)
     else:
         assert waiting == (True, True)

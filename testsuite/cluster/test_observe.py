@@ -46,6 +46,8 @@ def test_admission(cluster):
     ("two lines", "-A 'a b\nc'", None, "UserId=0 Account=a?b?c"),
 ])
 def test_a_line_ends_with_the_owner(cluster, what, options, user, ending):
+    if cluster.accounting and not user:  # root then has a default account
+        ending = "UserId=0 Account=root"
     job = cluster.allocate(f"{options} -n1 {X} --mem-per-cpu=100", user=user)
     assert (f"JobId={job.id} memory: would hold 100 MB instead of 1600 MB "
             f"{ending} Partition=main\n") in cluster.log()

@@ -19,6 +19,7 @@ exec /usr/bin/python3 -uc 'import time
 held = b"x" * (150 << 20); print("up"); time.sleep(3600)'
 """
 OWN = pytest.approx(270, abs=20)
+MARIADB_MB = 130
 
 
 def with_own_shm(cluster):
@@ -37,7 +38,7 @@ def start_work(cluster):
 def test_a_jobs_memory_is_its_own_until_it_ends(private):
     cluster = with_own_shm(private([nodes("n1", 1000)], cgroups=True))
     # As a container, the node is spared what the rest of the machine does.
-    cluster.limit_memory(1100)
+    cluster.limit_memory(1100 + MARIADB_MB * cluster.accounting)
 
     def measure():
         return probe(cluster, "--tolerance=0")

@@ -35,7 +35,7 @@ def srun_inherits_cpus_per_task(version: Version) -> bool:
 
 def update_of_c_raises_cpus(version: Version) -> bool:
     """After scontrol update CPUsPerTask=, every task needs its CPUs."""
-    return version >= (23, 11)
+    return version >= (24, 11)
 
 
 def narrows_steps_by_gpus(version: Version) -> bool:

@@ -46,6 +46,9 @@ static char *_split_memory(const struct job_request *request,
 	const struct avail_request *sizing = &request->sizing;
 	uint32_t cpus = sizing->cpus_per_task;
 	uint64_t task_mb = avail_mul(sizing->mb, cpus);
+	/* Some releases add them to the node's minimum, and leave -c alone. */
+	bool by_node = sizing->min_cpus_per_node >
+		       avail_mul(cpus, MAX(sizing->tasks_per_node, 1));
 
 	(void) node;
 	if (!sizing->max_mb_per_cpu || (sizing->unit != AVAIL_PER_CPU) ||
@@ -54,10 +57,12 @@ static char *_split_memory(const struct job_request *request,
 	/* The --cpus-per-task that was typed is not shown. */
 	if (request->job->bitflags & JOB_CPUS_SET)
 		return xstrdup_printf(
-			"It has %u CPUs of %" PRIu64 " MB for each "
-			"task; if it asked for fewer, Slurm added "
-			"them to keep to MaxMemPerCPU=%" PRIu64,
-			cpus, sizing->mb, sizing->max_mb_per_cpu);
+			"It has %u CPUs of %" PRIu64 " MB %s; if it "
+			"asked for fewer, Slurm added them to keep "
+			"to MaxMemPerCPU=%" PRIu64,
+			by_node ? sizing->min_cpus_per_node : cpus, sizing->mb,
+			by_node ? "on each node" : "for each task",
+			sizing->max_mb_per_cpu);
 	return xstrdup_printf("About %" PRIu64 " MB per CPU is over "
 			      "MaxMemPerCPU=%" PRIu64 ", so Slurm made it %u "
 			      "CPUs of %" PRIu64 " MB for each task",
