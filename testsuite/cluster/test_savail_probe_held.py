@@ -46,13 +46,15 @@ def test_a_jobs_memory_is_its_own_until_it_ends(private):
     job = start_work(cluster)
     report = measure()
     assert (report["jobs_mb"], report["lost_mb"]) == (OWN, 0)
+    tmpfs_mb = report["outside_jobs"]["tmpfs_mb"] if cluster.accounting else 0
 
     cluster.submit("-n1 --mem=400",
                    "fallocate -l 300M /dev/shm/left").finish()
     report = cluster.wait_for(lambda: (now := measure())["lost_mb"] and now)
     assert report["jobs_mb"] == OWN
     assert 200 <= report["lost_mb"] <= 300  # the daemons take the rest
-    assert report["outside_jobs"]["tmpfs_mb"] == pytest.approx(300, abs=10)
+    assert report["outside_jobs"]["tmpfs_mb"] == pytest.approx(
+        tmpfs_mb + 300, abs=10)
 
     job.control("suspend")
     assert measure()["jobs_mb"] == OWN

@@ -117,7 +117,7 @@ def sums_components_at_submission(version: Version) -> bool:
 
 
 def holds_a_job_that_its_reservation_cannot_fit(version: Version) -> bool:
-    return version < (26, 5)
+    return version < (25, 11)
 
 
 def task_count_limits_nodes(version: Version) -> bool:
@@ -127,4 +127,4 @@ def task_count_limits_nodes(version: Version) -> bool:
 
 def one_task_per_core_needs_threads(version: Version) -> bool:
     """cons_tres refuses --ntasks-per-core=1 across unlike thread counts."""
-    return version >= (26, 5)
+    return version >= (25, 11)

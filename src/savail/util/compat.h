@@ -212,7 +212,7 @@ static inline bool compat_job_asks_whole_nodes(const job_info_t *job)
 #define COMPAT_TEST_TAKES_MOST_NODES SLURM_SINCE(26, 5)
 
 /* Whether that test blames the nodes for a partition that has too few. */
-#define COMPAT_TEST_HIDES_TOTAL_NODES SLURM_SINCE(26, 5)
+#define COMPAT_TEST_HIDES_TOTAL_NODES SLURM_SINCE(25, 11)
 
 /* Whether AllowAccounts needs associations enforced, and covers subaccounts. */
 #define COMPAT_ADMITS_BY_ASSOCIATION SLURM_SINCE(23, 2)
