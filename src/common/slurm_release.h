@@ -61,7 +61,8 @@ static inline bool release_fills_in_num_tasks(uint32_t release)
 static inline bool release_announces_most_per_node(uint32_t release,
 						   bool batch_flag)
 {
-	return !release_since(release, 23, batch_flag ? 2 : 11);
+	return batch_flag ? !release_since(release, 23, 2) :
+			    !release_since(release, 24, 5);
 }
 
 /* Whether a step with --gpus keeps to the first nodes that have so many. */

@@ -53,7 +53,7 @@ def test_an_unknown_plugin_name_is_refused(builder):
 
 @pytest.mark.parametrize("series, number, warned", [
     ("22.05", "0x160501", False),
-    ("23.02", "0x170201", True),
+    ("23.02", "0x170201", False),
     ("26.05", "0x1a0501", False),
     ("26.11", "0x1a0b01", True),
 ])

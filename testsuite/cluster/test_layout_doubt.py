@@ -182,7 +182,7 @@ def test_a_capped_node_leaves_srun_the_cores_for_its_tasks(shared, select,
         f"salloc --immediate -N1-2 -c3 {X} --mem-per-cpu=900 "
         f"srun --immediate -c3 {WHERE}", check=False)
     tasks = Counter(salloc.stdout.split())
-    if versions.srun_inherits_cpus_per_task(cluster.site.version):
+    if cluster.site.version >= (24, 5):
         assert tasks == expect({}, {"n1": 1, "n2": 4})  # {}: it never starts
     else:
         assert tasks == expect(

@@ -23,8 +23,10 @@ def test_no_promise_is_broken(private, setting):
 
 
 def test_cons_tres_is_caught(private):
-    cluster = private(**layout.describe("qos-cancel", RACKS),
-                      select="cons_tres")
+    description = layout.describe("qos-cancel", RACKS)
+    # cons_tres can read the record of a purged job, and crash.
+    description["settings"]["MinJobAge"] = 3600
+    cluster = private(**description, select="cons_tres")
     unseen = {"overlap", "memory"}
     # It stops at the last of them, long before so many jobs have started.
     for violation in Runner(cluster, SEED).violations(jobs=3000):
