@@ -117,7 +117,7 @@ def sums_components_at_submission(version: Version) -> bool:
 
 
 def holds_a_job_that_its_reservation_cannot_fit(version: Version) -> bool:
-    return version < (25, 5)
+    return version < (24, 11)
 
 
 def task_count_limits_nodes(version: Version) -> bool:
