@@ -278,9 +278,9 @@ static void _plan_on_fewest_nodes(struct verdict *verdict)
 	struct verdict fewest = { .submission = verdict->submission };
 	struct job_memory sized;
 
-	if (!COMPAT_TEST_TAKES_MOST_NODES || !_is_planned_here(verdict) ||
-	    (desc.max_nodes != NO_VAL) || (desc.num_tasks == NO_VAL) ||
-	    (desc.num_tasks < 2) || (desc.bitflags & SPREAD_JOB))
+	if ((desc.max_nodes != NO_VAL) || (desc.num_tasks == NO_VAL) ||
+	    (desc.num_tasks < 2) || (desc.bitflags & SPREAD_JOB) ||
+	    !COMPAT_TEST_TAKES_MOST_NODES || !_is_planned_here(verdict))
 		return;
 	sized = placement_find(verdict->cluster, &verdict->request,
 			       verdict->request.in_force);
