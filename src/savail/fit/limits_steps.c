@@ -47,8 +47,7 @@ static char *_split_memory(const struct job_request *request,
 	uint32_t cpus = sizing->cpus_per_task;
 	uint64_t task_mb = avail_mul(sizing->mb, cpus);
 	/* Some releases add them to the node's minimum, and leave -c alone. */
-	bool by_node = sizing->min_cpus_per_node >
-		       avail_mul(cpus, MAX(sizing->tasks_per_node, 1));
+	bool by_node = (sizing->min_cpus_per_node != 0);
 
 	(void) node;
 	if (!sizing->max_mb_per_cpu || (sizing->unit != AVAIL_PER_CPU) ||
