@@ -17,6 +17,7 @@ savail_SOURCES = \
 	util/words.h \
 	slurm/assoc_mgr.c slurm/assoc_mgr.h \
 	slurm/accounting.c slurm/accounting.h \
+	slurm/billing.c slurm/billing.h \
 	slurm/cluster_state.c slurm/cluster_state.h \
 	slurm/conf_guard.c slurm/conf_guard.h \
 	slurm/controller.c slurm/controller.h \
@@ -102,7 +103,6 @@ savail_SOURCES = \
 	check/rules.h \
 	check/sharing.c \
 	check/upgrade.c \
-	preview/billing.c preview/billing.h \
 	preview/columns.c preview/columns.h \
 	preview/history.c preview/history.h \
 	preview/history_report.c \

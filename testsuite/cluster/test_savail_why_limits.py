@@ -7,6 +7,8 @@ import re
 import pytest
 from support import X, nodes, table
 
+from harness import Site, versions
+
 NODES = [nodes("n[1-2]", 32000, 8), nodes("ht", 16000, 4, "ThreadsPerCore=2"),
          nodes("wide", 32000, 16)]
 PARTITIONS = [
@@ -144,6 +146,30 @@ def test_whose_limit_it_is(cluster, options, advice, limit):
     report = why(waiting(cluster, options))
     assert figures(report) == [(*limit, 0, True)]
     assert advice in report["summary"]
+
+
+BILLS = [("CALCULATE_RUNNING", 15), ("MAX_TRES", 6)]
+if versions.has_max_tres_gres(Site.load().version):
+    BILLS.append(("MAX_TRES_GRES", 11))
+
+
+@table("flag, bill", BILLS)
+def test_a_bill_follows_the_priority_flags(private, flag, bill):
+    cluster = private(
+        [nodes("n1", 32000, 8, "Gres=gpu:1")],
+        ["PartitionName=p Nodes=n1 Default=YES "
+         "TRESBillingWeights=CPU=2,Mem=1G,GRES/gpu=5"],
+        SETTINGS | {"PriorityFlags": flag,
+                    "AccountingStorageTRES": "gres/gpu"},
+        gres=["Name=gpu File=gpu0"], accounting=True,
+        accounts=["add user daemon Account=root",
+                  f"modify qos normal set MaxTRESPerJob=billing={bill - 1}"])
+    job = waiting(cluster, "-n2 --mem=6G --gres=gpu:1")
+    assert figures(why(job)) == [
+        ("MaxTRESPerJob", "qos", "normal", bill - 1, bill, 0, True)]
+    cluster.run("sacctmgr -i modify qos normal set "
+                f"MaxTRESPerJob=billing={bill}")
+    job.wait("RUNNING")
 
 
 @table("options", ["-A lab -q roomy -n7", "-A lab -q double -n8",

@@ -128,3 +128,73 @@ def task_count_limits_nodes(version: Version) -> bool:
 def one_task_per_core_needs_threads(version: Version) -> bool:
     """cons_tres refuses --ntasks-per-core=1 across unlike thread counts."""
     return version >= (25, 11)
+
+
+def has_max_tres_gres(version: Version) -> bool:
+    return version >= (25, 5)
+
+
+def has_exclusive_topo(version: Version) -> bool:
+    return version >= (24, 11)
+
+
+def has_topology_yaml(version: Version) -> bool:
+    return version >= (25, 5)
+
+
+def has_slurmd_spec_override(version: Version) -> bool:
+    return version >= (25, 5)
+
+
+def loads_every_select_plugin(version: Version) -> bool:
+    """And stops at two with the same id."""
+    return version < (25, 5)
+
+
+def core_reservations_need_the_name(version: Version) -> bool:
+    """scontrol takes CoreCnt only with "cons_tres" in SelectType."""
+    return version < (23, 11)
+
+
+def partitions_zero_default_inherits(version: Version) -> bool:
+    """Its DefMemPerCPU=0 then means the cluster's default."""
+    return version >= (25, 5)
+
+
+def forgets_a_job_resumed_after_reconfigure(version: Version) -> bool:
+    """cons_tres then starts an exclusive job beside it."""
+    return (23, 11) <= version < (26, 5)
+
+
+def turning_gang_off_resumes_victims(version: Version) -> bool:
+    """Under cons_tres they then run beside their preemptors."""
+    return version < (23, 11)
+
+
+def qos_suspends_an_exclusive_job(version: Version) -> bool:
+    """cons_tres does, even in a partition without OverSubscribe=FORCE."""
+    return version >= (24, 11)
+
+
+def overfills_a_node_with_gpus_per_task(version: Version) -> bool:
+    """cons_tres puts more tasks there than --mem-per-gpu has room for."""
+    return version < (23, 2)
+
+
+def step_counts_tasks_by_threads(version: Version) -> bool:
+    """Earlier, a sized job's tasks each need whole cores on a node."""
+    return version >= (24, 5)
+
+
+def node_range_passes_over_a_small_node(version: Version) -> bool:
+    """Later, cons_tres never starts a job whose first node lacks memory."""
+    return version < (23, 2)
+
+
+def update_of_n_leaves_one_nodes_tasks(version: Version) -> bool:
+    """If the job has --ntasks-per-node, and under cons_tres too."""
+    return version == (23, 2)
+
+
+def may_refuse_an_overlapping_step(version: Version) -> bool:
+    return version >= (25, 5)

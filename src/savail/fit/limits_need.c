@@ -3,11 +3,9 @@
 
 #include "fit/limits_need.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-
 #include "avail_math.h"
 #include "fit/node_types.h"
+#include "slurm/billing.h"
 #include "slurm/tres.h"
 
 static bool _read_gres(const char *tres, struct gres *gres)
@@ -151,62 +149,24 @@ static struct need _need(const struct limits *limits, const char *tres)
 	return need;
 }
 
-/* Read a weight such as "0.25G", which is for each GB, as one for each unit. */
-static double _weight(const char *text, bool in_mb)
-{
-	const char *units = in_mb ? "MGTP" : " KMGTP", *unit;
-	char *suffix;
-	double weight = strtod(text, &suffix);
-
-	if (*suffix && (unit = strchr(units, toupper(*suffix))))
-		weight /= (double) (UINT64_C(1) << (10 * (unit - units)));
-	return weight;
-}
-
-static uint64_t _whole(double value)
-{
-	return (value < 0x1p64) ? (uint64_t) MAX(value, 0) : UINT64_MAX;
-}
-
-/* By TRESBillingWeights, or else the CPUs. */
 static struct need _billing(const struct limits *limits)
 {
-	const char *weights = limits->request.partition->billing_weights_str;
-	bool by_largest = limits->cluster->config->priority_flags &
-			  PRIORITY_FLAGS_MAX_TRES;
-	double sum[3] = { 0 }, largest[3] = { 0 };
-	char *list, *rest;
+	struct billing billing = billing_read(limits->cluster->config,
+					      limits->request.partition);
+	struct bill asked = { 0 }, placed = { 0 }, least = { 0 };
 
-	if (!weights || !*weights)
-		return _need(limits, "cpu");
-	rest = list = xstrdup(weights);
-	for (char *tres; (tres = strsep(&rest, ","));) {
-		char *value = strchr(tres, '=');
-		struct need need;
+	for (uint32_t i = 0; i < billing.count; i++) {
+		const struct billing_weight *weight = &billing.weights[i];
+		struct need need = _need(limits, weight->tres);
 
-		if (!value)
-			continue;
-		*value++ = '\0';
-		for (char *c = tres; *c && (*c != '/'); c++)
-			*c = (char) tolower(*c);
-		need = _need(limits, tres);
-		for (size_t i = 0; i < ARRAY_SIZE(sum); i++) {
-			uint64_t counts[] = { need.asked, need.placed,
-					      need.least };
-			double cost = (double) counts[i] *
-				      _weight(value, !strcmp(tres, "mem"));
-
-			if (by_largest && !xstrstr(tres, "license/") &&
-			    !xstrstr(tres, "bb/"))
-				largest[i] = MAX(largest[i], cost);
-			else
-				sum[i] += cost;
-		}
+		bill_add(&asked, weight, need.asked);
+		bill_add(&placed, weight, need.placed);
+		bill_add(&least, weight, need.least);
 	}
-	xfree(list);
-	return (struct need){ _whole(sum[0] + largest[0]),
-			      _whole(sum[1] + largest[1]),
-			      _whole(sum[2] + largest[2]) };
+	billing_free(&billing);
+	return (struct need){ .asked = bill_total(&asked),
+			      .placed = bill_total(&placed),
+			      .least = bill_total(&least) };
 }
 
 struct need limits_need(const struct limits *limits, const char *tres)

@@ -41,17 +41,45 @@ static struct history_total *_user(struct history *history,
 	return total;
 }
 
+static struct history_partition _partition(const struct cluster_state *cluster,
+					   const partition_info_t *info)
+{
+	struct billing billing = billing_read(cluster->config, info);
+	uint32_t *ids = xcalloc(billing.count + 1, sizeof(*ids));
+
+	for (uint32_t i = 0; i < billing.count; i++)
+		ids[i] = accounting_tres_id(billing.weights[i].tres);
+	return (struct history_partition){ .total.name = info->name,
+					   .billing = billing,
+					   .billed_ids = ids };
+}
+
+/* The billing TRES of a record's AllocTRES, had it held mb. */
+static uint64_t _bill(const struct history_partition *partition,
+		      const char *tres, uint64_t mb)
+{
+	struct bill bill = { 0 };
+
+	for (uint32_t i = 0; i < partition->billing.count; i++) {
+		uint32_t id = partition->billed_ids[i];
+
+		bill_add(&bill, &partition->billing.weights[i],
+			 (id == TRES_MEM) ? mb : accounting_tres(tres, id));
+	}
+	return bill_total(&bill);
+}
+
 /* One job as a total of its own. */
 static struct history_total _judge(const slurmdb_job_rec_t *record,
 				   const struct past_job *job, struct peak peak,
-				   const struct billing *billing)
+				   const struct history_partition *partition)
 {
 	const struct forecast *forecast = &job->forecast;
 	const char *tres = record->tres_alloc_str;
 	struct history_total one = {
 		.jobs = 1,
 		.billed_now =
-			avail_mul(billing_of(billing, tres, forecast->now_mb),
+			avail_mul(_bill(partition, tres, forecast->now_mb),
 				  record->elapsed),
 	};
 
@@ -72,7 +100,7 @@ static struct history_total _judge(const slurmdb_job_rec_t *record,
 			one.billed[policy] = one.billed_now;
 		else if (change != CHANGE_NO_FIT)
 			one.billed[policy] = avail_mul(
-				billing_of(billing, tres, mb), record->elapsed);
+				_bill(partition, tres, mb), record->elapsed);
 	}
 	return one;
 }
@@ -132,7 +160,7 @@ static void _replay(const slurmdb_job_rec_t *record, void *arg)
 					 cluster->partitions->partition_array];
 	user = _user(history, record);
 	peak = accounting_peak(record);
-	one = _judge(record, &job, peak, &partition->billing);
+	one = _judge(record, &job, peak, partition);
 	_add(&history->all, &one);
 	_add(&partition->total, &one);
 	_add(user, &one);
@@ -155,14 +183,9 @@ void history_replay(struct history *history)
 	history->all.name = "(all)";
 	history->is_private = accounting_is_private(cluster->config);
 	history->partitions = xcalloc(count + 1, sizeof(*history->partitions));
-	for (uint32_t i = 0; i < count; i++) {
-		const partition_info_t *info =
-			&cluster->partitions->partition_array[i];
-
-		history->partitions[i].total.name = info->name;
-		history->partitions[i].billing =
-			billing_read(cluster->config, info);
-	}
+	for (uint32_t i = 0; i < count; i++)
+		history->partitions[i] = _partition(
+			cluster, &cluster->partitions->partition_array[i]);
 	accounting_each_ended(history->since, _replay, history);
 }
 

@@ -4,8 +4,8 @@
 #ifndef SAVAIL_HISTORY_H
 #define SAVAIL_HISTORY_H
 
-#include "preview/billing.h"
 #include "preview/totals.h"
+#include "slurm/billing.h"
 #include "util/status.h"
 
 /* Counts of jobs follow those of enum change. */
@@ -28,6 +28,7 @@ struct history_total {
 struct history_partition {
 	struct history_total total;
 	struct billing billing;
+	uint32_t *billed_ids; /* of each weight's TRES, in accounting */
 };
 
 /* A job that some policy would have killed. */
