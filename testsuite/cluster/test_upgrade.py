@@ -119,6 +119,28 @@ def test_only_jobs_that_still_have_a_set_of_nodes_are_listed(private):
         assert job.wait("RUNNING").memory() == [2500]
 
 
+def test_a_job_whose_nodes_share_no_switch_is_not_listed(private):
+    leaves = ("SwitchName=s1 Nodes=n[1-2]\n"
+              "SwitchName=s2 Nodes=n[3-4]\n")
+    cluster = private(
+        [nodes("n[1-4]")], [f"{MAIN} State=DOWN"],
+        {"TopologyPlugin": "topology/tree"},
+        files={"topology.conf": f"{leaves}SwitchName=top Switches=s[1-2]\n"})
+    hopeless, fitting = (
+        cluster.submit(f"-N{count} -n{count} {X} --mem-per-cpu=2500")
+        for count in (3, 2))
+    visit_cons_tres(cluster, hopeless, fitting)
+    cluster.restart(select="cons_avail", everything=True)
+    assert check(cluster)["held-jobs-fit"]["message"].startswith("2 jobs ")
+
+    cluster.write("topology.conf", leaves)
+    cluster.restart(everything=True)
+    assert release_as_advised(cluster).split()[2:] == [fitting.id]
+    assert fitting.wait("RUNNING").memory() == [2500, 2500]
+    hopeless.control("release")
+    wait_until_held(hopeless)
+
+
 def test_a_long_stepped_array_is_released(private):
     cluster = private(ONE, [f"{MAIN} State=DOWN"],
                       {"MaxArraySize": 60001, "MaxJobCount": 70000})

@@ -17,6 +17,12 @@ struct job_list {
 	uint64_t count;
 };
 
+/* What decides which nodes may go together in a job. */
+struct node_sets {
+	const reserve_info_msg_t *reservations;
+	struct topology *topologies; /* for each partition */
+};
+
 static bool _is_held(const job_info_t *job)
 {
 	return IS_JOB_PENDING(job) && !job->priority &&
@@ -41,50 +47,87 @@ static bool _restricts_node_set(const job_info_t *job)
 	       (job->features && strpbrk(job->features, "[*"));
 }
 
+/* Whether some of the nodes may have no switch in common. */
+static bool _is_split(const struct topology *topology)
+{
+	uint64_t in_leaves = 0, most = 0;
+
+	for (uint32_t i = 0; i < topology->count; i++) {
+		const struct network_switch *one = &topology->switches[i];
+
+		in_leaves += one->leaf ? one->nodes.count : 0;
+		most = MAX(most, one->nodes.count);
+	}
+	return most < in_leaves;
+}
+
 static bool _has_node_set(const struct cluster_state *cluster,
+			  const reserve_info_msg_t *reservations,
+			  const struct topology *topology,
 			  const struct job_request *request)
 {
-	static const reserve_info_msg_t *reservations;
-	const struct topology no_topology = { 0 };
 	const struct node_fit **open = xcalloc(cluster->nodes->record_count + 1,
 					       sizeof(struct node_fit *));
-	struct partition_fit part_fit;
-	uint32_t gone;
-	bool fits;
-
-	if (!reservations)
-		reservations = reservations_load();
-	part_fit = partition_fit_make(cluster, NULL, reservations, request);
+	struct partition_fit part_fit =
+		partition_fit_make(cluster, NULL, reservations, request);
 	/* Others' reservations end, but the job never leaves its own. */
-	gone = part_fit.own.confined ? 0 : CAUSE_BIT(CAUSE_RESERVATION);
+	uint32_t gone =
+		part_fit.own.confined ? 0 : CAUSE_BIT(CAUSE_RESERVATION);
+	enum grouping_fault fault;
+
 	for (uint32_t i = 0; i < part_fit.count; i++)
 		if (!(part_fit.nodes[i].causes & ~gone))
 			open[part_fit.nodes[i].index] = &part_fit.nodes[i];
 
-	fits = (grouping_test(&part_fit, &no_topology, gone, open).fault ==
-		GROUPING_FITS);
+	fault = grouping_test(&part_fit, topology, gone, open).fault;
 	xfree(part_fit.nodes);
 	xfree(open);
-	return fits;
+	/* --switches only delays a job. */
+	return (fault == GROUPING_FITS) ||
+	       (fault == GROUPING_TOO_MANY_SWITCHES);
 }
 
-static bool _fits(const struct cluster_state *cluster, const job_info_t *job)
+static bool _fits(const struct cluster_state *cluster,
+		  const struct node_sets *sets, const job_info_t *job)
 {
 	const char *names = job->partition;
 	const partition_info_t *partition;
 	bool fits = false;
 
 	while (!fits && (partition = cluster_next_partition(cluster, &names))) {
+		const struct topology *topology =
+			&sets->topologies[partition -
+					  cluster->partitions->partition_array];
 		struct job_request request =
 			job_request_read(cluster, job, partition);
 		struct job_memory sized =
 			placement_find(cluster, &request, request.in_force);
 
-		fits = sized.fits && (!_restricts_node_set(job) ||
-				      _has_node_set(cluster, &request));
+		fits = sized.fits;
+		if (fits && (_restricts_node_set(job) ||
+			     ((sized.count > 1) && _is_split(topology))))
+			fits = _has_node_set(cluster, sets->reservations,
+					     topology, &request);
 		job_memory_free(&sized);
 	}
 	return fits;
+}
+
+static struct node_sets _load_node_sets(const struct cluster_state *cluster)
+{
+	const partition_info_msg_t *partitions = cluster->partitions;
+	struct node_names names = node_names_index(cluster);
+	struct node_sets sets = {
+		.reservations = reservations_load(),
+		.topologies = xcalloc(partitions->record_count + 1,
+				      sizeof(struct topology)),
+	};
+
+	for (uint32_t i = 0; i < partitions->record_count; i++)
+		sets.topologies[i] = topology_load(
+			cluster, &partitions->partition_array[i], &names);
+	xfree(names.sorted);
+	return sets;
 }
 
 /* array_task_str may be cut short, or have a step or a limit. */
@@ -138,6 +181,7 @@ static void _report(struct findings *findings, const char *id,
 void check_held_jobs(struct findings *findings)
 {
 	static struct cluster_state now, restored;
+	static struct node_sets sets;
 	struct job_list fit_now = { 0 }, fit_restored = { 0 };
 
 	if (!_any_is_held())
@@ -146,15 +190,16 @@ void check_held_jobs(struct findings *findings)
 	restored.options =
 		avail_options_parse(now.config->sched_params, NULL, NULL);
 	restored.options.observe = false;
+	sets = _load_node_sets(&now);
 
 	for (uint32_t i = 0; i < now.jobs->record_count; i++) {
 		const job_info_t *job = &now.jobs->job_array[i];
 
 		if (!_is_held(job))
 			continue;
-		if (_fits(&now, job))
+		if (_fits(&now, &sets, job))
 			_add(&fit_now, job);
-		else if (_fits(&restored, job))
+		else if (_fits(&restored, &sets, job))
 			_add(&fit_restored, job);
 	}
 	_report(findings, "held-jobs-fit", SEVERITY_WARNING, &fit_now, "now",
