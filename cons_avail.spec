@@ -18,7 +18,7 @@
 %bcond_without slurm_rpm
 %if %{with slurm_rpm}
 %if %{undefined slurm_version}
-%global slurm_version %(rpm -q --qf '%%{VERSION}-%%{RELEASE}\\n' %{slurm_package} | grep -m1 '^[0-9]')
+%global slurm_version %(rpm -q --qf '%%{EVR}\\n' %{slurm_package} | grep -m1 '^[0-9]')
 %endif
 %if "%{slurm_version}" == ""
 %{error:no %{slurm_package} package is installed: install it, or see doc/packages.md for slurm_suffix, slurm_version and --without slurm_rpm}
@@ -34,6 +34,7 @@
 %global __requires_exclude ^libslurm
 %endif
 
+# Both keep the epoch, if the version has one.
 %global slurm_series %(echo '%{slurm_version}' | cut -d. -f1,2)
 %global after_series %(echo '%{slurm_version}' | awk -F. '{ print $1 "." substr($2 + 101, 2) }')
 
@@ -42,7 +43,7 @@
 
 Name:           %{package_name}
 Version:        0.1.0
-Release:        1.slurm%(echo '%{slurm_version}' | tr - .)
+Release:        1.slurm%(echo '%{slurm_version}' | cut -d: -f2 | tr - .)
 Summary:        Slurm's cons_tres with memory and exclusivity put right
 License:        GPL-2.0-or-later
 Source0:        cons_avail-%{version}.tar.gz

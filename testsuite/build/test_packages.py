@@ -275,6 +275,16 @@ def test_the_rpm_follows_renamed_slurm_packages(rpm_tool):
             ("Requires", "slurm-ohpc", "< 23.03")]
 
 
+def test_the_rpm_follows_the_epoch_of_slurms_package(rpm_tool, tmp_path):
+    (tmp_path / "slurm.spec").write_text(f"Epoch: 1{EMPTY_SLURM_SPEC}")
+    rpm_tool("rpmbuild", "-bb", "slurm.spec", "--define=wanted 24.11.5")
+    rpm_tool("rpm", "--install", "--justdb", *tmp_path.glob("RPMS/*/*.rpm"))
+    spec = spec_with(rpm_tool)
+    assert "Release: 1.slurm24.11.5.2.el9\n" in spec
+    assert re.findall(r"^\w*Requires: slurm\S* (.*)", spec, re.M) == [
+        "= 1:24.11.5-2.el9", "= 1:24.11.5-2.el9", ">= 1:24.11", "< 1:24.12"]
+
+
 def test_the_rpm_can_be_for_a_slurm_that_is_no_package(rpm_tool):
     spec = spec_with(rpm_tool, "--without=slurm_rpm",
                      "--define=slurm_prefix /opt/slurm",
