@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from builder import PLUGIN, Builder, files_under, output_of, run
+from harness import versions
 from harness.site import Site
 
 pytestmark = [pytest.mark.long, pytest.mark.xdist_group("install")]
@@ -60,7 +61,7 @@ def test_both_names_are_installed_only_where_slurm_bears_it(package, tmp_path,
     plugins = {path.stem: path.read_bytes()
                for path in tmp_path.rglob("select_*.so")}
     assert set(plugins.values()) == {package.plugin.read_bytes()}
-    if Site.load().version <= (24, 11):
+    if versions.loads_every_select_plugin(Site.load().version):
         assert result.returncode != 0
         assert f"Cannot install select_{second}.so beside" in result.stdout
         assert set(plugins) == {f"select_{first}"}

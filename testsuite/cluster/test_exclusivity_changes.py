@@ -5,6 +5,8 @@ import pytest
 from support import (PREEMPTS, SUSPEND, TOGETHER, WAITS, X, assert_meeting,
                      assert_settle, peers, preemption, quad, table, tiers)
 
+from harness import versions
+
 FORCE = "OverSubscribe=FORCE:1"
 UPSETS = {"restart": lambda cluster: cluster.restart(),
           "reconfigure": lambda cluster: cluster.reconfigure()}
@@ -53,8 +55,8 @@ def test_a_resumed_job_is_remembered(cluster_with, select):
     resident.control("suspend")
     cluster.reconfigure()
     resident.control("resume")
-    overlaps = (select == "cons_tres" and
-                (23, 11) <= cluster.site.version <= (25, 11))
+    overlaps = select == "cons_tres" and (
+        versions.forgets_a_job_resumed_after_reconfigure(cluster.site.version))
     assert_settle([resident, cluster.submit("-p x")],
                   TOGETHER if overlaps else WAITS)
 
@@ -159,7 +161,8 @@ def test_turning_gang_off_resumes_nobody_early(cluster_with, select, first,
     cluster = cluster_with(SUSPEND, tiers())
     victim, job = assert_meeting(cluster, first, second, PREEMPTS[SUSPEND])
     cluster.reconfigure({"PreemptMode": "CANCEL"})
-    if select == "cons_tres" and cluster.site.version < (23, 11):
+    if (select == "cons_tres" and
+            versions.turning_gang_off_resumes_victims(cluster.site.version)):
         assert_settle([victim, job], TOGETHER)
         return
     assert_settle([victim, job], PREEMPTS[SUSPEND])

@@ -7,6 +7,8 @@ from support import (PREEMPTS, SUSPEND, TOGETHER, WAITS, X, assert_meeting,
                      one_worker_for_each_plugin, peers, preemption, quad,
                      table, tiers)
 
+from harness import versions
+
 QOS = ["add qos lo", "add qos requeued PreemptMode=requeue",
        "add qos graced GraceTime=600", "add qos hi",
        "modify qos hi set Preempt=lo,requeued,graced"]
@@ -93,8 +95,10 @@ def test_nobody_takes_turns_with_an_exclusive_job(cluster_with, select,
     third = cluster.submit(f"-p {partition}")
     waiting = hi.left_waiting(), third.left_waiting()
     if select == "cons_tres":
-        old = cluster.site.version <= (24, 5)
-        assert waiting == (old and partition == "a", True)
+        suspends = (
+            partition == "a_force" or
+            versions.qos_suspends_an_exclusive_job(cluster.site.version))
+        assert waiting == (not suspends, True)
     else:
         assert waiting == (True, True)
         assert_untouched(resident)

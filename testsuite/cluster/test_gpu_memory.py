@@ -82,7 +82,8 @@ def test_own_request(cluster, expect, partition, options, cons_tres,
 @pytest.mark.quick
 def test_a_gpu_for_each_task(cluster, select):
     held = amounts(cluster, f"-p two -n4 --gpus-per-task=1 {PER_GPU}")
-    overfills = select == "cons_tres" and cluster.site.version == (22, 5)
+    overfills = select == "cons_tres" and (
+        versions.overfills_a_node_with_gpus_per_task(cluster.site.version))
     assert held == ([1200, 400] if overfills else [800, 800])
 
 

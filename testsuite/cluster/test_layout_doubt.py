@@ -182,12 +182,10 @@ def test_a_capped_node_leaves_srun_the_cores_for_its_tasks(shared, select,
         f"salloc --immediate -N1-2 -c3 {X} --mem-per-cpu=900 "
         f"srun --immediate -c3 {WHERE}", check=False)
     tasks = Counter(salloc.stdout.split())
-    if cluster.site.version >= (24, 5):
-        assert tasks == expect({}, {"n1": 1, "n2": 4})  # {}: it never starts
-    else:
-        assert tasks == expect(
-            {"n2": 4} if cluster.site.version == (22, 5) else {},
-            {"n1": 1, "n2": 3})
+    version = cluster.site.version
+    starts = versions.node_range_passes_over_a_small_node(version)
+    on_n2 = 4 if versions.step_counts_tasks_by_threads(version) else 3
+    assert tasks == expect({"n2": 4} if starts else {}, {"n1": 1, "n2": on_n2})
 
 
 def test_tasks_that_an_update_leaves_to_srun_have_their_memory(shared):
@@ -196,8 +194,9 @@ def test_tasks_that_an_update_leaves_to_srun_have_their_memory(shared):
     job.update("NumTasks=5")
     job.control("release")
     tasks, held = placed(job), job.held()
-    # 23.02 lowers the count to one node's tasks, under cons_tres too.
-    assert tasks.total() >= (3 if job.cluster.site.version == (23, 2) else 5)
+    lowered = versions.update_of_n_leaves_one_nodes_tasks(
+        job.cluster.site.version)
+    assert tasks.total() >= (3 if lowered else 5)
     assert all(held[node] >= 1000 * count for node, count in tasks.items())
 
 

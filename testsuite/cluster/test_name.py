@@ -6,6 +6,8 @@ import shutil
 from manual import follow
 from support import ONE, TWO, X, assert_alloc_agrees
 
+from harness import versions
+
 HARDWARE = ("CPUs=16 Sockets=1 CoresPerSocket=16 ThreadsPerCore=1 "
             "RealMemory=2800")
 JOB = f"-n1 {X} --mem-per-cpu=2500"
@@ -52,7 +54,7 @@ def test_both_files_at_once(private):
     cluster.stop()
     shutil.copy(cluster.plugin_file,
                 cluster.plugin_file.with_name("select_cons_tres_avail.so"))
-    if cluster.site.version < (25, 5):
+    if versions.loads_every_select_plugin(cluster.site.version):
         assert "Duplicate plugin_id 1109" in cluster.failed_start()
     else:
         cluster.restart()
@@ -64,8 +66,9 @@ def test_reserving_cores(private):
     direct = cluster.run("scontrol create reservation=direct Nodes=n1 "
                          "CoreCnt=2 Users=root StartTime=now Duration=60",
                          check=False)
+    refuses = versions.core_reservations_need_the_name(cluster.site.version)
     assert ("CoreCnt or CPUCnt is only supported" in direct.stderr) == \
-        bool(direct.returncode) == (cluster.site.version < (23, 11))
+        bool(direct.returncode) == refuses
     follow(cluster, "Reserve cores on 22.05 and 23.02")
     assert "CoreCnt=4" in cluster.run("scontrol show res cores").stdout
     job = cluster.start("--reservation=cores -n4 --mem=100")

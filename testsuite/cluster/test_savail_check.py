@@ -8,8 +8,7 @@ import subprocess
 import pytest
 from support import X, nodes, table
 
-from harness import Refused, Site, config
-from harness.versions import plugin_checks_max_mem_per_node
+from harness import Refused, Site, config, versions
 
 ENFORCED = {"JobAcctGatherType": "jobacct_gather/linux",
             "JobAcctGatherParams": "OverMemoryKill"}
@@ -203,7 +202,7 @@ def test_options_of_newer_releases(write):
         {"TaskPlugin": "task/cgroup", "TaskPluginParam": "SlurmdSpecOverride"},
         [nodes("a", 100, 4, "Features=x"), nodes("b", 100, 4),
          "PartitionName=p Nodes=feature{x}"]))
-    if Site.load().version < (25, 5):
+    if not versions.has_slurmd_spec_override(Site.load().version):
         assert process.returncode == 2
         assert "SlurmdSpecOverride" in process.stderr
         return
@@ -523,7 +522,8 @@ def test_max_mem_blocks_exclusive(private, observe):
     cluster = private([NODE], [MAIN], settings)
     runs = start_together(f"-n1 {X} --mem-per-cpu=201")
     found = agreed(cluster, max_mem=True)
-    if not observe and plugin_checks_max_mem_per_node(cluster.site.version):
+    if not observe and versions.plugin_checks_max_mem_per_node(
+            cluster.site.version):
         assert (found, runs(cluster)) == ([], True)
         return
     assert (ids(found), runs(cluster)) == (["max-mem-blocks-exclusive"], False)
@@ -554,7 +554,7 @@ def test_special_defaults(private):
 def test_a_partitions_zero_default(private):
     cluster = private([NODE], [f"{MAIN} DefMemPerCPU=0"],
                       {"DefMemPerCPU": 100} | ENFORCED)
-    inherits = Site.load().version >= (25, 5)
+    inherits = versions.partitions_zero_default_inherits(Site.load().version)
     assert ids(agreed(cluster)) == ([] if inherits else ["no-default-memory"])
     assert start_together("-n1", "-n1 --mem=1000")(cluster) != inherits
 

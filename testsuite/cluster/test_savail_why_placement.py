@@ -5,7 +5,7 @@ import pytest
 from support import NO_BACKFILL, X, nodes, preemption, quad, table
 from test_savail_why import SETTINGS, causes, refused, why
 
-from harness import Site
+from harness import Site, versions
 
 LEAVES = "SwitchName=s1 Nodes=n[1-2]\nSwitchName=s2 Nodes=n[3-4]\n"
 QOS = ["add qos graced GraceTime=600",
@@ -51,7 +51,7 @@ def test_topology_is_no_doubt_for_one_node(shared):
     assert "Without backfill" in report["summary"]
 
 
-if Site.load().version >= (24, 11):  # earlier ones have no --exclusive=topo
+if versions.has_exclusive_topo(Site.load().version):
     def test_a_block_that_one_job_has_alone(private):
         cluster = private(
             [quad("n[1-2]")],
@@ -67,7 +67,7 @@ if Site.load().version >= (24, 11):  # earlier ones have no --exclusive=topo
         assert "cannot tell whether they suit its claim" in report["summary"]
 
 
-if Site.load().version >= (25, 5):  # earlier ones read no topology.yaml
+if versions.has_topology_yaml(Site.load().version):
     def test_a_tree_that_only_topology_yaml_sets(private):
         cluster = private([quad("n[1-4]")], settings=SETTINGS, files={
             "topology.yaml": "- topology: fabric\n"

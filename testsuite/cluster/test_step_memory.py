@@ -70,7 +70,7 @@ def test_a_step_can_overlap_a_plain_one(shared):
     whole = 200 if lowered(cluster) else 1600
     job = f"-n2 {X} --mem-per-cpu=100", f"{OVERLAPPING}; srun ./show"
     steps = 3
-    if cluster.site.version >= (25, 5):  # Slurm may refuse the second step
+    if versions.may_refuse_an_overlapping_step(cluster.site.version):
         steps = len(accounted(shared(TWO, select="cons_tres", files=FILES),
                               *job))
     assert accounted(cluster, *job) == [whole] * steps

@@ -9,11 +9,11 @@ from functools import partial
 from manual import follow, running_plugin
 from support import FOUR, ONE, X, assert_alloc_agrees, nodes
 
-from harness import Site
+from harness import Site, versions
 
 SITE = Site.load()
 # Then every process loads the plugin, and saved jobs carry its id.
-OWN_ID = SITE.version < (25, 5)
+OWN_ID = versions.state_names_plugin(SITE.version)
 
 SMALL = f"-n1 {X} --mem-per-cpu=100"
 TASK_SIZED = f"-n2 {X} --mem-per-cpu=1200"

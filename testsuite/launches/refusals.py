@@ -81,8 +81,9 @@ def max_mem_per_node(case: Case) -> bool:
     per_cpu = max(int(options.get("mem-per-cpu") or
                       cluster.setting("DefMemPerCPU") or 0)
                   for options in (case.job.options, case.job.final_options()))
-    return ((cluster.version < (24, 11) or not cluster.counts_memory) and
-            limit is not None and
+    taken_over = (cluster.counts_memory and
+                  versions.plugin_checks_max_mem_per_node(cluster.version))
+    return (not taken_over and limit is not None and
             any(per_cpu * node.all_cpus > limit for node in cluster.nodes) and
             not case.here.started and not case.stock.started)
 
