@@ -148,23 +148,25 @@ def test_whose_limit_it_is(cluster, options, advice, limit):
     assert advice in report["summary"]
 
 
-BILLS = [("CALCULATE_RUNNING", 15), ("MAX_TRES", 6)]
+BILLS = [("CALCULATE_RUNNING", 25), ("MAX_TRES", 13)]
 if versions.has_max_tres_gres(Site.load().version):
-    BILLS.append(("MAX_TRES_GRES", 11))
+    BILLS.append(("MAX_TRES_GRES", 21))
 
 
 @table("flag, bill", BILLS)
 def test_a_bill_follows_the_priority_flags(private, flag, bill):
     cluster = private(
-        [nodes("n1", 32000, 8, "Gres=gpu:1")],
+        [nodes("n1", 32000, 8, "Gres=gpu:A100:1")],
         ["PartitionName=p Nodes=n1 Default=YES "
-         "TRESBillingWeights=CPU=2,Mem=1G,GRES/gpu=5"],
-        SETTINGS | {"PriorityFlags": flag,
-                    "AccountingStorageTRES": "gres/gpu"},
-        gres=["Name=gpu File=gpu0"], accounting=True,
+         "TRESBillingWeights=CPU=9,Mem=1G,GRES/GPU=5,GRES/gpu:a100=3,"
+         "License/Ansys=7,cpu=2"],
+        SETTINGS | {"PriorityFlags": flag, "Licenses": "Ansys:1",
+                    "AccountingStorageTRES":
+                    "gres/gpu,gres/gpu:A100,license/Ansys"},
+        gres=["Name=gpu Type=A100 File=gpu0"], accounting=True,
         accounts=["add user daemon Account=root",
                   f"modify qos normal set MaxTRESPerJob=billing={bill - 1}"])
-    job = waiting(cluster, "-n2 --mem=6G --gres=gpu:1")
+    job = waiting(cluster, "-n2 --mem=6G --gres=gpu:A100:1 -L Ansys")
     assert figures(why(job)) == [
         ("MaxTRESPerJob", "qos", "normal", bill - 1, bill, 0, True)]
     cluster.run("sacctmgr -i modify qos normal set "

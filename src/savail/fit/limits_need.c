@@ -19,8 +19,7 @@ static uint64_t _count_in(const char *list, const struct gres *wanted)
 	struct gres gres;
 
 	while (tres_next_gres(&list, &gres))
-		if (!strcmp(gres.name, wanted->name) &&
-		    (!wanted->type[0] || !strcmp(gres.type, wanted->type)))
+		if (gres_is_in_tres(&gres, wanted))
 			count = avail_add(count, gres.count);
 	return count;
 }
@@ -73,7 +72,7 @@ static uint64_t _all_of(const struct job_request *request,
 	if (!strcmp(tres, "cpu"))
 		return job_request_share(request, node).cpus;
 	if (_read_gres(tres, &gres))
-		return gres_count(node->gres, &gres);
+		return gres_count_tres(node->gres, &gres);
 	return 0;
 }
 

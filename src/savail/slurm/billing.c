@@ -39,6 +39,19 @@ static bool _only_largest(uint16_t flags, const char *tres)
 			   _has_type(tres, "node"));
 }
 
+/* Of two weights for one TRES, Slurm takes the last. */
+static struct billing_weight *_find_or_add(struct billing *billing,
+					   const char *tres)
+{
+	for (uint32_t i = 0; i < billing->count; i++)
+		if (!strcmp(billing->weights[i].tres, tres))
+			return &billing->weights[i];
+	xrecalloc(billing->weights, billing->count + 1,
+		  sizeof(*billing->weights));
+	billing->weights[billing->count].tres = xstrdup(tres);
+	return &billing->weights[billing->count++];
+}
+
 struct billing billing_read(const slurm_conf_t *config,
 			    const partition_info_t *partition)
 {
@@ -49,17 +62,15 @@ struct billing billing_read(const slurm_conf_t *config,
 
 	while ((value = strsep(&rest, ","))) {
 		char *tres = strsep(&value, "=");
+		struct billing_weight *weight;
 
-		for (char *c = tres; *c && (*c != '/'); c++)
-			*c = (char) tolower(*c);
+		xstrtolower(tres);
 		if (!value || _has_type(tres, "billing"))
 			continue;
-		xrecalloc(billing.weights, billing.count + 1,
-			  sizeof(*billing.weights));
-		billing.weights[billing.count++] = (struct billing_weight){
-			xstrdup(tres), _weight(tres, value),
-			_only_largest(config->priority_flags, tres)
-		};
+		weight = _find_or_add(&billing, tres);
+		weight->weight = _weight(tres, value);
+		weight->only_largest =
+			_only_largest(config->priority_flags, tres);
 	}
 	xfree(copy);
 	return billing;

@@ -7,7 +7,7 @@
 #include "util/compat.h"
 
 struct billing_weight {
-	char *tres; /* such as "mem" or "gres/gpu" */
+	char *tres; /* in lower case, such as "mem" or "gres/gpu" */
 	double weight; /* for each unit, which for memory is one MB */
 	bool only_largest; /* of such weights counts, as with MAX_TRES */
 };

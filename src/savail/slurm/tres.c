@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "avail_math.h"
 
@@ -26,7 +27,8 @@ uint64_t tres_count(const char *list, const char *name)
 		double value;
 
 		list += (*list == ',');
-		if (strncmp(list, name, length) != 0 || (list[length] != '='))
+		if (strncasecmp(list, name, length) != 0 ||
+		    (list[length] != '='))
 			continue;
 		value = strtod(list + length + 1, &suffix);
 		value *= (double) _scale(*suffix, "MGTP");
@@ -111,16 +113,39 @@ uint64_t tres_gpus(const char *list)
 	return count;
 }
 
-uint64_t gres_count(const char *list, const struct gres *wanted)
+static bool _is_requested(const struct gres *gres, const struct gres *wanted)
+{
+	return !strcmp(gres->name, wanted->name) &&
+	       (!wanted->type[0] || !strcmp(gres->type, wanted->type));
+}
+
+bool gres_is_in_tres(const struct gres *gres, const struct gres *tres)
+{
+	return !strcasecmp(gres->name, tres->name) &&
+	       (!tres->type[0] || !strcasecmp(gres->type, tres->type));
+}
+
+static uint64_t _count(const char *list, const struct gres *wanted,
+		       bool (*matches)(const struct gres *,
+				       const struct gres *))
 {
 	uint64_t count = 0;
 	struct gres gres;
 
 	while (list && *list) {
 		list = _read_item(list, &gres);
-		if (!strcmp(gres.name, wanted->name) &&
-		    (!wanted->type[0] || !strcmp(gres.type, wanted->type)))
+		if (matches(&gres, wanted))
 			count = avail_add(count, gres.count);
 	}
 	return count;
+}
+
+uint64_t gres_count(const char *list, const struct gres *wanted)
+{
+	return _count(list, wanted, _is_requested);
+}
+
+uint64_t gres_count_tres(const char *list, const struct gres *tres)
+{
+	return _count(list, tres, gres_is_in_tres);
 }

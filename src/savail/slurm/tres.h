@@ -32,6 +32,10 @@ uint64_t tres_gpus(const char *list);
 /* How many match wanted in a node's list, like "gpu:a:2(IDX:0,3),nic:1". */
 uint64_t gres_count(const char *list, const struct gres *wanted);
 
+/* Accounting ignores letter case in the name of a TRES; a request does not. */
+bool gres_is_in_tres(const struct gres *gres, const struct gres *tres);
+uint64_t gres_count_tres(const char *list, const struct gres *tres);
+
 bool gres_is_gpu(const struct gres *gres);
 
 #endif
