@@ -41,6 +41,17 @@ def test_topology_is_named(shared, options, words, top):
     first.wait("RUNNING")
 
 
+def test_the_switches_do_not_stop_a_spread_job(shared):
+    cluster, _ = tree(shared, LEAVES)
+    head = refused(cluster, "-N2 -n8 -w n[1-2]")
+    job = cluster.submit("-N2 --spread-job -t 60")
+    cluster.wait_for(lambda: job["Reason"] != "None")
+    report, _ = why(job)
+    assert (report["cause"], report["ahead"]["id"]) == ("priority", head.id)
+    head.cancel()
+    job.wait("RUNNING")
+
+
 def test_topology_is_no_doubt_for_one_node(shared):
     cluster, _ = tree(shared, LEAVES)
     head = refused(cluster, "-N2 -n8 -w n[1-2]")

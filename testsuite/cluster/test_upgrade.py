@@ -11,9 +11,10 @@ from support import ONE, X, nodes, table
 from upgrading import (NODES, ONLY_OURS, assert_survives, check, install,
                        release_as_advised, wait_until_held)
 
-from harness import versions
+from harness import Site, versions
 
 MAIN = "PartitionName=main Nodes=ALL Default=YES"
+BELOW_NO_SWITCH = ["-N1 -w n5", "-N1 -p last"]
 
 
 def test_a_stale_plugin_only_forwards(private, tmp_path):
@@ -119,26 +120,42 @@ def test_only_jobs_that_still_have_a_set_of_nodes_are_listed(private):
         assert job.wait("RUNNING").memory() == [2500]
 
 
-def test_a_job_whose_nodes_share_no_switch_is_not_listed(private):
-    leaves = ("SwitchName=s1 Nodes=n[1-2]\n"
-              "SwitchName=s2 Nodes=n[3-4]\n")
+@table("settings, fitting, hopeless", [
+    ({}, ["-N1", "-N2", "-N3 --spread-job", "-N3 -p lln",
+          "-N2 -p lln -x n[2,4] --contiguous"],
+     ["-N3", "-N2 -w n5"]),
+    ({}, ["-N2", *BELOW_NO_SWITCH], [])
+    if versions.one_node_needs_no_switch(Site.load().version) else
+    ({}, ["-N2"], BELOW_NO_SWITCH),
+    ({"SelectTypeParameters": "CR_Core_Memory,CR_LLN"}, ["-N3"], []),
+    ({"SchedulerParameters": "pack_serial_at_end"}, ["-N1 -p last"], ["-N3"]),
+])
+def test_a_job_whose_nodes_share_no_switch_is_not_listed(private, settings,
+                                                         fitting, hopeless):
     cluster = private(
-        [nodes("n[1-4]")], [f"{MAIN} State=DOWN"],
-        {"TopologyPlugin": "topology/tree"},
-        files={"topology.conf": f"{leaves}SwitchName=top Switches=s[1-2]\n"})
-    hopeless, fitting = (
-        cluster.submit(f"-N{count} -n{count} {X} --mem-per-cpu=2500")
-        for count in (3, 2))
-    visit_cons_tres(cluster, hopeless, fitting)
-    cluster.restart(select="cons_avail", everything=True)
-    assert check(cluster)["held-jobs-fit"]["message"].startswith("2 jobs ")
+        [nodes("n[1-5]")],
+        [f"{MAIN} State=DOWN", "PartitionName=last Nodes=n5 State=DOWN",
+         "PartitionName=lln Nodes=ALL LLN=YES State=DOWN"],
+        {"TopologyPlugin": "topology/tree"} | settings,
+        files={"topology.conf": "SwitchName=all Nodes=n[1-5]\n"})
 
-    cluster.write("topology.conf", leaves)
-    cluster.restart(everything=True)
-    assert release_as_advised(cluster).split()[2:] == [fitting.id]
-    assert fitting.wait("RUNNING").memory() == [2500, 2500]
-    hopeless.control("release")
-    wait_until_held(hopeless)
+    def submit(options):
+        return [cluster.submit(f"{each} --ntasks-per-node=1 {X} "
+                               "--mem-per-cpu=2500", "true")
+                for each in options]
+
+    fitting, hopeless = submit(fitting), submit(hopeless)
+    visit_cons_tres(cluster, *fitting, *hopeless)
+    cluster.write("topology.conf", "SwitchName=s1 Nodes=n[1-2]\n"
+                                   "SwitchName=s2 Nodes=n[3-4]\n")
+    cluster.restart(select="cons_avail", everything=True)
+    assert set(release_as_advised(cluster).split()[2:]) == {
+        job.id for job in fitting}
+    for job in fitting:
+        job.wait("COMPLETED")
+    for job in hopeless:
+        job.control("release")
+    wait_until_held(*hopeless)
 
 
 def test_a_long_stepped_array_is_released(private):

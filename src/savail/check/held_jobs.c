@@ -17,10 +17,15 @@ struct job_list {
 	uint64_t count;
 };
 
+struct partition_switches {
+	struct topology topology;
+	uint32_t joined_nodes; /* any so many have a switch in common */
+};
+
 /* What decides which nodes may go together in a job. */
 struct node_sets {
 	const reserve_info_msg_t *reservations;
-	struct topology *topologies; /* for each partition */
+	struct partition_switches *switches; /* for each partition */
 };
 
 static bool _is_held(const job_info_t *job)
@@ -45,20 +50,6 @@ static bool _restricts_node_set(const job_info_t *job)
 {
 	return job->contiguous || job->resv_name ||
 	       (job->features && strpbrk(job->features, "[*"));
-}
-
-/* Whether some of the nodes may have no switch in common. */
-static bool _is_split(const struct topology *topology)
-{
-	uint64_t in_leaves = 0, most = 0;
-
-	for (uint32_t i = 0; i < topology->count; i++) {
-		const struct network_switch *one = &topology->switches[i];
-
-		in_leaves += one->leaf ? one->nodes.count : 0;
-		most = MAX(most, one->nodes.count);
-	}
-	return most < in_leaves;
 }
 
 static bool _has_node_set(const struct cluster_state *cluster,
@@ -95,9 +86,9 @@ static bool _fits(const struct cluster_state *cluster,
 	bool fits = false;
 
 	while (!fits && (partition = cluster_next_partition(cluster, &names))) {
-		const struct topology *topology =
-			&sets->topologies[partition -
-					  cluster->partitions->partition_array];
+		const struct partition_switches *switches =
+			&sets->switches[partition -
+					cluster->partitions->partition_array];
 		struct job_request request =
 			job_request_read(cluster, job, partition);
 		struct job_memory sized =
@@ -105,9 +96,9 @@ static bool _fits(const struct cluster_state *cluster,
 
 		fits = sized.fits;
 		if (fits && (_restricts_node_set(job) ||
-			     ((sized.count > 1) && _is_split(topology))))
+			     (sized.count > switches->joined_nodes)))
 			fits = _has_node_set(cluster, sets->reservations,
-					     topology, &request);
+					     &switches->topology, &request);
 		job_memory_free(&sized);
 	}
 	return fits;
@@ -119,13 +110,18 @@ static struct node_sets _load_node_sets(const struct cluster_state *cluster)
 	struct node_names names = node_names_index(cluster);
 	struct node_sets sets = {
 		.reservations = reservations_load(),
-		.topologies = xcalloc(partitions->record_count + 1,
-				      sizeof(struct topology)),
+		.switches = xcalloc(partitions->record_count + 1,
+				    sizeof(struct partition_switches)),
 	};
 
-	for (uint32_t i = 0; i < partitions->record_count; i++)
-		sets.topologies[i] = topology_load(
-			cluster, &partitions->partition_array[i], &names);
+	for (uint32_t i = 0; i < partitions->record_count; i++) {
+		const partition_info_t *info = &partitions->partition_array[i];
+		struct partition_switches *each = &sets.switches[i];
+
+		each->topology = topology_load(cluster, info, &names);
+		each->joined_nodes =
+			topology_joined_nodes(&each->topology, cluster, info);
+	}
 	xfree(names.sorted);
 	return sets;
 }

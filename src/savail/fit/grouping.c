@@ -117,6 +117,22 @@ static bool _fits_leaves(struct search *search, const struct topology *topology,
 	return _try_group(search);
 }
 
+/* cons_tres then heeds neither the switches nor --contiguous. */
+static bool _takes_any_nodes(const struct fit_test *test)
+{
+	const slurm_conf_t *config = test->cluster->config;
+	const struct job_request *request = &test->request;
+	bool serial = (request->job->num_cpus == 1) &&
+		      xstrcasestr(config->sched_params, "pack_serial_at_end");
+
+	if ((request->max_nodes == 1) &&
+	    (serial || COMPAT_ONE_NODE_NEEDS_NO_SWITCH))
+		return true;
+	return (request->job->bitflags & SPREAD_JOB) ||
+	       (request->partition->flags & PART_FLAG_LLN) ||
+	       (config->select_type_param & CR_LLN);
+}
+
 static enum grouping_fault _find_fault(struct search *search,
 				       const struct topology *topology)
 {
@@ -127,6 +143,8 @@ static enum grouping_fault _find_fault(struct search *search,
 
 	if (!_fits_anywhere(search))
 		return GROUPING_TOO_FEW;
+	if (_takes_any_nodes(test))
+		return GROUPING_FITS;
 	/* cons_tres leaves the switches aside for such a job. */
 	if (job->contiguous)
 		return _fits_in_a_row(search) ? GROUPING_FITS :

@@ -83,6 +83,39 @@ struct topology topology_load(const struct cluster_state *cluster,
 	return topology;
 }
 
+static bool _has_all(const bool *below, const partition_info_t *partition)
+{
+	for_each_index(index, partition->node_inx)
+		if (!below[index])
+			return false;
+	return true;
+}
+
+static void _mark(bool *below, const struct network_switch *one, bool value)
+{
+	for (uint32_t i = 0; i < one->nodes.count; i++)
+		below[one->nodes.indexes[i]] = value;
+}
+
+uint32_t topology_joined_nodes(const struct topology *topology,
+			       const struct cluster_state *cluster,
+			       const partition_info_t *partition)
+{
+	bool *below = xcalloc(cluster->nodes->record_count + 1, sizeof(bool));
+	bool joins_all = !topology->count, reaches_all;
+
+	for (uint32_t i = 0; !joins_all && (i < topology->count); i++) {
+		_mark(below, &topology->switches[i], true);
+		joins_all = _has_all(below, partition);
+		_mark(below, &topology->switches[i], false);
+	}
+	for (uint32_t i = 0; i < topology->count; i++)
+		_mark(below, &topology->switches[i], true);
+	reaches_all = _has_all(below, partition);
+	xfree(below);
+	return joins_all ? UINT32_MAX : reaches_all;
+}
+
 void topology_free(struct topology *topology)
 {
 	for (uint32_t i = 0; i < topology->count; i++) {

@@ -23,6 +23,14 @@ struct topology topology_load(const struct cluster_state *cluster,
 			      const partition_info_t *partition,
 			      const struct node_names *names);
 
+/*
+ * How many of the partition's nodes are sure to have a switch in common:
+ * UINT32_MAX for all, or else one, or zero if some node is below no switch.
+ */
+uint32_t topology_joined_nodes(const struct topology *topology,
+			       const struct cluster_state *cluster,
+			       const partition_info_t *partition);
+
 void topology_free(struct topology *topology);
 
 #endif

@@ -39,6 +39,9 @@
 /* Whether a select plugin can add to the controller's configuration reply. */
 #define COMPAT_SELECT_SHOWS_CONFIG (!SLURM_SINCE(25, 5))
 
+/* Whether a job of one node may have a node that is below no switch. */
+#define COMPAT_ONE_NODE_NEEDS_NO_SWITCH SLURM_SINCE(26, 5)
+
 /* Unless SlurmdParameters has allow_ecores. */
 #define COMPAT_SLURMD_DROPS_ECORES SLURM_SINCE(23, 2)
 
@@ -56,6 +59,7 @@ typedef hostlist_t hostlist_ptr;
 #if SLURM_SINCE(25, 11)
 #define CR_CORE SELECT_CORE
 #define CR_CPU SELECT_CPU
+#define CR_LLN SELECT_LLN
 #define CR_MEMORY SELECT_MEMORY
 #define CR_ONE_TASK_PER_CORE SELECT_ONE_TASK_PER_CORE
 #define CR_PACK_NODES SELECT_PACK_NODES
