@@ -249,3 +249,14 @@ def test_a_shrunk_job_frees_the_gpus_that_slurm_has_it_hold(private):
     for _ in range(2):
         cluster.forecast("-p lo -x n2 -N2 --gres=gpu:4 -t10")
     assert_forecasts_were_the_same(cluster)
+
+
+def test_one_node_with_gpus_is_chosen_as_cons_tres_would(private):
+    """On 26.05 each question about such a job reorders the nodes."""
+    cluster = bring_up(private, None, gpus=True, alike=True)
+    cluster.start("-p lo -w n1 --gres=gpu:3 -t60")
+    cluster.start("-p lo -w n2 --gres=gpu:2 -t60")
+    cluster.start(f"-p lo -w n[3-{LEAF}] -N{LEAF - 2} -t60")
+
+    cluster.start("-p lo -N1 --gpus=3 -t10")
+    assert re.findall(r"the shortlist gave.*", cluster.log()) == []

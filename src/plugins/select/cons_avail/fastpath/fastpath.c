@@ -15,9 +15,16 @@
 /* Whether it has settled the question. If so, rc is the result. */
 typedef bool (*short_path_f)(const job_test_t *test, int *rc);
 
+/* One question more or less would then change cons_tres's answer. */
+static bool _every_try_counts(const job_test_t *test)
+{
+	return ONE_NODE_GOES_BY_LAST_TRY && (test->max_nodes == 1) &&
+	       test->job->gres_list_req;
+}
+
 static bool _is_on(const job_test_t *test)
 {
-	return !settings.no_shortlist &&
+	return !settings.no_shortlist && !_every_try_counts(test) &&
 	       (SHORTLIST_IS_TESTED || settings.shortlist ||
 		settings.check_shortlist) &&
 	       (bit_set_count(test->nodes) >= MIN_NODES_WORTHWHILE);

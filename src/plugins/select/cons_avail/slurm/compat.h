@@ -126,6 +126,12 @@ SLURM_CONSTANTS(ASSERT_RAW)
 /* Whether cons_tres always tries a job on empty nodes before the real ones. */
 #define SELECTS_TWICE (!SLURM_SINCE(24, 11))
 
+/*
+ * Whether, for a job of one node with GRES, cons_tres goes through the nodes in
+ * the order of the weights that its last try left on them.
+ */
+#define ONE_NODE_GOES_BY_LAST_TRY SLURM_SINCE(26, 5)
+
 /* Whether cons_tres can keep an ended job in its lists of each node's jobs. */
 #define NODE_JOBS_GO_STALE                                         \
 	((SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 11, 7)) && \
