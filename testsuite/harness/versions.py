@@ -106,7 +106,7 @@ def lists_a_requeued_job(version: Version) -> bool:
     return (23, 11) <= version < (26, 5)
 
 
-def stop_can_crash_with_accounting(version: Version) -> bool:
+def stop_can_crash(version: Version) -> bool:
     """Or a reconfigure: Slurm saves an array through an unloaded plugin."""
     return version == (25, 5)
 

@@ -148,12 +148,10 @@ class Runner:
                 self._try(verb, f"scontrol {verb} {job.id}")
 
     def _reconfigure(self) -> None:
-        cluster = self.cluster
-        if cluster.accounting and versions.stop_can_crash_with_accounting(
-                cluster.site.version):
+        if versions.stop_can_crash(self.cluster.site.version):
             self._kill()
         else:
-            cluster.reconfigure()
+            self.cluster.reconfigure()
 
     def _kill(self) -> None:
         self.tally["kill"] += 1
