@@ -35,6 +35,11 @@ cd "$OLDPWD"
 exec "$@"
 """
 
+# An older slurmstepd ends a step by moving itself to the root cgroup. Only the
+# machine's real root takes a process, so a sandbox's passes it to the leaf.
+REDIRECT_ROOT_TO_LEAF = ["mount", "--bind", f"{MOUNT}/{LEAF}/cgroup.procs",
+                         f"{MOUNT}/cgroup.procs"]
+
 
 def _own(controller: str) -> Path:
     """The folder of this process's cgroup; v2's controller is ""."""

@@ -106,6 +106,8 @@ class Sandbox:
         self.cgroups = groups
         if cgroups.V2_HIERARCHY in groups:
             cgroups.delegate(groups[cgroups.V2_HIERARCHY])
+            subprocess.run([*self.enter(), *cgroups.REDIRECT_ROOT_TO_LEAF],
+                           env={"PATH": SYSTEM_PATH}, check=True)
 
     def enter(self, user: str | None = None) -> list[str]:
         """The words that make a command run inside."""
