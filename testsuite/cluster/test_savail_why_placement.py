@@ -41,24 +41,25 @@ def test_topology_is_named(shared, options, words, top):
     first.wait("RUNNING")
 
 
-def test_the_switches_do_not_stop_a_spread_job(shared):
+def waits_only_for_priority(shared, options):
+    """The job at the head of the queue, the one behind it, and its report."""
     cluster, _ = tree(shared, LEAVES)
     head = refused(cluster, "-N2 -n8 -w n[1-2]")
-    job = cluster.submit("-N2 --spread-job -t 60")
+    job = cluster.submit(f"{options} -t 60")
     cluster.wait_for(lambda: job["Reason"] != "None")
     report, _ = why(job)
     assert (report["cause"], report["ahead"]["id"]) == ("priority", head.id)
+    return head, job, report
+
+
+def test_the_switches_do_not_stop_a_spread_job(shared):
+    head, job, _ = waits_only_for_priority(shared, "-N2 --spread-job")
     head.cancel()
     job.wait("RUNNING")
 
 
 def test_topology_is_no_doubt_for_one_node(shared):
-    cluster, _ = tree(shared, LEAVES)
-    head = refused(cluster, "-N2 -n8 -w n[1-2]")
-    job = cluster.submit("-w n2 -n2 -t 60")
-    cluster.wait_for(lambda: job["Reason"] != "None")
-    report, _ = why(job)
-    assert (report["cause"], report["ahead"]["id"]) == ("priority", head.id)
+    _, _, report = waits_only_for_priority(shared, "-w n2 -n2")
     assert "Without backfill" in report["summary"]
 
 
