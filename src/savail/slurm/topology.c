@@ -102,18 +102,21 @@ uint32_t topology_joined_nodes(const struct topology *topology,
 			       const partition_info_t *partition)
 {
 	bool *below = xcalloc(cluster->nodes->record_count + 1, sizeof(bool));
-	bool joins_all = !topology->count, reaches_all;
+	bool joins_all = !topology->count;
+	uint32_t joined = UINT32_MAX;
 
 	for (uint32_t i = 0; !joins_all && (i < topology->count); i++) {
 		_mark(below, &topology->switches[i], true);
 		joins_all = _has_all(below, partition);
 		_mark(below, &topology->switches[i], false);
 	}
-	for (uint32_t i = 0; i < topology->count; i++)
-		_mark(below, &topology->switches[i], true);
-	reaches_all = _has_all(below, partition);
+	if (!joins_all) {
+		for (uint32_t i = 0; i < topology->count; i++)
+			_mark(below, &topology->switches[i], true);
+		joined = _has_all(below, partition) ? 1 : 0;
+	}
 	xfree(below);
-	return joins_all ? UINT32_MAX : reaches_all;
+	return joined;
 }
 
 void topology_free(struct topology *topology)
