@@ -9,11 +9,13 @@ libavail_la_SOURCES = \
 	avail_math.h \
 	avail_max_mem.c avail_max_mem.h \
 	avail_options.c avail_options.h \
+	avail_request.c avail_request.h \
 	avail_sharing.c avail_sharing.h \
 	avail_sizing.c avail_sizing.h \
 	consec_nodes.c consec_nodes.h \
 	job_spec.c job_spec.h \
-	slurm_release.h
+	slurm_release.h \
+	srun_layout.c srun_layout.h
 libavail_la_LIBADD = $(JSON_C_LIBS)
 
 AM_CPPFLAGS += $(JSON_C_CPPFLAGS)

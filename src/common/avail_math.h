@@ -41,4 +41,10 @@ static inline uint64_t avail_max(uint64_t a, uint64_t b)
 	return (a > b) ? a : b;
 }
 
+/* The value, but no more than the limit. A limit of zero is none. */
+static inline uint64_t avail_limited(uint64_t value, uint64_t limit)
+{
+	return limit ? avail_min(value, limit) : value;
+}
+
 #endif

@@ -4,85 +4,9 @@
 #ifndef AVAIL_SIZING_H
 #define AVAIL_SIZING_H
 
-#include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
-#include "avail_options.h"
-
-enum avail_unit {
-	AVAIL_PER_NODE,
-	AVAIL_PER_CPU,
-	AVAIL_PER_GPU
-};
-
-/* What a job asks for. Zero stands for "not given" or "no limit". */
-struct avail_request {
-	enum avail_policy policy;
-	bool counts_memory; /* memory is consumable in the job's partition */
-	bool whole_node;
-
-	uint64_t mb;
-	enum avail_unit unit;
-	bool site_default; /* mb is not the job's own figure */
-	uint64_t max_mb_per_node;
-	uint64_t max_mb_per_cpu;
-	uint64_t checked_mb_per_cpu; /* see avail_max_mem.h */
-
-	bool tasks_given; /* if not, tasks is derived from the requested CPUs */
-	uint32_t tasks;
-	uint32_t task_total; /* --ntasks */
-	uint32_t tasks_per_node; /* exactly so many; overrides tasks */
-	uint32_t max_tasks_per_node;
-	uint32_t max_tasks_per_core;
-	uint32_t cpus_per_task;
-	bool srun_lacks_cpus_per_task; /* a plain srun may go by fewer */
-	uint32_t min_cpus_per_node;
-	bool overcommit; /* a node need only have the memory for one task */
-	/* Strides, as in avail_layout.h: */
-	uint32_t announced_stride; /* of SLURM_TASKS_PER_NODE */
-	uint32_t launched_stride; /* of a plain srun */
-
-	bool whole_cores; /* the partition allocates no less than a core */
-	uint32_t threads_per_core;
-	bool has_core_spec;
-	uint32_t spec_cores;
-	uint32_t spec_threads;
-
-	uint64_t gpus_per_node;
-	uint64_t gpus_per_task;
-	uint64_t gpus_per_job; /* counts only if the other two are not given */
-	uint32_t cpus_per_gpu;
-	bool srun_packs_by_gpus; /* whatever --ntasks-per-node says */
-};
-
-enum avail_rule {
-	AVAIL_RULE_CONS_TRES, /* cons_tres decides */
-	AVAIL_RULE_TASKS, /* mb x the CPUs that the tasks use */
-	AVAIL_RULE_ALL_CPUS, /* mb x the allocated CPUs, capped at usable */
-	AVAIL_RULE_GPUS, /* mb x the GPUs asked for */
-	AVAIL_RULE_ALL_GPUS, /* mb x the node's GPUs, capped at usable */
-	AVAIL_RULE_NODE /* --mem=0: usable, capped by the site's limits */
-};
-
-/* One node of an allocation. */
-struct avail_share {
-	/* In: */
-	uint64_t usable_mb; /* RealMemory - MemSpecLimit, or MaxMemPerNode */
-	uint64_t room_mb; /* the part of that which this job can have */
-	uint64_t gpus; /* of the types asked for */
-	uint64_t all_gpus;
-	uint32_t cpus; /* allocated to the job */
-	uint32_t cpus_per_core; /* that the job may use */
-	uint32_t max_tasks; /* from --ntasks-per-*, or zero */
-	uint32_t listed_tasks; /* from --distribution=arbitrary, or zero */
-	/* Out: */
-	uint32_t tasks;
-	uint64_t gpus_used;
-	uint64_t hold_mb;
-	uint32_t most_tasks; /* that hold_mb allows for, if in doubt; or zero */
-	uint32_t announced_cpus; /* fewer than cpus only after trimming */
-};
+#include "avail_request.h"
 
 /*
  * Slurm announces tasks by each node's CPUs and ignores its memory. Trimming
@@ -94,20 +18,6 @@ enum avail_trim {
 	AVAIL_MAY_TRIM
 };
 
-enum avail_rule avail_rule(const struct avail_request *request);
-
-/*
- * Whether a job that cons_tres accepts is left to cons_tres, so that it waits
- * for a large node rather than being capped on a small one.
- */
-bool avail_defers_to_cons_tres(const struct avail_request *request);
-
-/* What the rule multiplies by, such as "the CPUs of its tasks". */
-const char *avail_rule_text(enum avail_rule rule);
-
-/* "node", "CPU" or "GPU". */
-const char *avail_unit_name(enum avail_unit unit);
-
 /*
  * Lay a job out over its nodes, and fill in the outputs of each share.
  * Returns whether the tasks have their CPUs and every hold_mb is within its
@@ -116,9 +26,6 @@ const char *avail_unit_name(enum avail_unit unit);
  */
 bool avail_size(const struct avail_request *request, struct avail_share *shares,
 		size_t count, enum avail_trim trim);
-
-/* Whether a plain srun places tasks on a node whose memory is used up. */
-bool avail_srun_ignores_memory(const struct avail_request *request);
 
 /* The least that the job holds on a node, if it may use max_nodes of them. */
 uint64_t avail_least_hold(const struct avail_request *request,

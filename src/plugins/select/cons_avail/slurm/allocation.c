@@ -6,6 +6,7 @@
 #include "slurm/allocation.h"
 #include "slurm/nodes.h"
 #include "slurm/request.h"
+#include "srun_layout.h"
 
 extern bool allocation_mixes_threads(bitstr_t *nodes)
 {
@@ -211,7 +212,7 @@ extern void allocation_write(const allocation_t *allocation,
 			continue;
 		trimmed = true;
 		/* Such an srun fills a node's cpus. */
-		if (avail_srun_ignores_memory(test->request))
+		if (srun_ignores_memory(test->request))
 			resources->cpus[position] = share->announced_cpus;
 	}
 	if (trimmed)
