@@ -12,6 +12,7 @@ select_cons_avail_la_SOURCES = \
 	slurm/cons_tres.c slurm/cons_tres.h \
 	slurm/entry_points.h \
 	slurm/gpus.c slurm/gpus.h \
+	slurm/job_fields.c slurm/job_fields.h \
 	slurm/job_test.c slurm/job_test.h \
 	slurm/nodes.c slurm/nodes.h \
 	slurm/readings.c slurm/readings.h \

@@ -141,13 +141,13 @@ static void _compare_sharing(const job_test_t *test, char **text)
 	conflicts_free(&conflicts);
 }
 
-/* Only TEST_ONLY is asked, as that leaves no trace in the job or the nodes. */
-static bool _would_fit(const job_test_t *test, bitstr_t *nodes)
+/* A probe leaves no trace in the job or the nodes. */
+static bool _would_fit(const job_test_t *test, bitstr_t *offered)
 {
-	job_test_t ever = job_test_ever(test, bit_copy(nodes));
-	bool fits = (memory_test(&ever) == SLURM_SUCCESS);
+	bitstr_t *nodes = bit_copy(offered);
+	bool fits = job_test_probe(test, nodes, memory_test);
 
-	FREE_NULL_BITMAP(ever.nodes);
+	FREE_NULL_BITMAP(nodes);
 	return fits;
 }
 
@@ -171,7 +171,8 @@ static void _compare_idle_nodes(const job_test_t *test, bitstr_t *offered,
 		    node_allocated_mb(node_record_table_ptr[index]))
 			bit_clear(offered, index);
 
-	if (_would_fit(test, offered) && !job_test_ever_fits(test, offered)) {
+	if (_would_fit(test, offered) &&
+	    !job_test_probe(test, offered, job_test_forward)) {
 		_add(text, "admission");
 		xstrcat(*text,
 			"would fit on idle nodes that cons_tres finds too small");

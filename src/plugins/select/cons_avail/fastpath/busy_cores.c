@@ -12,7 +12,7 @@ static void _refresh_rows(const job_test_t *test)
 		if (compat_rows_are_stale(part)) {
 			bitstr_t *none = bit_alloc(bit_size(test->nodes));
 
-			job_test_ever_fits(test, none);
+			job_test_probe(test, none, job_test_forward);
 			FREE_NULL_BITMAP(none);
 			return;
 		}

@@ -5,6 +5,7 @@
 #include "fastpath/preempt_few.h"
 #include "fastpath/will_run_window.h"
 #include "slurm/cons_tres.h"
+#include "slurm/job_fields.h"
 
 /* Unless one node in so many is busy, there is too little to win. */
 #define BUSY_RATIO 8
@@ -33,8 +34,8 @@ static bool _is_only_about_now(const job_test_t *test)
 static bool _fits_now(const open_nodes_t *open, const job_test_t *test)
 {
 	job_record_t *job = test->job;
-	uint64_t flag = job->bit_flags & TEST_NOW_ONLY;
 	job_test_t now = *test;
+	job_fields_t own;
 	int rc;
 
 	if (!open_nodes_likely_enough(open) ||
@@ -42,9 +43,10 @@ static bool _fits_now(const open_nodes_t *open, const job_test_t *test)
 		return false;
 
 	now.candidates = NULL;
+	own = job_fields_borrow(job, JOB_FIELDS_FLAGS);
 	job->bit_flags |= TEST_NOW_ONLY;
 	rc = open_nodes_ask(open, &now);
-	job->bit_flags = (job->bit_flags & ~TEST_NOW_ONLY) | flag;
+	job_fields_restore(&own);
 	return !rc;
 }
 

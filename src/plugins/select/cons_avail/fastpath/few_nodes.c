@@ -25,7 +25,7 @@ static int _spans_nodes(void *x, void *unused)
  */
 extern bool few_nodes_may_answer(const job_test_t *test)
 {
-	return (test->mode == SELECT_MODE_TEST_ONLY) && !test->is_probe &&
+	return (test->mode == SELECT_MODE_TEST_ONLY) &&
 	       !xstrchr(test->job->details->features_use, '*') &&
 	       !xstrcasestr(slurm_conf.slurmctld_params, "max_powered_nodes") &&
 	       (test->request->unit != AVAIL_PER_GPU);

@@ -5,6 +5,7 @@
 
 #include "memory/acct_limits.h"
 #include "slurm/allocation.h"
+#include "slurm/job_fields.h"
 #include "avail_math.h"
 
 typedef struct {
@@ -25,9 +26,7 @@ extern bool acct_limits_enforced(const job_record_t *job)
 static bool _allowed(job_record_t *job, usage_t usage)
 {
 	uint64_t *tres = xcalloc(slurmctld_tres_cnt, sizeof(*tres));
-	__auto_type reason = job->state_reason;
-	__auto_type blocking_qos = job->qos_blocking_ptr;
-	char *description = job->state_desc;
+	job_fields_t own = job_fields_borrow(job, JOB_FIELDS_REASON);
 	bool allowed;
 
 	memcpy(tres, job->tres_req_cnt, slurmctld_tres_cnt * sizeof(*tres));
@@ -38,12 +37,8 @@ static bool _allowed(job_record_t *job, usage_t usage)
 		tres, job->part_ptr->billing_weights, slurm_conf.priority_flags,
 		false);
 
-	job->state_desc = NULL;
 	allowed = acct_policy_job_runnable_post_select(job, tres, false);
-	xfree(job->state_desc);
-	job->state_desc = description;
-	job->state_reason = reason;
-	job->qos_blocking_ptr = blocking_qos;
+	job_fields_restore(&own);
 
 	xfree(tres);
 	return allowed;

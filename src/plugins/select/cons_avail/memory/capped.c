@@ -8,6 +8,7 @@
 #include "memory/max_mem.h"
 #include "memory/overalloc.h"
 #include "fastpath/fastpath.h"
+#include "slurm/job_fields.h"
 #include "slurm/nodes.h"
 #include "slurm/request.h"
 
@@ -24,7 +25,7 @@ static int _lacks_counted_feature(void *x, void *nodes)
 static bool _accepted_in(const job_test_t *test, part_record_t *part)
 {
 	list_t *features = test->job->details->feature_list_use;
-	part_record_t *own = test->job->part_ptr;
+	job_fields_t own = job_fields_borrow(test->job, JOB_FIELDS_PLACE);
 	bitstr_t *nodes;
 	bool accepted;
 
@@ -34,8 +35,8 @@ static bool _accepted_in(const job_test_t *test, part_record_t *part)
 	accepted =
 		!(features &&
 		  list_find_first(features, _lacks_counted_feature, nodes)) &&
-		job_test_ever_fits(test, nodes);
-	test->job->part_ptr = own;
+		job_test_probe(test, nodes, job_test_forward);
+	job_fields_restore(&own);
 	FREE_NULL_BITMAP(nodes);
 	return accepted;
 }
@@ -72,8 +73,7 @@ static bool _accepted_anywhere(const job_test_t *test)
 	job_record_t *job = test->job;
 	job_details_t *details = job->details;
 	slurmctld_resv_t *reservation = job->resv_ptr;
-	list_t *feature_list = details->feature_list_use;
-	char *features = details->features_use;
+	job_fields_t own = job_fields_borrow(job, JOB_FIELDS_PLACE);
 	bool accepted;
 
 	/* Slurm may refuse a job that could never have what it prefers. */
@@ -91,9 +91,7 @@ static bool _accepted_anywhere(const job_test_t *test)
 		   (job->part_ptr_list && _accepted_in_another(test));
 	lost_resume();
 
-	job->resv_ptr = reservation;
-	details->features_use = features;
-	details->feature_list_use = feature_list;
+	job_fields_restore(&own);
 	return accepted;
 }
 

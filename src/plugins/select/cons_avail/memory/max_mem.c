@@ -4,6 +4,7 @@
 #include "avail_max_mem.h"
 #include "job_spec.h"
 #include "memory/max_mem.h"
+#include "slurm/job_fields.h"
 #include "slurm/nodes.h"
 #include "slurm/settings.h"
 
@@ -91,13 +92,12 @@ extern bool max_mem_escaped(const job_test_t *test)
 
 static int _ask_without_memory(const job_test_t *test)
 {
-	job_details_t *details = test->job->details;
-	uint64_t own = details->pn_min_memory;
+	job_fields_t own = job_fields_borrow(test->job, JOB_FIELDS_MEMORY);
 	int rc;
 
-	details->pn_min_memory = 1;
+	test->job->details->pn_min_memory = 1;
 	rc = job_test_forward(test);
-	details->pn_min_memory = own;
+	job_fields_restore(&own);
 	return rc;
 }
 

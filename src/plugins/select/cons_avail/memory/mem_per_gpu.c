@@ -4,6 +4,7 @@
 #include "fastpath/fastpath.h"
 #include "memory/overalloc.h"
 #include "slurm/gpus.h"
+#include "slurm/job_fields.h"
 #include "slurm/nodes.h"
 #include "memory/node_request.h"
 #include "memory/mem_per_gpu.h"
@@ -54,7 +55,7 @@ static void _withhold_surplus(const job_test_t *test, list_t *withheld)
 static bool _respread(const job_test_t *test)
 {
 	job_details_t *details = test->job->details;
-	uint32_t max_cpus = details->max_cpus;
+	job_fields_t own = job_fields_borrow(test->job, JOB_FIELDS_CPUS);
 	bitstr_t *chosen = bit_copy(test->nodes);
 	list_t *withheld = gpus_create_withheld();
 	job_test_t pinned = *test;
@@ -63,7 +64,7 @@ static bool _respread(const job_test_t *test)
 	pinned.min_nodes = pinned.req_nodes = bit_set_count(chosen);
 	pinned.candidates = NULL;
 	/* Or the first nodes get all of the CPUs, and so all of the tasks. */
-	if (test->request->gpus_per_task && (max_cpus == NO_VAL))
+	if (test->request->gpus_per_task && (details->max_cpus == NO_VAL))
 		details->max_cpus = NO_CPU_LIMIT;
 
 	for (int round = 0; !fits && (round < MAX_RESPREADS); round++) {
@@ -74,7 +75,7 @@ static bool _respread(const job_test_t *test)
 		fits = !overalloc_find_node(test->job);
 	}
 
-	details->max_cpus = max_cpus;
+	job_fields_restore(&own);
 	FREE_NULL_LIST(withheld);
 	FREE_NULL_BITMAP(chosen);
 	return fits;

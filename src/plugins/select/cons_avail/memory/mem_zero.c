@@ -42,7 +42,7 @@ static bool _worth_waiting(const job_test_t *test, uint64_t mb)
 	bool exist;
 
 	_drop_larger(test, nodes, mb);
-	exist = job_test_ever_fits(test, nodes);
+	exist = job_test_probe(test, nodes, fastpath_forward);
 	FREE_NULL_BITMAP(nodes);
 	return exist;
 }

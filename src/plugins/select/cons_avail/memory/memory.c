@@ -9,6 +9,7 @@
 #include "memory/memory.h"
 #include "memory/overalloc.h"
 #include "memory/mem_zero.h"
+#include "slurm/job_fields.h"
 #include "slurm/nodes.h"
 #include "slurm/request.h"
 #include "memory/mem_per_gpu.h"
@@ -77,25 +78,31 @@ static int _test_by_rule(const job_test_t *test, bool *own_refusal)
 static int _test_sized(const job_test_t *test, bool *own_refusal)
 {
 	const struct avail_request *request = test->request;
-	uint64_t *saved = NULL;
+	job_fields_t own = job_fields_borrow(test->job, JOB_FIELDS_GPU_MEMORY);
 	int rc;
 
 	if ((request->unit == AVAIL_PER_GPU) ||
 	    (!request->site_default && !capped_keeps_gpu_default(test)))
-		saved = gpus_override_memory(test->job, GPUS_NEGLIGIBLE_MB);
+		gpus_set_memory(test->job, GPUS_NEGLIGIBLE_MB);
 	rc = _test_by_rule(test, own_refusal);
-	gpus_restore_memory(test->job, saved);
+	job_fields_restore(&own);
 	return rc;
+}
+
+static int _ask_sized(const job_test_t *test)
+{
+	bool own_refusal;
+
+	return _test_sized(test, &own_refusal);
 }
 
 static bool _ever_fits_sized(const job_test_t *test)
 {
 	bitstr_t *nodes = job_test_eligible_nodes(test);
-	job_test_t ever = job_test_ever(test, nodes);
-	bool own_refusal, fits;
+	bool fits;
 
 	lost_suspend();
-	fits = (_test_sized(&ever, &own_refusal) == SLURM_SUCCESS);
+	fits = job_test_probe(test, nodes, _ask_sized);
 	lost_resume();
 	FREE_NULL_BITMAP(nodes);
 	return fits;

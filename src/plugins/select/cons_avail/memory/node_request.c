@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Asking cons_tres for nodes by a per-node figure of our own. */
 
+#include "slurm/job_fields.h"
 #include "slurm/nodes.h"
 #include "slurm/request.h"
 #include "memory/node_request.h"
@@ -170,8 +171,8 @@ static uint32_t _valid_node_count(const job_test_t *test, uint32_t count)
 extern int node_request_ask(const job_test_t *test, node_request_t wanted)
 {
 	job_record_t *job = test->job;
-	uint64_t own_memory = job->details->pn_min_memory;
-	uint64_t own_flag = job->bit_flags & JOB_MEM_SET;
+	job_fields_t own =
+		job_fields_borrow(job, JOB_FIELDS_MEMORY | JOB_FIELDS_FLAGS);
 	job_test_t changed = *test;
 	int rc;
 
@@ -180,10 +181,7 @@ extern int node_request_ask(const job_test_t *test, node_request_t wanted)
 	/* Zero would mean all of a node's memory. */
 	job->details->pn_min_memory = MAX(wanted.mb_per_node, 1);
 	job->bit_flags |= JOB_MEM_SET;
-
 	rc = fastpath_forward(&changed);
-
-	job->bit_flags = (job->bit_flags & ~JOB_MEM_SET) | own_flag;
-	job->details->pn_min_memory = own_memory;
+	job_fields_restore(&own);
 	return rc;
 }

@@ -3,6 +3,7 @@
 
 #include "slurm/allocation.h"
 #include "slurm/gpus.h"
+#include "slurm/job_fields.h"
 #include "slurm/nodes.h"
 #include "slurm/request.h"
 #include "memory/node_request.h"
@@ -104,24 +105,19 @@ static bool _climb(search_t *search, node_request_t wanted)
 	return false;
 }
 
+static int _ask_as_shared(const job_test_t *probe)
+{
+	if (probe->request->unit == AVAIL_PER_GPU)
+		gpus_set_memory(probe->job, probe->request->mb);
+	probe->job->details->whole_node = 0;
+	probe->job->details->core_spec = NO_VAL16;
+	return job_test_forward(probe);
+}
+
 /* Narrow the nodes to those that the job could have without --exclusive. */
 static bool _choose_as_shared(const job_test_t *test, bitstr_t *nodes)
 {
-	job_details_t *details = test->job->details;
-	uint8_t whole_node = details->whole_node;
-	uint16_t core_spec = details->core_spec;
-	uint64_t *saved = NULL;
-	bool found;
-
-	if (test->request->unit == AVAIL_PER_GPU)
-		saved = gpus_override_memory(test->job, test->request->mb);
-	details->whole_node = 0;
-	details->core_spec = NO_VAL16;
-	found = job_test_ever_fits(test, nodes);
-	details->whole_node = whole_node;
-	details->core_spec = core_spec;
-	gpus_restore_memory(test->job, saved);
-	return found;
+	return job_test_probe(test, nodes, _ask_as_shared);
 }
 
 /* A mix of large and small nodes, each with as many tasks as it can hold. */
@@ -193,7 +189,7 @@ static void _keep_clear_nodes(const job_test_t *test, bitstr_t *nodes)
 static bool _search_clear_nodes(const search_t *whole)
 {
 	job_record_t *job = whole->test.job;
-	uint64_t now_only = job->bit_flags & TEST_NOW_ONLY;
+	job_fields_t own = job_fields_borrow(job, JOB_FIELDS_FLAGS);
 	search_t search = *whole;
 	bool fits;
 
@@ -203,7 +199,7 @@ static bool _search_clear_nodes(const search_t *whole)
 
 	job->bit_flags |= TEST_NOW_ONLY;
 	fits = _search_as_shared_first(&search);
-	job->bit_flags = (job->bit_flags & ~TEST_NOW_ONLY) | now_only;
+	job_fields_restore(&own);
 
 	FREE_NULL_BITMAP(search.offered);
 	return fits;

@@ -137,6 +137,10 @@ SLURM_CONSTANTS(ASSERT_RAW)
 	((SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 11, 7)) && \
 	 !SLURM_SINCE(26, 5))
 
+/* Whether a test leaves its nodes in the job, for the check of its limits. */
+#define HAVE_NODE_BITMAP_PREEMPT \
+	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(24, 11, 4))
+
 /* The series on which test_closed_nodes.py and test_shortlist.py passed. */
 #define SHORTLIST_IS_TESTED (!SLURM_SINCE(26, 6))
 
@@ -308,19 +312,21 @@ static inline bool compat_places_plainly(const job_record_t *job,
 	return plain && (!SLURM_SINCE(26, 5) || (max_nodes > 1));
 }
 
+/* What only some releases of cons_tres write into a job as they test it. */
+typedef struct {
+	bitstr_t *node_bitmap_preempt;
+	void *hres_select;
+} compat_answer_t;
+
+#if SLURM_SINCE(25, 11)
 /*
  * Backfill leaves in a job what its hierarchical resources will have free, and
- * any test but a forecast overwrites that. This gives such a test a copy to
- * work on. Returns the job's own, for compat_hres_restore().
+ * any test but a forecast overwrites that. So a probe works on a copy.
  */
-static inline void *compat_hres_set_aside(job_record_t *job)
+static inline hres_select_t *compat_hres_copy(const hres_select_t *own)
 {
-#if SLURM_SINCE(25, 11)
-	hres_select_t *own = job->hres_select, *copy;
+	hres_select_t *copy = xmalloc(sizeof(*copy));
 
-	if (!own)
-		return NULL;
-	copy = xmalloc(sizeof(*copy));
 	*copy = *own;
 	/* The test fills these two in. */
 	copy->avail_hres = xcalloc(own->layers_cnt, sizeof(*own->avail_hres));
@@ -329,30 +335,46 @@ static inline void *compat_hres_set_aside(job_record_t *job)
 	copy->leaf = xcalloc(own->leaf_cnt, sizeof(*own->leaf));
 	for (uint32_t i = 0; i < own->leaf_cnt; i++)
 		copy->leaf[i] = own->leaf[i];
-	job->hres_select = copy;
-	return own;
-#else
-	(void) job;
-	return NULL;
+	return copy;
+}
 #endif
+
+static inline compat_answer_t compat_answer_set_aside(job_record_t *job)
+{
+	compat_answer_t own = { 0 };
+
+#if HAVE_NODE_BITMAP_PREEMPT
+	own.node_bitmap_preempt = job->node_bitmap_preempt;
+	job->node_bitmap_preempt = NULL;
+#endif
+#if SLURM_SINCE(25, 11)
+	if ((own.hres_select = job->hres_select))
+		job->hres_select = compat_hres_copy(job->hres_select);
+#endif
+	(void) job;
+	return own;
 }
 
-static inline void compat_hres_restore(job_record_t *job, void *own)
+static inline void compat_answer_restore(job_record_t *job,
+					 const compat_answer_t *own)
 {
+#if HAVE_NODE_BITMAP_PREEMPT
+	FREE_NULL_BITMAP(job->node_bitmap_preempt);
+	job->node_bitmap_preempt = own->node_bitmap_preempt;
+#endif
 #if SLURM_SINCE(25, 11)
-	hres_select_t *copy = job->hres_select;
+	if (own->hres_select) {
+		hres_select_t *copy = job->hres_select;
 
-	if (!own)
-		return;
-	xfree(copy->avail_hres);
-	xfree(copy->avail_hres_orig);
-	xfree(copy->leaf);
-	xfree(copy);
-	job->hres_select = own;
-#else
+		xfree(copy->avail_hres);
+		xfree(copy->avail_hres_orig);
+		xfree(copy->leaf);
+		xfree(copy);
+		job->hres_select = own->hres_select;
+	}
+#endif
 	(void) job;
 	(void) own;
-#endif
 }
 
 /* Where the job's node at this position comes when tasks are dealt. */

@@ -253,41 +253,17 @@ extern void gpus_set_default_memory(job_record_t *job, uint64_t mb)
 		list_for_each(job->gres_list_req, _set_default, &mb);
 }
 
-static int _swap_memory(void *x, void *arg)
+static int _set_own(void *x, void *mb)
 {
 	gres_job_state_t *entry = _as_gpus(x);
-	uint64_t **other = arg;
 
-	if (entry) {
-		uint64_t mb = entry->mem_per_gres;
-
-		entry->mem_per_gres = **other;
-		**other = mb;
-	}
-	(*other)++;
+	if (entry)
+		entry->mem_per_gres = *(uint64_t *) mb;
 	return 0;
 }
 
-extern uint64_t *gpus_override_memory(job_record_t *job, uint64_t mb)
+extern void gpus_set_memory(job_record_t *job, uint64_t mb)
 {
-	int count = job->gres_list_req ? list_count(job->gres_list_req) : 0;
-	uint64_t *saved, *cursor;
-
-	if (!count)
-		return NULL;
-	saved = cursor = xcalloc(count, sizeof(*saved));
-	for (int i = 0; i < count; i++)
-		saved[i] = mb;
-	list_for_each(job->gres_list_req, _swap_memory, &cursor);
-	return saved;
-}
-
-extern void gpus_restore_memory(job_record_t *job, uint64_t *saved)
-{
-	uint64_t *cursor = saved;
-
-	if (!saved)
-		return;
-	list_for_each(job->gres_list_req, _swap_memory, &cursor);
-	xfree(saved);
+	if (job->gres_list_req)
+		list_for_each(job->gres_list_req, _set_own, &mb);
 }

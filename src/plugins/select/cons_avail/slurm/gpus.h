@@ -44,8 +44,7 @@ extern void gpus_set_default_memory(job_record_t *job, uint64_t mb);
 /* Zero would make cons_tres fall back on DefMemPerGPU. */
 #define GPUS_NEGLIGIBLE_MB 1
 
-/* Show cons_tres this --mem-per-gpu, until the result is handed back. */
-extern uint64_t *gpus_override_memory(job_record_t *job, uint64_t mb);
-extern void gpus_restore_memory(job_record_t *job, uint64_t *saved);
+/* Show cons_tres this --mem-per-gpu. Borrow JOB_FIELDS_GPU_MEMORY first. */
+extern void gpus_set_memory(job_record_t *job, uint64_t mb);
 
 #endif

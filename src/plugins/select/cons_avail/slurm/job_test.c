@@ -2,18 +2,15 @@
 /* One question to the select plugin: where can this job run? */
 
 #include "slurm/cons_tres.h"
+#include "slurm/job_fields.h"
 #include "slurm/job_test.h"
 
 extern int job_test_forward(const job_test_t *test)
 {
-	void *hres = test->is_probe ? compat_hres_set_aside(test->job) : NULL;
-	int rc = cons_tres.job_test(test->job, test->nodes, test->min_nodes,
-				    test->max_nodes, test->req_nodes,
-				    test->mode, test->candidates, test->victims,
-				    JOB_TEST_TAIL_ARGS(test->tail.));
-
-	compat_hres_restore(test->job, hres);
-	return rc;
+	return cons_tres.job_test(test->job, test->nodes, test->min_nodes,
+				  test->max_nodes, test->req_nodes, test->mode,
+				  test->candidates, test->victims,
+				  JOB_TEST_TAIL_ARGS(test->tail.));
 }
 
 static void _drop_answer(const job_test_t *test)
@@ -60,21 +57,18 @@ extern bitstr_t *job_test_eligible_nodes(const job_test_t *test)
 	return nodes;
 }
 
-extern job_test_t job_test_ever(const job_test_t *test, bitstr_t *nodes)
+extern bool job_test_probe(const job_test_t *test, bitstr_t *nodes,
+			   job_test_f ask)
 {
-	job_test_t ever = *test;
+	job_fields_t own = job_fields_borrow(test->job, JOB_FIELDS_ALL);
+	job_test_t probe = *test;
+	int rc;
 
-	ever.nodes = nodes;
-	ever.mode = SELECT_MODE_TEST_ONLY;
-	ever.is_probe = true;
-	ever.candidates = NULL;
-	ever.victims = NULL;
-	return ever;
-}
-
-extern bool job_test_ever_fits(const job_test_t *test, bitstr_t *nodes)
-{
-	job_test_t ever = job_test_ever(test, nodes);
-
-	return job_test_forward(&ever) == SLURM_SUCCESS;
+	probe.nodes = nodes;
+	probe.mode = SELECT_MODE_TEST_ONLY;
+	probe.candidates = NULL;
+	probe.victims = NULL;
+	rc = ask(&probe);
+	job_fields_restore(&own);
+	return rc == SLURM_SUCCESS;
 }

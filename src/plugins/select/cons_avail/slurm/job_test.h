@@ -21,7 +21,6 @@ typedef struct {
 	list_t *candidates; /* jobs that it may preempt, or NULL */
 	list_t **victims; /* out: those that it must; may be NULL */
 	job_test_tail_t tail;
-	bool is_probe; /* our own TEST_ONLY, within a question of Slurm's */
 	const struct avail_request *request;
 } job_test_t;
 
@@ -46,10 +45,12 @@ extern bool job_test_starts_now(const job_test_t *test);
  */
 extern bitstr_t *job_test_eligible_nodes(const job_test_t *test);
 
-/* The question whether the job could ever run on these nodes. */
-extern job_test_t job_test_ever(const job_test_t *test, bitstr_t *nodes);
-
-/* Whether cons_tres could ever place the job on these. Changes the set. */
-extern bool job_test_ever_fits(const job_test_t *test, bitstr_t *nodes);
+/*
+ * A probe: whether ask() could ever place the job on these nodes. If so, they
+ * are narrowed to its choice. The job's record is left as it was, but for the
+ * resources of the last answer, which are dropped.
+ */
+extern bool job_test_probe(const job_test_t *test, bitstr_t *nodes,
+			   job_test_f ask);
 
 #endif
