@@ -2,9 +2,9 @@
 /*
  * Measures lost memory:
  *
- *   lost = usable - (MemAvailable + what jobs use and the kernel cannot
- * reclaim)
+ *   lost = usable - (available + what jobs use and the kernel cannot reclaim)
  *
+ * Available is MemAvailable, and the part of ZFS's cache that can be shrunk.
  * What a job takes leaves the one and joins the other, so the sum holds still.
  */
 
@@ -31,10 +31,11 @@ static void _keep_to_container(struct probe *probe,
 			       const struct cgroups *cgroups)
 {
 	probe->limit_mb = avail_min(cgroups->limit_mb, probe->memory.total_mb);
-	probe->evidence.available_mb = probe->memory.available_mb;
+	probe->evidence.available_mb =
+		probe->memory.available_mb + probe->memory.zfs_cache_mb;
 	if (probe_is_in_container(probe))
 		probe->evidence.available_mb =
-			avail_min(probe->memory.available_mb,
+			avail_min(probe->evidence.available_mb,
 				  avail_sub(cgroups->limit_mb,
 					    cgroups->container.total_mb));
 }

@@ -48,6 +48,9 @@ static void _print_figures(const struct probe *probe)
 	text_line("%-18s%10" PRIu64, "MemAvailable", memory->available_mb);
 	text_line("%-18s%10" PRIu64, "  free (FreeMem)", memory->free_mb);
 	text_line("%-18s%10" PRIu64, "  page cache", memory->cache_mb);
+	if (memory->zfs_cache_mb)
+		text_line("%-18s%10" PRIu64, "ZFS can give back",
+			  memory->zfs_cache_mb);
 	if (probe_is_in_container(probe)) {
 		text_line("%-18s%10" PRIu64, "Container's limit",
 			  probe->limit_mb);
@@ -134,6 +137,7 @@ static void _add_measured(json_object *root, const struct probe *probe)
 	jsonout_bool(root, "mem_available_estimated", false);
 	jsonout_number(root, "mem_free_mb", memory->free_mb);
 	jsonout_number(root, "page_cache_mb", memory->cache_mb);
+	jsonout_number(root, "zfs_cache_mb", memory->zfs_cache_mb);
 	jsonout_number(root, "shared_mb", memory->shared_mb);
 	jsonout_number(root, "huge_pages_mb", memory->huge_pages_mb);
 	_add_layout(root, &probe->hardware);

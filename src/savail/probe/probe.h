@@ -19,7 +19,7 @@ struct holders {
 	uint64_t huge_pages_mb;
 	uint64_t slab_mb;
 	uint64_t processes_mb;
-	uint64_t other_mb; /* that meminfo does not name, such as ZFS's cache */
+	uint64_t other_mb; /* that meminfo does not name, such as ZFS's c_min */
 };
 
 struct probe {
