@@ -13,9 +13,12 @@ libavail_la_SOURCES = \
 	avail_sharing.c avail_sharing.h \
 	avail_sizing.c avail_sizing.h \
 	consec_nodes.c consec_nodes.h \
+	constraint.c constraint.h \
 	job_spec.c job_spec.h \
 	slurm_release.h \
-	srun_layout.c srun_layout.h
+	srun_layout.c srun_layout.h \
+	typed_options.c typed_options.h \
+	words.h
 libavail_la_LIBADD = $(JSON_C_LIBS)
 
 AM_CPPFLAGS += $(JSON_C_CPPFLAGS)

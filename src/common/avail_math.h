@@ -31,6 +31,12 @@ static inline uint64_t avail_div(uint64_t a, uint64_t b)
 	return b ? (a / b) : UINT64_MAX;
 }
 
+/* How many times b it takes to make up a. b is not zero. */
+static inline uint64_t avail_div_up(uint64_t a, uint64_t b)
+{
+	return (a / b) + ((a % b) != 0);
+}
+
 static inline uint64_t avail_min(uint64_t a, uint64_t b)
 {
 	return (a < b) ? a : b;

@@ -20,10 +20,10 @@
 #define SEPARATORS ", \t"
 #define ESCAPE_LENGTH 3 /* of "%72" */
 
-const char avail_valid_tokens[] =
-	MEMORY "requested, " MEMORY "strict, " MEMORY "capped, " MEMORY
-	       "capped@PARTITION (or another policy), " LIVE_MEMORY ", " OBSERVE
-	       ", " NO_SHORTLIST ", " SHORTLIST ", " CHECK_SHORTLIST;
+const char avail_valid_tokens[] = MEMORY
+	"requested, " MEMORY "strict, " MEMORY "capped, " MEMORY
+	"capped@PARTITION (or another policy), " LIVE_MEMORY "=on, " LIVE_MEMORY
+	"=off, " OBSERVE ", " NO_SHORTLIST ", " SHORTLIST ", " CHECK_SHORTLIST;
 
 /* What Slurm 22.05 to 26.05 look for, of the options that take no value. */
 static const char *const slurm_options[] = {
@@ -119,8 +119,11 @@ static bool _apply(struct avail_options *options, const char *token,
 
 	if (_is(token, length, OBSERVE))
 		options->observe = true;
-	else if (_is(token, length, LIVE_MEMORY))
-		options->live_memory = true;
+	else if (_is(token, length, LIVE_MEMORY) ||
+		 _is(token, length, LIVE_MEMORY "=on"))
+		options->live_memory = AVAIL_LIVE_ON;
+	else if (_is(token, length, LIVE_MEMORY "=off"))
+		options->live_memory = AVAIL_LIVE_OFF;
 	else if (_is(token, length, NO_SHORTLIST))
 		options->no_shortlist = true;
 	else if (_is(token, length, SHORTLIST))

@@ -16,19 +16,25 @@ enum avail_policy {
 	AVAIL_POLICY_COUNT
 };
 
+/* Lost memory counts unless it is turned off. */
+enum avail_live_memory {
+	AVAIL_LIVE_BY_DEFAULT,
+	AVAIL_LIVE_ON,
+	AVAIL_LIVE_OFF
+};
+
 struct avail_options {
 	enum avail_policy policy; /* of a partition that no token names */
-	bool live_memory;
+	enum avail_live_memory live_memory;
 	bool observe;
 	bool no_shortlist;
 	bool shortlist; /* even on a series that it was not tested on */
 	bool check_shortlist;
-	const char
-		*by_partition; /* in the parsed text; NULL if none is named */
+	/* In the parsed text. NULL if no token names a partition. */
+	const char *by_partition;
 };
 
-/* A token cons_avail_memory=POLICY@PARTITION. It points into the parsed text.
- */
+/* A token cons_avail_memory=POLICY@PARTITION, within the parsed text. */
 struct avail_override {
 	const char *token; /* not NUL-terminated */
 	size_t length;

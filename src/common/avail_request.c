@@ -22,16 +22,21 @@ enum avail_rule avail_rule(const struct avail_request *request)
 	if (request->policy == AVAIL_POLICY_STRICT)
 		return AVAIL_RULE_TASKS;
 	if ((request->policy == AVAIL_POLICY_CAPPED) || request->site_default ||
-	    !request->tasks_given)
+	    !request->tasks_given || request->maybe_implied)
 		return AVAIL_RULE_ALL_CPUS;
 	return AVAIL_RULE_TASKS;
 }
 
 bool avail_defers_to_cons_tres(const struct avail_request *request)
 {
-	return (request->policy == AVAIL_POLICY_CAPPED) &&
-	       ((request->unit == AVAIL_PER_GPU) ||
-		(avail_rule(request) == AVAIL_RULE_ALL_CPUS));
+	enum avail_rule rule = avail_rule(request);
+
+	if (request->policy == AVAIL_POLICY_STRICT)
+		return false;
+	/* Only DefMemPerGPU can make cons_tres pass over a node for --mem=0. */
+	if (rule == AVAIL_RULE_NODE)
+		return request->replaced_mb_per_gpu;
+	return (rule == AVAIL_RULE_ALL_CPUS) || (rule == AVAIL_RULE_ALL_GPUS);
 }
 
 uint64_t avail_cons_tres_hold(const struct avail_request *request,

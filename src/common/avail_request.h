@@ -28,6 +28,11 @@ struct avail_request {
 	uint64_t mb;
 	enum avail_unit unit;
 	bool site_default; /* mb is not the job's own figure */
+	/* Slurm may have made up the figure or the task count: see job_spec.c.
+	 */
+	bool maybe_implied;
+	/* DefMemPerGPU, if the job has GPUs and a figure that replaces it. */
+	uint64_t replaced_mb_per_gpu;
 	uint64_t max_mb_per_node;
 	uint64_t max_mb_per_cpu;
 	uint64_t checked_mb_per_cpu; /* see avail_max_mem.h */
@@ -47,6 +52,8 @@ struct avail_request {
 	uint32_t launched_stride; /* of a plain srun */
 
 	bool whole_cores; /* the partition allocates no less than a core */
+	bool whole_sockets; /* and no less than a socket */
+	bool deals_cores_to_sockets; /* rather than fill one socket first */
 	uint32_t threads_per_core;
 	bool has_core_spec;
 	uint32_t spec_cores;
@@ -56,6 +63,7 @@ struct avail_request {
 	uint64_t gpus_per_task;
 	uint64_t gpus_per_job; /* counts only if the other two are not given */
 	uint32_t cpus_per_gpu;
+	bool can_lack_gpu_cpus; /* cons_tres gives fewer if memory is short */
 	bool srun_packs_by_gpus; /* whatever --ntasks-per-node says */
 };
 
@@ -77,12 +85,17 @@ struct avail_share {
 	uint64_t all_gpus;
 	uint32_t cpus; /* allocated to the job */
 	uint32_t cpus_per_core; /* that the job may use */
+	uint32_t sockets;
+	uint32_t cores_per_socket;
 	uint32_t max_tasks; /* from --ntasks-per-*, or zero */
 	uint32_t listed_tasks; /* from --distribution=arbitrary, or zero */
 	/* Out: */
 	uint32_t tasks;
 	uint64_t gpus_used;
 	uint64_t hold_mb;
+	uint64_t rounding_mb; /* the part of hold_mb that it could do without */
+	uint64_t uncut_mb; /* hold_mb, if the rounding had all the room it wants
+			    */
 	uint32_t most_tasks; /* that hold_mb allows for, if in doubt; or zero */
 	uint32_t announced_cpus; /* fewer than cpus only after trimming */
 };
@@ -99,8 +112,8 @@ uint64_t avail_cons_tres_hold(const struct avail_request *request,
 enum avail_rule avail_rule(const struct avail_request *request);
 
 /*
- * Whether a job that cons_tres accepts is left to cons_tres, so that it waits
- * for a large node rather than being capped on a small one.
+ * Floor 2: whether a job that cons_tres could start is left to cons_tres. It
+ * then waits for a large node, rather than hold less on a small one.
  */
 bool avail_defers_to_cons_tres(const struct avail_request *request);
 

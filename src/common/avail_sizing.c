@@ -1,21 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a job holds on each node. */
+/*
+ * What a job holds on each node: the formula, and the rounding of floor 1.
+ * srun_layout.c says how many of its tasks are there.
+ */
 
 #include <stdlib.h>
 
 #include "avail_sizing.h"
 #include "srun_layout.h"
 
-/* The memory for the CPUs of so many tasks, and those asked for otherwise. */
+static uint64_t _gpu_cpus(const struct avail_request *request,
+			  const struct avail_share *share)
+{
+	return avail_mul(request->cpus_per_gpu, share->gpus_used);
+}
+
+/* The CPUs of so many tasks, and those that the job needs otherwise. */
+static uint64_t _cpus(const struct avail_request *request,
+		      const struct avail_share *share, uint64_t tasks)
+{
+	uint64_t cpus = avail_max(tasks * avail_cpus_per_task(request),
+				  request->min_cpus_per_node);
+
+	if (!request->can_lack_gpu_cpus)
+		cpus = avail_max(cpus, _gpu_cpus(request, share));
+	return avail_min(cpus, share->cpus);
+}
+
 static uint64_t _cpu_memory(const struct avail_request *request,
 			    const struct avail_share *share, uint64_t tasks)
 {
-	uint64_t cpus = tasks * avail_cpus_per_task(request);
-
-	cpus = avail_max(cpus, request->min_cpus_per_node);
-	cpus = avail_max(cpus,
-			 avail_mul(request->cpus_per_gpu, share->gpus_used));
-	return avail_mul(request->mb, avail_min(cpus, share->cpus));
+	return avail_mul(request->mb, _cpus(request, share, tasks));
 }
 
 /* A cap lowers what a job is given, but never below what it needs. */
@@ -65,6 +80,8 @@ static bool _size(const struct avail_request *request,
 
 	for (size_t i = 0; i < count; i++) {
 		shares[i].hold_mb = _hold(request, &shares[i]);
+		shares[i].uncut_mb = shares[i].hold_mb;
+		shares[i].rounding_mb = 0;
 		shares[i].most_tasks = 0;
 		fits &= (shares[i].hold_mb <= shares[i].room_mb);
 	}
@@ -95,10 +112,153 @@ static void _allow_for_doubt(const struct avail_request *request,
 			share->room_mb);
 
 		if (mb > share->hold_mb) {
-			share->hold_mb = mb;
+			share->hold_mb = share->uncut_mb = mb;
 			share->most_tasks = avail_max(tasks, share->tasks);
 		}
 	}
+}
+
+/* The cores that cons_tres takes for so many CPUs and tasks. */
+static uint64_t _cores(const struct avail_request *request,
+		       const struct avail_share *share, uint64_t cpus,
+		       uint64_t tasks)
+{
+	uint64_t per_task = avail_cpus_per_task(request);
+	uint64_t per_core =
+		avail_limited(avail_max(share->cpus_per_core, 1),
+			      request->max_tasks_per_core * per_task);
+	uint64_t cores = avail_div_up(cpus, per_core);
+
+	if (request->max_tasks_per_core == 1)
+		cores = avail_max(cores,
+				  tasks * avail_div_up(per_task, per_core));
+	return cores;
+}
+
+/*
+ * The sockets that those cores are on. Where cons_tres could choose in more
+ * than one way, as it can for GPUs, this takes the way with the most sockets.
+ */
+static uint64_t _sockets(const struct avail_request *request,
+			 const struct avail_share *share, uint64_t cores,
+			 uint64_t tasks)
+{
+	uint64_t per_task = avail_cpus_per_task(request);
+	uint64_t per_socket = avail_max(share->cores_per_socket, 1);
+	uint64_t task_cores = _cores(request, share, per_task, 1);
+	uint64_t sockets = avail_div_up(cores, per_socket);
+
+	/* A specialized core leaves the sockets unequal. */
+	if (share->gpus_used || (share->cpus < (share->sockets * per_socket *
+						share->cpus_per_core)))
+		return share->sockets;
+	if (!request->deals_cores_to_sockets)
+		return sockets;
+	/* Cores go to the sockets in turn, but a task with -c keeps to one. */
+	if ((per_task == 1) || (task_cores > per_socket) ||
+	    (cores > (tasks * task_cores)))
+		return cores;
+	return avail_max(sockets, avail_div_up(tasks, per_socket / task_cores));
+}
+
+/* The CPUs that cons_tres would give so many tasks without --exclusive. */
+static uint64_t _cpus_if_shared(const struct avail_request *request,
+				const struct avail_share *share, uint64_t tasks)
+{
+	uint64_t cpus =
+		avail_max(_cpus(request, share, tasks),
+			  avail_min(_gpu_cpus(request, share), share->cpus));
+	uint64_t cores = _cores(request, share, cpus, tasks);
+
+	if (request->whole_sockets)
+		cores = avail_max(
+			cores, avail_mul(_sockets(request, share, cores, tasks),
+					 share->cores_per_socket));
+	if (request->whole_cores)
+		cpus = avail_mul(cores, avail_max(share->cpus_per_core, 1));
+	return avail_min(cpus, share->cpus);
+}
+
+/*
+ * Floor 1: without --exclusive, Slurm gives a job whole cores or sockets, and
+ * the memory of all their CPUs. So "-n1 --mem-per-cpu=100" holds 200 MB on a
+ * core of two threads, and a job may rely on that. The rounding is a gift: it
+ * comes after the job is known to fit, and is cut to the node's room.
+ */
+static void _round_up(const struct avail_request *request,
+		      struct avail_share *share)
+{
+	uint64_t tasks = avail_max(share->tasks, share->most_tasks);
+	uint64_t mb =
+		avail_mul(request->mb, _cpus_if_shared(request, share, tasks));
+
+	share->uncut_mb = avail_max(mb, share->hold_mb);
+	share->rounding_mb =
+		avail_min(share->uncut_mb, share->room_mb) - share->hold_mb;
+	share->hold_mb += share->rounding_mb;
+}
+
+static bool _is_rounded(const struct avail_request *request)
+{
+	return (request->policy == AVAIL_POLICY_REQUESTED) &&
+	       (avail_rule(request) == AVAIL_RULE_TASKS);
+}
+
+void avail_cut_rounding(struct avail_share *share, uint64_t most_mb)
+{
+	uint64_t cut_mb = avail_sub(share->rounding_mb, most_mb);
+
+	share->rounding_mb -= cut_mb;
+	share->hold_mb -= cut_mb;
+}
+
+uint64_t avail_total_mb(const struct avail_share *shares, size_t count,
+			uint64_t most_rounding_mb)
+{
+	uint64_t mb = 0;
+
+	for (size_t i = 0; i < count; i++)
+		mb = avail_add(mb, shares[i].hold_mb -
+					   avail_sub(shares[i].rounding_mb,
+						     most_rounding_mb));
+	return mb;
+}
+
+void avail_limit_rounding(struct avail_share *shares, size_t count,
+			  avail_allows_f allows, const void *arg)
+{
+	uint64_t allowed = 0, too_much = 0;
+
+	for (size_t i = 0; i < count; i++)
+		too_much = avail_max(too_much, shares[i].rounding_mb);
+	if (!too_much || allows(avail_total_mb(shares, count, too_much), arg))
+		return;
+
+	/* Spare the search to a job that is over a limit anyway. */
+	if (!allows(avail_total_mb(shares, count, 0), arg))
+		too_much = 0;
+	while (too_much > (allowed + 1)) {
+		uint64_t middle = allowed + ((too_much - allowed) / 2);
+
+		if (allows(avail_total_mb(shares, count, middle), arg))
+			allowed = middle;
+		else
+			too_much = middle;
+	}
+	for (size_t i = 0; i < count; i++)
+		avail_cut_rounding(&shares[i], allowed);
+}
+
+uint64_t avail_room_wanted(const struct avail_share *shares, size_t count)
+{
+	uint64_t most_mb = 0;
+	bool cut = false;
+
+	for (size_t i = 0; i < count; i++) {
+		cut |= (shares[i].uncut_mb > shares[i].room_mb);
+		most_mb = avail_max(most_mb, shares[i].uncut_mb);
+	}
+	return cut ? most_mb : 0;
 }
 
 bool avail_size(const struct avail_request *request, struct avail_share *shares,
@@ -123,13 +283,18 @@ bool avail_size(const struct avail_request *request, struct avail_share *shares,
 		_allow_for_doubt(request, shares, slots, count);
 		srun_settle_announcement(request, shares, count);
 	}
+	if (fits && _is_rounded(request))
+		for (size_t i = 0; i < count; i++)
+			_round_up(request, &shares[i]);
 
 	free(slots);
 	return fits;
 }
 
-uint64_t avail_least_hold(const struct avail_request *request,
-			  const struct avail_share *node, uint32_t max_nodes)
+/* The node with the least of the job that it could get. */
+static struct avail_share _least_share(const struct avail_request *request,
+				       const struct avail_share *node,
+				       uint32_t max_nodes)
 {
 	struct avail_request part = *request;
 	struct avail_share share = *node;
@@ -141,7 +306,25 @@ uint64_t avail_least_hold(const struct avail_request *request,
 	}
 	share.announced_cpus = share.cpus;
 	_size(&part, &share, &slots, 1);
-	return share.hold_mb;
+	return share;
+}
+
+uint64_t avail_least_hold(const struct avail_request *request,
+			  const struct avail_share *node, uint32_t max_nodes)
+{
+	return _least_share(request, node, max_nodes).hold_mb;
+}
+
+uint64_t avail_least_room(const struct avail_request *request,
+			  const struct avail_share *node, uint32_t max_nodes)
+{
+	struct avail_share share = _least_share(request, node, max_nodes);
+	uint64_t gpus = request->whole_node ? share.all_gpus : share.gpus_used;
+
+	if (request->policy != AVAIL_POLICY_CONS_TRES)
+		return share.hold_mb;
+	return avail_max(share.hold_mb,
+			 avail_mul(request->replaced_mb_per_gpu, gpus));
 }
 
 static bool _fits_on_copies(const struct avail_request *request,
@@ -159,7 +342,7 @@ static bool _fits_on_copies(const struct avail_request *request,
 	fits = avail_size(request, shares, count, trim);
 	/* Of like nodes, the first is never dealt less than another. */
 	if (fits && most_mb)
-		*most_mb = shares[0].hold_mb;
+		*most_mb = shares[0].hold_mb - shares[0].rounding_mb;
 	free(shares);
 	return fits;
 }

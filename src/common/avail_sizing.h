@@ -27,8 +27,38 @@ enum avail_trim {
 bool avail_size(const struct avail_request *request, struct avail_share *shares,
 		size_t count, enum avail_trim trim);
 
-/* The least that the job holds on a node, if it may use max_nodes of them. */
+/* Lower a sized share, so that no more than most_mb of it is rounding. */
+void avail_cut_rounding(struct avail_share *share, uint64_t most_mb);
+
+/* What sized shares hold in all, with no more than so much rounding on each. */
+uint64_t avail_total_mb(const struct avail_share *shares, size_t count,
+			uint64_t most_rounding_mb);
+
+/* Whether the job's limits let it hold so much on all its nodes together. */
+typedef bool (*avail_allows_f)(uint64_t total_mb, const void *arg);
+
+/* Cut the rounding of sized shares, evenly, until the limits allow the job. */
+void avail_limit_rounding(struct avail_share *shares, size_t count,
+			  avail_allows_f allows, const void *arg);
+
+/*
+ * If some node of a job that fits has no room for all of its rounding, the room
+ * that would be enough on every node. Otherwise zero.
+ */
+uint64_t avail_room_wanted(const struct avail_share *shares, size_t count);
+
+/*
+ * The least that the job holds on a node, if it may use max_nodes of them.
+ * This and the next two leave the rounding out.
+ */
 uint64_t avail_least_hold(const struct avail_request *request,
+			  const struct avail_share *node, uint32_t max_nodes);
+
+/*
+ * The least room with which a node takes the job. It is what the job holds, but
+ * plain cons_tres also wants room for a DefMemPerGPU that the job has replaced.
+ */
+uint64_t avail_least_room(const struct avail_request *request,
 			  const struct avail_share *node, uint32_t max_nodes);
 
 /*

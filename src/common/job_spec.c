@@ -5,6 +5,7 @@
 #include "avail_math.h"
 #include "avail_max_mem.h"
 #include "job_spec.h"
+#include "typed_options.h"
 
 bool job_spec_has_own_cr_type(const struct job_spec_site *site)
 {
@@ -215,6 +216,25 @@ static void _read_tasks(const struct job_spec *job, uint32_t release,
 					    1));
 }
 
+/* Whether cons_tres's dist_tasks() takes each next core from the next socket.
+ */
+static bool _deals_cores_to_sockets(const struct job_spec *job,
+				    const struct job_spec_site *site)
+{
+	uint32_t by_socket = job->task_dist & RAW_SLURM_DIST_SOCKMASK &
+			     ~RAW_SLURM_DIST_UNKNOWN;
+
+	if (job_spec_given(job->ntasks_per_socket) ||
+	    job_spec_given(job->sockets_per_node))
+		return true;
+	if ((job->task_dist & RAW_SLURM_DIST_STATE_BASE) ==
+	    RAW_SLURM_DIST_PLANE)
+		return false;
+	if (by_socket)
+		return by_socket != RAW_SLURM_DIST_SOCKBLOCK;
+	return !(site->cluster.cr_type & RAW_CR_CORE_DEFAULT_DIST_BLOCK);
+}
+
 static void _read_cores(const struct job_spec *job,
 			const struct job_spec_site *site,
 			struct avail_request *request)
@@ -222,6 +242,8 @@ static void _read_cores(const struct job_spec *job,
 	uint16_t spec = job->sharing.core_spec;
 
 	request->whole_cores = _cr_type(site) & (RAW_CR_SOCKET | RAW_CR_CORE);
+	request->whole_sockets = _cr_type(site) & RAW_CR_SOCKET;
+	request->deals_cores_to_sockets = _deals_cores_to_sockets(job, site);
 	request->threads_per_core = job_spec_given(job->threads_per_core);
 	request->max_tasks_per_core = job_spec_given(job->ntasks_per_core);
 	request->has_core_spec = (spec != RAW_NO_VAL16);
@@ -285,14 +307,64 @@ static void _read_gpus(const struct job_spec *job,
 			_gpu_default(site->partition.def_cpu_per_gpu,
 				     site->cluster.def_cpu_per_gpu);
 
+	/*
+	 * With --gpus-per-socket, cons_tres checks the CPUs of a default before
+	 * it looks at memory, and then gives as many as the memory allows.
+	 */
+	request->can_lack_gpu_cpus =
+		gpus->per_socket && !gpus->per_node && !gpus->cpus_per_gpu;
+
 	if (!mb)
-		mb = _gpu_default(site->partition.def_mem_per_gpu,
-				  site->cluster.def_mem_per_gpu);
-	if (mb && request->site_default) {
+		mb = job_spec_default_mem_per_gpu(site);
+	if (!request->site_default) {
+		request->replaced_mb_per_gpu = mb;
+	} else if (mb) {
 		request->mb = mb;
 		request->unit = AVAIL_PER_GPU;
 		request->site_default = !gpus->mem_per_gpu;
 	}
+}
+
+/*
+ * Given --sockets-per-node, --cores-per-socket or --threads-per-core and no -n,
+ * sbatch and salloc send their product with -N as if the user had typed it.
+ */
+static bool _may_have_implied_tasks(const struct job_spec *job,
+				    const struct avail_request *request)
+{
+	const uint16_t factors[] = { job->sockets_per_node,
+				     job->cores_per_socket,
+				     job->threads_per_core };
+	uint64_t product = avail_max(job->min_nodes, 1);
+	bool any = false;
+
+	for (size_t i = 0; i < (sizeof(factors) / sizeof(*factors)); i++) {
+		any |= (job_spec_given(factors[i]) != 0);
+		product *= avail_max(job_spec_given(factors[i]), 1);
+	}
+	return any && !request->max_tasks_per_node &&
+	       (request->task_total == product);
+}
+
+/*
+ * Floor 1 is for a job whose user named its memory and its tasks. Where Slurm
+ * can present its own figures as the user's, only the command line proves that.
+ *
+ * A federation is such a case. After a hold, a dependency or a requeue, the
+ * origin submits the job to its siblings again from its record, which has the
+ * default memory and task count filled in.
+ */
+static bool _maybe_implied(const struct job_spec *job,
+			   const struct avail_request *request)
+{
+	const char *line = job->submit_line;
+
+	if (!job->from_sibling && !_may_have_implied_tasks(job, request))
+		return false;
+	if (job->from_sibling && !typed_option(line, "--mem-per-cpu", NULL))
+		return true;
+	return !request->max_tasks_per_node &&
+	       !typed_option(line, "--ntasks", "-n");
 }
 
 struct avail_request job_spec_request(const struct job_spec *job,
@@ -309,6 +381,7 @@ struct avail_request job_spec_request(const struct job_spec *job,
 	_read_tasks(job, site->release, &request);
 	_read_cores(job, site, &request);
 	_read_strides(job, site, &request);
+	request.maybe_implied = _maybe_implied(job, &request);
 	return request;
 }
 
@@ -323,9 +396,11 @@ uint32_t job_spec_usable_cpus(const struct avail_request *request,
 struct avail_share job_spec_share(const struct avail_request *request,
 				  const struct job_spec_node *node)
 {
-	uint64_t usable_mb = avail_max_mem_usable(
-		request, node->cpus,
-		avail_sub(node->real_memory, node->mem_spec_limit));
+	uint64_t node_mb = avail_sub(node->real_memory, node->mem_spec_limit);
+	uint64_t usable_mb = avail_max_mem_usable(request, node->cpus, node_mb);
+	uint64_t room_mb =
+		avail_min(usable_mb, avail_sub(node_mb, node->lost_mb));
+	uint32_t sockets = avail_max(node->tot_sockets, 1);
 	uint32_t per_node = request->max_tasks_per_node;
 	uint32_t by_cores = request->max_tasks_per_core * node->tot_cores;
 	uint32_t cpus = node->cpus_efctv;
@@ -337,13 +412,17 @@ struct avail_share job_spec_share(const struct avail_request *request,
 			request->spec_threads +
 				avail_mul(request->spec_cores, node->tpc));
 	return (struct avail_share){
-		.usable_mb = usable_mb,
-		.room_mb = usable_mb,
+		.usable_mb = (avail_rule(request) == AVAIL_RULE_NODE) ?
+				     room_mb :
+				     usable_mb,
+		.room_mb = room_mb,
 		.gpus = avail_min(node->gpus, node->all_gpus),
 		.all_gpus = node->all_gpus,
 		.cpus = job_spec_usable_cpus(request, cpus, node->tpc),
 		.cpus_per_core =
 			job_spec_usable_cpus(request, node->tpc, node->tpc),
+		.sockets = sockets,
+		.cores_per_socket = node->tot_cores / sockets,
 		.max_tasks = (per_node && by_cores) ?
 				     avail_min(per_node, by_cores) :
 				     avail_max(per_node, by_cores),

@@ -19,6 +19,9 @@
  */
 #define JOB_PER_CPU_CLEARED (UINT64_C(1) << 63)
 
+/* There too: the running job started with a default for its memory. */
+#define JOB_STARTED_WITH_DEFAULT (UINT64_C(1) << 62)
+
 struct job_spec_default {
 	bool is_set;
 	uint64_t value;
@@ -80,18 +83,24 @@ struct job_spec {
 	uint16_t ntasks_per_node;
 	uint16_t ntasks_per_core;
 	uint16_t ntasks_per_tres;
+	uint16_t ntasks_per_socket;
 	uint16_t sockets_per_node;
+	uint16_t cores_per_socket;
 	uint16_t threads_per_core;
 	bool overcommit;
 	bool batch_flag;
+	bool from_sibling; /* another cluster of a federation passed it on */
+	const char *submit_line; /* NULL if it is not known */
 };
 
 struct job_spec_node {
 	uint64_t real_memory;
 	uint64_t mem_spec_limit;
+	uint64_t lost_mb; /* that counts against it now */
 	uint64_t gpus; /* of the types that the job asks for */
 	uint64_t all_gpus;
 	uint32_t tot_cores;
+	uint16_t tot_sockets;
 	uint16_t cpus;
 	uint16_t cpus_efctv;
 	uint16_t tpc; /* CPUs to a core */
@@ -132,7 +141,11 @@ uint32_t job_spec_task_total(const struct job_spec *job, uint32_t release);
 struct avail_request job_spec_request(const struct job_spec *job,
 				      const struct job_spec_site *site);
 
-/* A node as the job would have it if it were whole and empty. */
+/*
+ * A node as the job would have it if it were whole and empty. A loss takes from
+ * its room, but lowers no cap: only a job that takes whatever a node has holds
+ * less for it.
+ */
 struct avail_share job_spec_share(const struct avail_request *request,
 				  const struct job_spec_node *node);
 

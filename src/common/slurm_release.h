@@ -27,12 +27,16 @@
 	X(CR_MEMORY, 0x10)                    \
 	X(CR_ONE_TASK_PER_CORE, 0x100)        \
 	X(CR_PACK_NODES, 0x200)               \
+	X(CR_CORE_DEFAULT_DIST_BLOCK, 0x1000) \
 	X(PREEMPT_MODE_SUSPEND, 0x1)          \
 	X(PREEMPT_MODE_REQUEUE, 0x2)          \
 	X(PREEMPT_MODE_CANCEL, 0x8)           \
 	X(PREEMPT_MODE_GANG, 0x8000)          \
 	X(SLURM_DIST_NODECYCLIC, 0x1)         \
 	X(SLURM_DIST_PLANE, 0x4)              \
+	X(SLURM_DIST_SOCKBLOCK, 0x20)         \
+	X(SLURM_DIST_SOCKMASK, 0xf0f0)        \
+	X(SLURM_DIST_UNKNOWN, 0x2000)         \
 	X(SLURM_DIST_NODEMASK, 0xf00f)        \
 	X(SLURM_DIST_STATE_BASE, 0xffff)      \
 	X(SLURM_DIST_NO_PACK_NODES, 0x400000) \

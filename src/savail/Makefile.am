@@ -14,7 +14,6 @@ savail_SOURCES = \
 	util/status.c util/status.h \
 	util/table.c util/table.h \
 	util/text.c util/text.h \
-	util/words.h \
 	slurm/assoc_mgr.c slurm/assoc_mgr.h \
 	slurm/accounting.c slurm/accounting.h \
 	slurm/billing.c slurm/billing.h \
@@ -34,7 +33,6 @@ savail_SOURCES = \
 	slurm/topology.c slurm/topology.h \
 	slurm/tres.c slurm/tres.h \
 	fit/cause.c fit/cause.h \
-	fit/constraint.c fit/constraint.h \
 	fit/fit_test.h \
 	fit/forecast.c fit/forecast.h \
 	fit/grouping.c fit/grouping.h \
@@ -120,7 +118,7 @@ savail_LDADD = $(top_builddir)/src/common/libavail.la \
 
 # The parts that need no controller, for the unit tests.
 check_LTLIBRARIES = libparts.la
-libparts_la_SOURCES = fit/constraint.c slurm/job_id.c slurm/tres.c \
+libparts_la_SOURCES = slurm/job_id.c slurm/tres.c \
 	util/jsonout.c util/status.c util/text.c
 libparts_la_LIBADD = $(LIBSLURM_LIBS) $(JSON_C_LIBS)
 libparts_la_CFLAGS = $(AM_CFLAGS)

@@ -173,19 +173,23 @@ def test_a_packing_srun_without_the_jobs_c_keeps_to_the_memory(shared):
     assert Counter(salloc.stdout.split()) == {"n1": 2, "n2": 1}
 
 
-def test_a_capped_node_leaves_srun_the_cores_for_its_tasks(shared, select,
-                                                           expect):
+def test_a_small_node_leaves_srun_the_cores_for_its_tasks(shared, select,
+                                                          expect):
     cluster = shared([nodes("n1", 4000, 5),
                       nodes("n2", 16000, 6, "ThreadsPerCore=2")],
                      select=select)
-    salloc = cluster.run(
-        f"salloc --immediate -N1-2 -c3 {X} --mem-per-cpu=900 "
-        f"srun --immediate -c3 {WHERE}", check=False)
-    tasks = Counter(salloc.stdout.split())
+
+    def tasks(node_count):
+        return Counter(cluster.run(
+            f"salloc --immediate -N{node_count} -c3 {X} --mem-per-cpu=900 "
+            f"srun --immediate -c3 {WHERE}", check=False).stdout.split())
+
     version = cluster.site.version
-    starts = versions.node_range_passes_over_a_small_node(version)
     on_n2 = 4 if versions.step_counts_tasks_by_threads(version) else 3
-    assert tasks == expect({"n2": 4} if starts else {}, {"n1": 1, "n2": on_n2})
+    assert tasks("2") == expect({}, {"n1": 1, "n2": on_n2})
+    cluster.cancel_all()
+    starts = versions.node_range_passes_over_a_small_node(version)
+    assert tasks("1-2") == expect({"n2": 4} if starts else {}, {"n2": 4})
 
 
 def test_tasks_that_an_update_leaves_to_srun_have_their_memory(shared):

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""cons_avail_live_memory: jobs keep off the memory that a node has lost."""
+"""Jobs keep off the memory that a node has lost."""
 
 import json
 import re
@@ -16,7 +16,7 @@ from support import (REFUSED, X, assert_alloc_agrees, assert_planned_after,
 @pytest.fixture
 def cluster(shared):
     """a1, which jobs prefer, has 20000 MB left."""
-    return bring_up(shared, LIVE)
+    return bring_up(shared)
 
 
 def held(cluster, options):
@@ -28,10 +28,11 @@ def held(cluster, options):
 
 
 @pytest.mark.quick
-@pytest.mark.parametrize("option", [LIVE, "cons_avail_memory=requested"])
+@pytest.mark.parametrize("option", ["bf_continue", LIVE, f"{LIVE}=on",
+                                    f"{LIVE}=off"])
 def test_a_large_job_goes_elsewhere(shared, select, option):
     cluster = bring_up(shared, option, select=select)
-    node = "a2" if (select, option) == ("cons_avail", LIVE) else "a1"
+    node = "a1" if select == "cons_tres" or option.endswith("off") else "a2"
     assert cluster.forecast("--mem=60000") == [node]
     assert held(cluster, "--mem=60000") == {node: 60000}
 
@@ -48,7 +49,13 @@ def test_a_large_job_goes_elsewhere(shared, select, option):
     (f"{X} -n2 --mem-per-cpu=10000", {"a1": 20000}),
     (f"{X} -N1 -n3 --mem-per-cpu=10000", {"a2": 30000}),
     (f"{X} --mem=30000", {"a2": 30000}),
-    ("--mem=0", {"a1": 20000}),
+    (f"{X} -N1 --mem-per-cpu=1000", {"a1": 16000}),
+    (f"{X} -N1 --mem-per-cpu=2000", {"a2": 32000}),
+    (f"{X} -N1 --mem-per-cpu=5000", {"a2": USABLE}),
+    (f"{X} -N1 -O -n16 --mem-per-cpu=4000", {"a2": 64000}),
+    ("--mem=0", {"a2": USABLE}),
+    (f"{X} -N1", {"a2": USABLE}),
+    ("-w a1 --mem=0", {"a1": 20000}),
     (f"{X} -N2 --mem=0", {"a1": 20000, "a2": USABLE}),
 ])
 def test_every_kind_of_job_finds_the_node_smaller(cluster, options, expected):
@@ -150,7 +157,7 @@ def test_test_only_names_the_end_of_the_reading(shared, scheduler):
                        settings={"SchedulerType": f"sched/{scheduler}"})
     assert cluster.forecast("--mem=10000") == ["a1"]
     assert cluster.forecast("--mem=60000") == ["a2"]
-    assert held(cluster, "--mem=0") == {"a1": 20000}
+    assert held(cluster, "--mem=0") == {"a2": USABLE}
 
     publish(cluster, extra := reading())
     sbatch = cluster.request("sbatch --test-only -w a1 --mem=60000 --wrap=:")
@@ -169,21 +176,51 @@ def test_no_job_is_preempted_for_memory_that_is_gone(private):
     assert_untouched(spared)
 
 
-def test_capped_waits_for_what_cons_tres_would_give(private):
-    cluster = bring_up(private, LIVE, "cons_avail_memory=capped")
-    assert held(cluster, f"{X} -n1 --mem-per-cpu=2000") == {"a2": 32000}
-    assert held(cluster, f"{X} -n1 --mem-per-cpu=5000") == {"a1": 20000}
+@pytest.mark.parametrize("options, mb", [
+    (f"{X} -N1 --mem-per-cpu=2000", 32000),
+    (f"{X} -N1 --mem-per-cpu=5000", USABLE),
+    (f"{X} -N1 -O -n16 --mem-per-cpu=4000", 64000)])
+def test_a_job_with_a_figure_waits_rather_than_shrink(cluster, options, mb):
     publish(cluster, reading(), "a2")
-    job = cluster.submit(f"{X} -n1 --mem-per-cpu=2000")
+    job = cluster.submit(options)
     assert job.left_waiting()
     publish(cluster, "")
-    assert job.wait("RUNNING").held() == {"a1": 32000}
+    assert job.wait("RUNNING").held() == {"a1": mb}
 
 
-@pytest.mark.parametrize("options", [f"{X} -N1 -O -n16 --mem-per-cpu=4000",
-                                     "--mem=0"])
-def test_a_step_inherits_no_more_than_is_left(cluster, options):
-    job = cluster.start(f"-w a1 {options}", "srun -n1 true && "
+@pytest.mark.quick
+def test_mem_zero_waits_for_a_healthy_node(cluster):
+    blocker = cluster.start("-w a2 --mem=10 -t 60")
+    job = cluster.submit("--mem=0 -t 60")
+    assert job.left_waiting()
+    blocker.cancel()
+    assert job.wait("RUNNING").held() == {"a2": USABLE}
+
+
+def test_or_for_one_in_another_of_its_partitions(shared):
+    cluster = bring_up(shared, partitions=[
+        "PartitionName=first Nodes=a1 PriorityTier=2",
+        "PartitionName=second Nodes=a2"])
+    assert cluster.start("-p first,second --mem=0").held() == {"a2": USABLE}
+
+
+def test_if_all_have_a_loss_mem_zero_takes_the_least(cluster):
+    publish(cluster, reading(10000), "a2")
+    assert [cluster.start("--mem=0").held() for _ in range(2)] == [
+        {"a2": USABLE - 10000}, {"a1": 20000}]
+
+
+@pytest.mark.parametrize("change", [
+    "update NodeName=a2 State=DRAIN Reason=test",
+    "create Reservation=r StartTime=now Duration=60 Nodes=a2 Users=daemon"])
+def test_mem_zero_waits_for_no_node_that_it_cannot_have(private, change):
+    cluster = bring_up(private)
+    cluster.run(f"scontrol {change}")
+    assert cluster.start("--mem=0").held() == {"a1": 20000}
+
+
+def test_a_step_inherits_no_more_than_is_left(cluster):
+    job = cluster.start("-w a1 --mem=0", "srun -n1 true && "
                         "echo ran $SLURM_MEM_PER_CPU; exec sleep 3600")
     assert job.held() == {"a1": 20000}
     assert cluster.wait_for(job.output) == "ran\n"

@@ -48,7 +48,7 @@ def test_a_suspended_job_would_keep_its_memory(preempting, options):
 @pytest.mark.parametrize("mode", ["CANCEL", SUSPEND])
 @table("options, held", [
     ("-n1 --mem-per-cpu=2500", [2500]),
-    ("-N1 --mem-per-cpu=1000", [2800]),
+    ("-N1 --mem-per-cpu=2000", [2800]),  # cons_tres would never start it
     ("-n4 --mem-per-cpu=1200", [2400, 2400]),  # the busy node could take all
 ])
 def test_idle_nodes_are_preferred_to_preemption(preempting, mode, options,

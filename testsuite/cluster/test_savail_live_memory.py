@@ -61,8 +61,18 @@ def test_nodes_names_an_extra_that_can_take_no_reading(cluster):
             assert "Extra" not in "".join(remarks)
 
 
-def test_without_the_option_the_loss_is_only_shown(shared):
-    cluster = bring_up(shared, "cons_avail_memory=requested")
+def test_a_site_that_publishes_nothing_may_keep_its_extra(shared):
+    cluster = bring_up(shared)
+    assert figures(cluster) == (44337, 20000)
+    publish(cluster, "rack 7")
+    assert "Extra" not in savail(cluster, "nodes")
+    assert notes(cluster) == []
+
+
+@pytest.mark.parametrize("select, option", [("cons_avail", f"{LIVE}=off"),
+                                            ("cons_tres", LIVE)])
+def test_a_loss_that_does_not_count_is_only_shown(shared, select, option):
+    cluster = bring_up(shared, option, select=select)
     assert figures(cluster) == (44337, USABLE)
     text = savail(cluster, "nodes")
     assert "the scheduler still hands it out" in text
@@ -73,6 +83,7 @@ def test_without_the_option_the_loss_is_only_shown(shared):
 @table("options, words", [
     ("-w a1 --mem=60000",
      "it needs 60000 MB on a1, which has lost 44337 MB and has 20000 MB left"),
+    ("-w a1 --exclusive --mem-per-cpu=5000", f"it needs {USABLE} MB on a1"),
     ("-N2 -n20 --mem-per-cpu=5000", "lost 44337 MB"),
     ("-N2 -G4 --mem-per-gpu=15000", "lost 44337 MB"),
 ])
@@ -101,11 +112,24 @@ def test_the_loss_is_not_blamed_for_other_causes(cluster):
 
 
 def test_a_job_that_takes_what_is_left(cluster):
-    [node] = answer(cluster, "fit", "--mem=0")["nodes"]
+    [node] = answer(cluster, "fit", "-w a1 --mem=0")["nodes"]
     assert (node["name"], node["mb"]) == ("a1", 20000)
-    job = cluster.start("--mem=0")
+    job = cluster.start("-w a1 --mem=0")
     assert f"20000 MB (the usable {USABLE} MB, less what the node had lost)" \
         in savail(cluster, f"why {job.id}")
+
+
+def test_a_job_that_waits_for_a_healthy_node(cluster):
+    [node] = answer(cluster, "fit", "--mem=0")["nodes"]
+    assert (node["name"], node["mb"]) == ("a2", USABLE)
+    cluster.start("-w a2 --mem=10 -t 60")
+    assert answer(cluster, "fit", "--mem=0")["starts"] == "later"
+    job = cluster.submit("--mem=0")
+    assert job.left_waiting()
+    why = answer(cluster, "why", job.id)
+    assert [why["cause"], *(node["cause"] for node in why["nodes"])] == [
+        "memory-allocated", "memory-lost", "memory-allocated"]
+    assert "waits for a healthy one" in savail(cluster, f"why {job.id}")
 
 
 PUBLISHES = "HealthCheckProgram=/usr/libexec/cons_avail/savail-healthcheck"
@@ -114,6 +138,8 @@ PUBLISHES = "HealthCheckProgram=/usr/libexec/cons_avail/savail-healthcheck"
 @pytest.mark.parametrize("lines, expected", [
     ([], ["unpublished"]),
     (["SchedulerParameters=defer"], []),
+    (["SchedulerParameters=defer", PUBLISHES], ["interval"]),
+    ([f"SchedulerParameters={LIVE}=off", PUBLISHES], []),
     (["HealthCheckProgram=/usr/sbin/nhc", "HealthCheckInterval=300"],
      ["unpublished"]),
     ([PUBLISHES, "HealthCheckInterval=300"], []),

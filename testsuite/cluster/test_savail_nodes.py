@@ -155,7 +155,7 @@ def test_published_readings_show_with_their_age(private):
             for node in found.values()] == [
         (59000, None), (58000, None), (40000, "memory-short"), (None, None)]
     assert found["n1"]["mem_available_age_seconds"] < 600
-    assert found["n3"]["schedulable_mb"] == 60000
+    assert found["n3"]["schedulable_mb"] == 40000
     shown = lines(cluster)
     assert shown["n[1-2]"][-2:] == ["58000-59000", "3h"]
     assert list(shown) == ["n[1-2]", "n3", "Short", "spec"]

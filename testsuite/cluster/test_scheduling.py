@@ -64,7 +64,7 @@ def test_every_task_of_an_array(shared, options, held):
     ("-p shared,whole -N1 --mem-per-cpu=1000", "s", {"w": 2800}),
     ("-p shared,whole -n2 --mem-per-cpu=1000", "w", {"s": 2000}),
     (f"-p whole,shared -N1 {X} --mem-per-cpu=400", "w", {"s": 6400}),
-    (f"-p shared,whole -N1 {X} --mem-per-cpu=400", "s", {"w": 2800}),
+    (f"-p shared,whole -N1 {X} --mem-per-cpu=600", "s", {"w": 2800}),
 ])
 def test_several_partitions(shared, options, busy, held):
     cluster = shared([nodes("w"), nodes("s", 8000)],

@@ -101,7 +101,7 @@ MIXED_NODES = [
 ]
 ONE_THREAD = "--threads-per-core=1"
 HYPERTHREADS = [
-    ("threads", f"-n1 {X} --mem-per-cpu=2500", REFUSED, [2500]),
+    ("threads", f"-n1 {X} --mem-per-cpu=2500", REFUSED, [2800]),
     ("threads", f"-n2 -c2 {X} --mem-per-cpu=100", [1600], [400]),
     ("threads", f"-N1 {X} --mem-per-cpu=100", [1600], [1600]),
     ("threads", f"-n2 {ONE_THREAD} {X} --mem-per-cpu=1200", REFUSED, [2400]),

@@ -79,8 +79,10 @@ def test_limits_for_an_ordinary_user(confined, command, limits):
 
 
 @table("command, limits", [
-    (f"srun -n1 {X} --mem-per-cpu=2500 ./limit", [2500]),
-    (f"salloc -n1 {X} --mem-per-cpu=2500 srun ./limit", [2500]),
+    (f"srun -n1 {X} --mem-per-cpu=2500 ./limit", [2800]),
+    (f"srun -n1 {X} --mem-per-cpu=100 ./limit", [200]),
+    ("srun -n1 --mem-per-cpu=100 ./limit", [200]),
+    (f"salloc -n1 {X} --mem-per-cpu=2500 srun ./limit", [2800]),
     (f"srun -n1 -c2 {X} --mem-per-cpu=1200 ./limit", [2400]),
     (f"srun --threads-per-core=1 {TWO_TASKS} ./limit", [2400, 2400]),
 ])

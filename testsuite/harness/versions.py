@@ -203,3 +203,8 @@ def may_refuse_an_overlapping_step(version: Version) -> bool:
 def one_node_needs_no_switch(version: Version) -> bool:
     """A job with -N1 may have a node that topology.conf leaves out."""
     return version >= (26, 5)
+
+
+def resizes_memory(version: Version) -> bool:
+    """A running job's memory can be lowered."""
+    return version >= (26, 5)

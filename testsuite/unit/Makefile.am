@@ -8,16 +8,17 @@ unit_tests = \
 	test_math \
 	test_options \
 	test_consec_nodes \
+	test_constraint \
 	test_sharing \
 	test_sizing \
-	test_sizing_properties
+	test_sizing_properties \
+	test_typed_options \
+	test_words
 
 savail_tests = \
-	test_constraint \
 	test_job_id \
 	test_text \
-	test_tres \
-	test_words
+	test_tres
 
 if HAVE_CHECK
 check_PROGRAMS = $(unit_tests) $(savail_tests)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A job's --constraint against one node's features. */
 
-#include "fit/constraint.h"
+#include "constraint.h"
 #include "unit.h"
 
 static const struct {

@@ -29,11 +29,15 @@ static const struct {
 	{ "cons_avail_no_shortlist", { .no_shortlist = true } },
 	{ "cons_avail_shortlist", { .shortlist = true } },
 	{ "cons_avail_check_shortlist", { .check_shortlist = true } },
-	{ "cons_avail_live_memory", { .live_memory = true } },
+	{ "cons_avail_live_memory", { .live_memory = AVAIL_LIVE_ON } },
+	{ "cons_avail_live_memory=on", { .live_memory = AVAIL_LIVE_ON } },
+	{ "cons_avail_live_memory,Cons_Avail_Live_Memory=OFF",
+	  { .live_memory = AVAIL_LIVE_OFF } },
 };
 
 static const char *const bad[] = {
 	"cons_avail",
+	"cons_avail_live_memory=no",
 	"cons_avail_memory",
 	"cons_avail_memory=",
 	"cons_avail_memory=cap",

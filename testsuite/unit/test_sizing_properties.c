@@ -146,6 +146,42 @@ static void _try_capped_holds_all_it_can(void)
 				  job.nodes[i].usable_mb));
 }
 
+/* On any cores and sockets, the rounding changes nothing but what is held. */
+static void _try_rounding_is_only_a_gift(void)
+{
+	struct job job = _draw_job(), strict;
+	uint64_t most_mb = draw(0, 300);
+
+	job.request.whole_cores = true;
+	job.request.whole_sockets = draw(0, 1);
+	job.request.deals_cores_to_sockets = draw(0, 1);
+	job.request.max_tasks_per_core = draw(0, 2);
+	for (size_t i = 0; i < job.count; i++) {
+		job.nodes[i].cpus_per_core = draw(1, 4);
+		job.nodes[i].sockets = draw(1, 4);
+		job.nodes[i].cores_per_socket = draw(1, 4);
+	}
+	strict = job;
+	strict.request.policy = AVAIL_POLICY_STRICT;
+	if (!_size(&strict, AVAIL_MAY_TRIM)) {
+		require(!_size(&job, AVAIL_MAY_TRIM));
+		return;
+	}
+
+	require(_size(&job, AVAIL_MAY_TRIM));
+	for (size_t i = 0; i < job.count; i++) {
+		struct avail_share *node = &job.nodes[i];
+
+		require(node->hold_mb ==
+			avail_min(node->uncut_mb, node->room_mb));
+		require(node->announced_cpus == strict.nodes[i].announced_cpus);
+		avail_cut_rounding(node, most_mb);
+		require(node->rounding_mb <= most_mb);
+		require((node->hold_mb - node->rounding_mb) ==
+			strict.nodes[i].hold_mb);
+	}
+}
+
 static void _try_huge_request_never_fits(void)
 {
 	struct job job = _draw_any_job();
@@ -202,6 +238,7 @@ static void (*const trials[])(void) = {
 	_try_announced_tasks_have_memory, _try_even_job_holds_just_its_request,
 	_try_capped_holds_all_it_can,	  _try_huge_request_never_fits,
 	_try_least_hold_is_lower_bound,	  _try_nodes_needed_is_fewest,
+	_try_rounding_is_only_a_gift,
 };
 
 START_TEST(property)

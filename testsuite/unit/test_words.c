@@ -2,7 +2,7 @@
 /* Finding a name in a comma-separated list. */
 
 #include "unit.h"
-#include "util/words.h"
+#include "words.h"
 
 static const struct {
 	const char *list, *word;

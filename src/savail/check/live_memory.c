@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The findings about cons_avail_live_memory, which needs fresh readings. */
+/* The findings about lost memory, which counts only with fresh readings. */
 
 #include "avail_loss.h"
 #include "avail_options.h"
 #include "check/rules.h"
-
-#define HEALTH_CHECK "savail-healthcheck"
+#include "slurm/lost_memory.h"
 
 /* A site's own script may call savail; a live cluster shows whether it does. */
 static bool _any_reading(const struct model *model)
@@ -19,13 +18,12 @@ static bool _any_reading(const struct model *model)
 	return false;
 }
 
-static void _check_program(struct findings *findings, const struct model *model)
+static void _report_unpublished(struct findings *findings,
+				const struct model *model)
 {
 	const char *program = model->conf->health_check_program;
 	struct finding *finding;
 
-	if (xstrstr(program, HEALTH_CHECK) || _any_reading(model))
-		return;
 	finding = findings_add(
 		findings, "live-memory-unpublished", SEVERITY_NOTE, NULL,
 		"cons_avail_live_memory does nothing unless each node runs "
@@ -48,7 +46,7 @@ static void _check_interval(struct findings *findings,
 		return;
 	finding = findings_add(
 		findings, "live-memory-interval", SEVERITY_NOTE, NULL,
-		"A loss counts for %d seconds under cons_avail_live_memory, "
+		"A node's lost memory counts for %d seconds, "
 		"and HealthCheckInterval=%u may not renew it in time.",
 		AVAIL_LOSS_MAX_AGE_SECONDS, seconds);
 	finding_cure(finding, "Probe more often", "HealthCheckInterval=%d",
@@ -67,7 +65,7 @@ static void _check_states(struct findings *findings, const struct model *model)
 	finding = findings_add(
 		findings, "live-memory-node-state", SEVERITY_NOTE, NULL,
 		"HealthCheckNodeState leaves out some nodes, whose lost memory "
-		"cons_avail_live_memory will miss.");
+		"the scheduler will miss.");
 	finding_cure(finding, "Probe nodes in every state",
 		     "HealthCheckNodeState=ANY");
 }
@@ -75,11 +73,18 @@ static void _check_states(struct findings *findings, const struct model *model)
 void check_live_memory(struct findings *findings, const struct model *model)
 {
 	const slurm_conf_t *conf = model->conf;
+	enum avail_live_memory option =
+		avail_options_parse(conf->sched_params, NULL, NULL).live_memory;
 
-	if (!model_selects(model, "avail") ||
-	    !avail_options_parse(conf->sched_params, NULL, NULL).live_memory)
+	if (!model_selects(model, "avail") || (option == AVAIL_LIVE_OFF))
 		return;
-	_check_program(findings, model);
+	if (!xstrstr(conf->health_check_program, HEALTH_CHECK) &&
+	    !_any_reading(model)) {
+		/* A site need not publish, unless it says that it means to. */
+		if (option == AVAIL_LIVE_BY_DEFAULT)
+			return;
+		_report_unpublished(findings, model);
+	}
 	if (conf->health_check_program) {
 		_check_interval(findings, model);
 		_check_states(findings, model);

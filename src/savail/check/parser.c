@@ -9,7 +9,7 @@
 #include "check/model.h"
 #include "slurm/conf_guard.h"
 #include "util/status.h"
-#include "util/words.h"
+#include "words.h"
 
 #define INTERCEPTED_KEYS \
 	"PluginDir,SelectType,SelectTypeParameters,SlurmUser,SlurmdUser"

@@ -7,7 +7,7 @@
 #include "check/conf_file.h"
 #include "util/hosts.h"
 #include "util/status.h"
-#include "util/words.h"
+#include "words.h"
 
 #define FEATURE_FUNCTION "feature{"
 

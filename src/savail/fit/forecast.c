@@ -29,6 +29,14 @@ static enum avail_rule _rule(const struct job_request *request,
 	return avail_rule(&under.sizing);
 }
 
+static bool _defers(const struct job_request *request)
+{
+	struct job_request under =
+		job_request_under(request, AVAIL_POLICY_REQUESTED);
+
+	return avail_defers_to_cons_tres(&under.sizing);
+}
+
 /* Whether the policy treats the job as the default one does. */
 static bool _is_as_requested(const struct job_request *request,
 			     enum avail_policy policy)
@@ -37,11 +45,14 @@ static bool _is_as_requested(const struct job_request *request,
 	enum avail_rule rule = _rule(request, AVAIL_POLICY_REQUESTED);
 
 	if (policy == AVAIL_POLICY_CONS_TRES)
-		return rule == AVAIL_RULE_CONS_TRES;
-	if ((policy == AVAIL_POLICY_CAPPED) && (rule == AVAIL_RULE_NODE))
-		return false; /* the site's limits do not cap it */
-	return (rule == avail_rule(&under.sizing)) &&
-	       !avail_defers_to_cons_tres(&under.sizing);
+		return (rule == AVAIL_RULE_CONS_TRES) &&
+		       !request->sizing.replaced_mb_per_gpu;
+	if (rule != avail_rule(&under.sizing))
+		return false;
+	/* strict has neither floor, and under capped no limit cuts --mem=0. */
+	if (policy == AVAIL_POLICY_STRICT)
+		return (rule != AVAIL_RULE_TASKS) && !_defers(request);
+	return (policy != AVAIL_POLICY_CAPPED) || (rule != AVAIL_RULE_NODE);
 }
 
 static struct forecast _forecast_pending(const struct cluster_state *cluster,

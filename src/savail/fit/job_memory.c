@@ -39,41 +39,63 @@ void job_memory_fill(struct job_memory *sized, const struct job_request *under)
 	sized->rule = avail_rule(&under->sizing);
 	sized->fits = avail_size(&under->sizing, sized->shares, sized->count,
 				 AVAIL_MAY_TRIM);
-	for (uint32_t i = 0; i < sized->count; i++)
-		sized->total_mb =
-			avail_add(sized->total_mb, sized->shares[i].hold_mb);
+	sized->total_mb =
+		avail_total_mb(sized->shares, sized->count, UINT64_MAX);
 }
 
 void job_memory_take_off_losses(struct job_memory *sized,
-				const struct cluster_state *cluster)
+				const struct cluster_state *cluster,
+				const struct job_request *under)
 {
-	/* Only what is capped at the node's size depends on that. */
-	for (uint32_t i = 0; i < sized->count; i++) {
-		struct avail_share *share = &sized->shares[i];
-		uint64_t hold_mb = share->hold_mb;
+	struct avail_share *own = sized->shares;
 
-		lost_memory_shrink(share, sized->nodes[i],
-				   lost_memory_mb(cluster, sized->nodes[i]));
-		share->hold_mb = avail_min(hold_mb, share->usable_mb);
-		sized->total_mb -= hold_mb - share->hold_mb;
+	sized->shares = xcalloc(sized->count + 1, sizeof(*own));
+	for (uint32_t i = 0; i < sized->count; i++) {
+		sized->shares[i] = job_request_share_after_loss(
+			under, sized->nodes[i],
+			lost_memory_mb(cluster, sized->nodes[i]));
+		sized->shares[i].cpus = own[i].cpus;
 	}
+	job_memory_fill(sized, under);
+	xfree(own);
 }
 
-/* Slurm keeps no earlier Extra, so a loss at the start is inferred. */
-static void _allow_for_losses(struct job_memory *sized)
+static bool _is_within(uint64_t total_mb, const void *most_mb)
+{
+	return total_mb <= *(const uint64_t *) most_mb;
+}
+
+void job_memory_limit_rounding(struct job_memory *sized, uint64_t most_mb)
+{
+	avail_limit_rounding(sized->shares, sized->count, _is_within, &most_mb);
+	sized->total_mb =
+		avail_total_mb(sized->shares, sized->count, UINT64_MAX);
+}
+
+/*
+ * Slurm keeps neither the Extra nor the use of limits from a job's start. So
+ * infer what the rounding gave way to, and what a --mem=0 job found lost.
+ */
+static void _allow_for_its_start(struct job_memory *sized, bool losses_count)
 {
 	for (uint32_t i = 0; i < sized->count; i++) {
 		struct avail_share *share = &sized->shares[i];
-		uint64_t lost_mb = avail_sub(share->hold_mb, sized->held_mb[i]);
+		uint64_t short_mb =
+			avail_sub(share->hold_mb, sized->held_mb[i]);
 
-		if (!sized->nodes[i]->extra || !sized->held_mb[i] ||
-		    (share->hold_mb != node_usable_mb(sized->nodes[i])))
-			continue;
-		lost_memory_shrink(share, sized->nodes[i], lost_mb);
-		share->hold_mb -= lost_mb;
-		sized->total_mb -= lost_mb;
-		sized->lost_mb += lost_mb;
+		if (short_mb <= share->rounding_mb) {
+			avail_cut_rounding(share,
+					   share->rounding_mb - short_mb);
+		} else if (losses_count && (sized->rule == AVAIL_RULE_NODE) &&
+			   sized->nodes[i]->extra && sized->held_mb[i] &&
+			   (share->hold_mb ==
+			    node_usable_mb(sized->nodes[i]))) {
+			share->hold_mb = share->usable_mb = sized->held_mb[i];
+			sized->lost_mb += short_mb;
+		}
 	}
+	sized->total_mb =
+		avail_total_mb(sized->shares, sized->count, UINT64_MAX);
 }
 
 struct job_memory job_memory_size(const struct cluster_state *cluster,
@@ -91,8 +113,8 @@ struct job_memory job_memory_size(const struct cluster_state *cluster,
 	if (!_read_nodes(cluster, &under, &sized))
 		sized.count = 0;
 	job_memory_fill(&sized, &under);
-	if (lost_memory_counts(cluster) && (policy == request->in_force))
-		_allow_for_losses(&sized);
+	if (policy == request->in_force)
+		_allow_for_its_start(&sized, lost_memory_counts(cluster));
 	sized.matches = sized.count;
 	for (uint32_t i = 0; i < sized.count; i++)
 		sized.matches &= (sized.shares[i].hold_mb == sized.held_mb[i]);

@@ -22,9 +22,13 @@ struct job_memory {
 /* Size the shares, and set rule, fits and total_mb. */
 void job_memory_fill(struct job_memory *sized, const struct job_request *under);
 
-/* Of a job that could start now: cap it at what its nodes have left. */
+/* Of a job that could start now: size it again, by what its nodes have left. */
 void job_memory_take_off_losses(struct job_memory *sized,
-				const struct cluster_state *cluster);
+				const struct cluster_state *cluster,
+				const struct job_request *under);
+
+/* Cut the rounding, so that the job holds no more than so much in all. */
+void job_memory_limit_rounding(struct job_memory *sized, uint64_t most_mb);
 
 /* Of a job that has started. request is from job_request_read(). */
 struct job_memory job_memory_size(const struct cluster_state *cluster,

@@ -100,7 +100,9 @@ static struct job_spec _job_spec(const struct job_request *request,
 		.ntasks_per_node = job->ntasks_per_node,
 		.ntasks_per_core = job->ntasks_per_core,
 		.ntasks_per_tres = job->ntasks_per_tres,
+		.ntasks_per_socket = job->ntasks_per_socket,
 		.sockets_per_node = job->sockets_per_node,
+		.cores_per_socket = job->cores_per_socket,
 		.threads_per_core = job->threads_per_core,
 		.orig_cpus_per_task = (job->bitflags & JOB_CPUS_SET) ?
 					      job->cpus_per_task :
@@ -131,18 +133,39 @@ static void _read_node_range(struct job_request *request)
 		request->max_nodes_at_most = useful;
 }
 
+/* Slurm does not show a job's command line, but what a job holds can tell. */
+static bool _holds_for_tasks_only(const struct cluster_state *cluster,
+				  const struct job_request *request)
+{
+	const job_info_t *job = request->job;
+	const node_info_t *node = cluster_node(cluster, *job->node_inx);
+	struct avail_share share;
+
+	if (!node || !job->job_resrcs->nhosts)
+		return false;
+	share = job_request_share(request, node);
+	return job->job_resrcs->memory_allocated[0] <
+	       avail_min(avail_cons_tres_hold(&request->sizing, &share),
+			 share.usable_mb);
+}
+
 struct job_request job_request_read(const struct cluster_state *cluster,
 				    const job_info_t *job,
 				    const partition_info_t *partition)
 {
-	return job_request_read_distributed(cluster, job, partition, 0, 0);
+	struct job_request request = job_request_read_typed(
+		cluster, job, partition, &(job_desc_msg_t){ 0 });
+
+	if (request.sizing.maybe_implied && job_has_started(job) &&
+	    _holds_for_tasks_only(cluster, &request))
+		request.sizing.maybe_implied = false;
+	return request;
 }
 
-struct job_request
-job_request_read_distributed(const struct cluster_state *cluster,
-			     const job_info_t *job,
-			     const partition_info_t *partition,
-			     uint32_t task_dist, uint16_t plane_size)
+struct job_request job_request_read_typed(const struct cluster_state *cluster,
+					  const job_info_t *job,
+					  const partition_info_t *partition,
+					  const job_desc_msg_t *typed)
 {
 	struct job_spec_site site = site_read(cluster->config, partition);
 	struct job_request request = {
@@ -154,8 +177,13 @@ job_request_read_distributed(const struct cluster_state *cluster,
 	struct job_spec spec =
 		_job_spec(&request, _memory(cluster, &request, &site));
 
-	spec.task_dist = task_dist;
-	spec.plane_size = plane_size;
+	spec.task_dist = typed->task_dist;
+	spec.plane_size = typed->plane_size;
+	spec.submit_line = typed->submit_line ? typed->submit_line :
+						compat_submit_line(job);
+	spec.from_sibling =
+		job->fed_origin_str &&
+		xstrcmp(job->fed_origin_str, cluster->config->cluster_name);
 	request.sizing = job_spec_request(&spec, &site);
 	request.tasks = request.sizing.overcommit ? 1 : request.sizing.tasks;
 	_read_node_range(&request);
@@ -207,13 +235,22 @@ static uint64_t _matching_gpus(const job_info_t *job, const node_info_t *node)
 struct avail_share job_request_share(const struct job_request *request,
 				     const node_info_t *node)
 {
+	return job_request_share_after_loss(request, node, 0);
+}
+
+struct avail_share
+job_request_share_after_loss(const struct job_request *request,
+			     const node_info_t *node, uint64_t lost_mb)
+{
 	static const struct gres any_gpu = { .name = "gpu" };
 	struct job_spec_node spec = {
 		.real_memory = node->real_memory,
 		.mem_spec_limit = node->mem_spec_limit,
+		.lost_mb = lost_mb,
 		.gpus = _matching_gpus(request->job, node),
 		.all_gpus = gres_count(node->gres, &any_gpu),
 		.tot_cores = _cores(node),
+		.tot_sockets = node->sockets,
 		.cpus = node->cpus,
 		.cpus_efctv = node->cpus_efctv,
 		.tpc = _cpus_per_core(node),

@@ -28,12 +28,11 @@ struct job_request job_request_read(const struct cluster_state *cluster,
 				    const job_info_t *job,
 				    const partition_info_t *partition);
 
-/* The same, where --distribution is known: before the job is submitted. */
-struct job_request
-job_request_read_distributed(const struct cluster_state *cluster,
-			     const job_info_t *job,
-			     const partition_info_t *partition,
-			     uint32_t task_dist, uint16_t plane_size);
+/* The same before submission, when --distribution and the command are known. */
+struct job_request job_request_read_typed(const struct cluster_state *cluster,
+					  const job_info_t *job,
+					  const partition_info_t *partition,
+					  const job_desc_msg_t *typed);
 
 /* Make a request to size with, from what job_request_read() returned. */
 struct job_request job_request_under(const struct job_request *request,
@@ -42,6 +41,11 @@ struct job_request job_request_under(const struct job_request *request,
 /* The node, empty and with all the CPUs that the job could use there. */
 struct avail_share job_request_share(const struct job_request *request,
 				     const node_info_t *node);
+
+/* The same, once the node has lost so much memory. */
+struct avail_share
+job_request_share_after_loss(const struct job_request *request,
+			     const node_info_t *node, uint64_t lost_mb);
 
 /* So many of a node's CPUs, less the threads that the job leaves unused. */
 uint32_t job_request_usable_cpus(const struct job_request *request,

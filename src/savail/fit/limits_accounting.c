@@ -251,6 +251,18 @@ static bool _is_in_doubt(const struct limits *limits, const struct limit *limit)
 	       !limits->request.sizing.whole_node;
 }
 
+static void _note_most_memory(struct limits *limits, const struct limit *limit)
+{
+	uint64_t mb = avail_sub(limit->value, limit->used);
+
+	if ((limit->measure != LIMIT_TRES) || limit->is_minimum ||
+	    xstrcmp(limit->tres, "mem"))
+		return;
+	if (limit->scope == LIMIT_PER_NODE)
+		mb = avail_mul(mb, limits->placed.count);
+	limits->most_mb = avail_min(limits->most_mb, mb);
+}
+
 static void _judge(const struct walk *walk, struct limit limit)
 {
 	struct limits *limits = walk->limits;
@@ -266,6 +278,7 @@ static void _judge(const struct walk *walk, struct limit limit)
 	need = _need(limits, &limit);
 	limit.asked = need.asked;
 	limit.used = _used(walk, &limit);
+	_note_most_memory(limits, &limit);
 	limit.refuses = _refuses(walk, &limit);
 	limit.needed = limit.refuses ? need.asked : need.placed;
 	if (!limit.refuses && !_exceeds(walk, &limit, need.placed, limit.used))

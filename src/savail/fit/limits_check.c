@@ -53,6 +53,7 @@ struct limits limits_check(const struct cluster_state *cluster,
 	struct limits limits = {
 		.cluster = cluster,
 		.request = *request,
+		.most_mb = UINT64_MAX,
 		.placed = placement_find(cluster, request, request->in_force),
 	};
 

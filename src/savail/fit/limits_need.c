@@ -85,7 +85,7 @@ static uint64_t _placed(const struct limits *limits, const char *tres)
 	if (!strcmp(tres, "node"))
 		return placed->count;
 	if (!strcmp(tres, "mem"))
-		return placed->total_mb;
+		return avail_total_mb(placed->shares, placed->count, 0);
 	for (uint32_t i = 0; i < placed->count; i++)
 		sum = avail_add(sum, !strcmp(tres, "cpu") ?
 					     placed->shares[i].cpus :

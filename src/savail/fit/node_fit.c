@@ -53,7 +53,8 @@ uint32_t node_fit_cpus(const struct job_request *request,
 	return avail_min(_cpus_for(request, node, part), UINT32_MAX);
 }
 
-/* What the job holds on the node if so many of its tasks are there. */
+/* The memory that the job needs on the node if so many of its tasks are there.
+ */
 static uint64_t _hold(const struct fit_test *test, const struct node_fit *fit,
 		      uint32_t tasks)
 {
@@ -70,7 +71,7 @@ static uint64_t _hold(const struct fit_test *test, const struct node_fit *fit,
 	share.max_tasks = 0;
 	share.gpus = avail_max(share.gpus, _gpus_for(request, part));
 	share.cpus = node_fit_cpus(request, fit->node, &share, part);
-	return avail_least_hold(&sizing, &share, 1);
+	return avail_least_room(&sizing, &share, 1);
 }
 
 static uint32_t _tasks_within(const struct fit_test *test,
@@ -373,13 +374,14 @@ static void _judge_with_loss(const struct fit_test *test, struct node_fit *fit)
 	struct node_fit whole = *fit;
 
 	_judge_share(test, &whole);
-	lost_memory_shrink(&fit->share, fit->node, fit->lost_mb);
+	fit->share = job_request_share_after_loss(&test->request, fit->node,
+						  fit->lost_mb);
 	_judge_share(test, fit);
 
 	if (whole.causes & CAUSES_LASTING) {
 		*fit = whole;
 	} else if ((fit->causes & CAUSE_BIT(CAUSE_MEMORY_TOO_SMALL)) ||
-		   !fit->share.usable_mb) {
+		   !fit->share.room_mb) {
 		fit->causes = whole.causes | CAUSE_BIT(CAUSE_MEMORY_LOST);
 	}
 	fit->tasks_without_loss = whole.tasks_by_memory;

@@ -6,7 +6,7 @@
 #include <search.h>
 #include <stdlib.h>
 
-#include "fit/constraint.h"
+#include "constraint.h"
 #include "slurm/node.h"
 #include "util/status.h"
 
@@ -36,6 +36,8 @@ static int _compare_types(const node_info_t *a, const node_info_t *b)
 {
 	int order = _compare(_processors(a), _processors(b));
 
+	if (!order)
+		order = _compare(a->sockets, b->sockets);
 	if (!order)
 		order = _compare(a->tmp_disk, b->tmp_disk);
 	return order ? order : xstrcmp(a->gres, b->gres);

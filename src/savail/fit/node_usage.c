@@ -5,7 +5,7 @@
 
 #include "slurm/node.h"
 #include "fit/preemption.h"
-#include "util/words.h"
+#include "words.h"
 
 /* --exclusive=user and =mcs, which concern only some of the other jobs. */
 static const char *_owner_clash(const struct fit_test *test,

@@ -232,6 +232,25 @@ static bool _try_policy(struct partition_fit *part_fit,
 	       _try(part_fit, request, reserved);
 }
 
+/* A job that takes whatever a node has waits for healthy nodes, if any serve.
+ */
+static void _keep_to_healthy_nodes(struct partition_fit *part_fit)
+{
+	uint32_t *causes = xcalloc(part_fit->count + 1, sizeof(*causes));
+
+	for (uint32_t i = 0; i < part_fit->count; i++) {
+		struct node_fit *fit = &part_fit->nodes[i];
+
+		causes[i] = fit->causes;
+		if (fit->lost_mb && !(fit->causes & CAUSES_LASTING))
+			fit->causes |= CAUSE_BIT(CAUSE_MEMORY_LOST);
+	}
+	if (!_fits(part_fit, CAUSES_BUSY))
+		for (uint32_t i = 0; i < part_fit->count; i++)
+			part_fit->nodes[i].causes = causes[i];
+	xfree(causes);
+}
+
 struct partition_fit partition_fit_make(const struct cluster_state *cluster,
 					const struct node_jobs *node_jobs,
 					const reserve_info_msg_t *reservations,
@@ -254,6 +273,8 @@ struct partition_fit partition_fit_make(const struct cluster_state *cluster,
 			  reserved) &&
 	     !placement_waits_for_another(cluster, request)))
 		_try_policy(&part_fit, request, request->in_force, reserved);
+	if (avail_rule(&in_force.sizing) == AVAIL_RULE_NODE)
+		_keep_to_healthy_nodes(&part_fit);
 	part_fit.cause = _find_cause(&part_fit);
 	xfree(reserved);
 	return part_fit;

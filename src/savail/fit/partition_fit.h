@@ -4,7 +4,7 @@
 #ifndef SAVAIL_PARTITION_FIT_H
 #define SAVAIL_PARTITION_FIT_H
 
-#include "fit/constraint.h"
+#include "constraint.h"
 #include "fit/node_fit.h"
 
 struct partition_fit {

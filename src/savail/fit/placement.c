@@ -18,6 +18,7 @@ struct search {
 	struct fit_test test;
 	const struct node_types *node_types;
 	struct portion most; /* that a node yet to be chosen may take */
+	uint64_t least_room_mb; /* of a node that is to be chosen */
 	struct portion left; /* that the chosen nodes have no room for */
 	struct candidate last; /* to be judged */
 	struct candidate *chosen;
@@ -51,12 +52,14 @@ static bool _suits(const node_info_t *node, void *arg)
 {
 	struct search *search = arg;
 	const struct job_request *request = &search->test.request;
-	struct portion room = _judge(search, node).room;
+	struct candidate candidate = _judge(search, node);
 	struct portion least = node_fit_least(
 		request, search->left,
 		avail_sub(request->max_nodes, search->count + 1), search->most);
 
-	return (room.tasks >= least.tasks) && (room.gpus >= least.gpus);
+	return (candidate.room.tasks >= least.tasks) &&
+	       (candidate.room.gpus >= least.gpus) &&
+	       (candidate.share.room_mb >= search->least_room_mb);
 }
 
 static void _choose(struct search *search, const node_info_t *node)
@@ -231,9 +234,11 @@ bool placement_over_max_mem(const struct job_request *request)
 
 static struct job_memory _place(const struct cluster_state *cluster,
 				const struct job_request *request,
-				enum avail_policy policy)
+				enum avail_policy policy,
+				uint64_t least_room_mb)
 {
 	struct search search = {
+		.least_room_mb = least_room_mb,
 		.test = { cluster,
 			  .request = job_request_under(request, policy) },
 		.node_types = node_types_get(cluster, request->partition,
@@ -259,8 +264,7 @@ bool placement_waits_for_another(const struct cluster_state *cluster,
 	const char *names = request->job->partition;
 	const partition_info_t *partition;
 
-	while (request->sizing.whole_node &&
-	       (partition = cluster_next_partition(cluster, &names))) {
+	while ((partition = cluster_next_partition(cluster, &names))) {
 		struct job_request other;
 		struct job_memory sized;
 
@@ -269,12 +273,33 @@ bool placement_waits_for_another(const struct cluster_state *cluster,
 		other = job_request_read(cluster, request->job, partition);
 		if (partition_bar(cluster, &other) != WAIT_NO_REASON)
 			continue;
-		sized = _place(cluster, &other, AVAIL_POLICY_CONS_TRES);
+		sized = _place(cluster, &other, AVAIL_POLICY_CONS_TRES, 0);
 		job_memory_free(&sized);
 		if (sized.fits)
 			return true;
 	}
 	return false;
+}
+
+/* As the plugin does, prefer as many nodes with room for all of the rounding.
+ */
+static struct job_memory _place_rounded(const struct cluster_state *cluster,
+					const struct job_request *request,
+					enum avail_policy policy)
+{
+	struct job_memory sized = _place(cluster, request, policy, 0), moved;
+	uint64_t room_mb = avail_room_wanted(sized.shares, sized.count);
+
+	if (!sized.fits || !room_mb)
+		return sized;
+	moved = _place(cluster, request, policy, room_mb);
+	if (moved.fits && (moved.count == sized.count) &&
+	    !avail_room_wanted(moved.shares, moved.count)) {
+		job_memory_free(&sized);
+		return moved;
+	}
+	job_memory_free(&moved);
+	return sized;
 }
 
 struct job_memory placement_find(const struct cluster_state *cluster,
@@ -285,11 +310,14 @@ struct job_memory placement_find(const struct cluster_state *cluster,
 
 	if (avail_defers_to_cons_tres(&under.sizing)) {
 		struct job_memory sized =
-			_place(cluster, request, AVAIL_POLICY_CONS_TRES);
+			_place(cluster, request, AVAIL_POLICY_CONS_TRES, 0);
 
+		/* The nodes are cons_tres's, but the rule is the policy's. */
+		if (sized.fits)
+			job_memory_fill(&sized, &under);
 		if (sized.fits || placement_waits_for_another(cluster, request))
 			return sized;
 		job_memory_free(&sized);
 	}
-	return _place(cluster, request, policy);
+	return _place_rounded(cluster, request, policy);
 }

@@ -19,8 +19,8 @@ struct job_memory placement_find(const struct cluster_state *cluster,
 bool placement_over_max_mem(const struct job_request *request);
 
 /*
- * Whether cons_tres would run the job in another of its partitions. The capped
- * policy then does not cap it in this one.
+ * Whether cons_tres would run the job in another of its partitions. By floor 2
+ * it then does not start with less in this one.
  */
 bool placement_waits_for_another(const struct cluster_state *cluster,
 				 const struct job_request *request);

@@ -3,7 +3,7 @@
 
 #include "fit/preemption.h"
 
-#include "util/words.h"
+#include "words.h"
 
 struct contest {
 	const job_info_t *preemptor;

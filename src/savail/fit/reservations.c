@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "slurm/controller.h"
-#include "util/words.h"
+#include "words.h"
 
 #define SECONDS_PER_MINUTE 60
 

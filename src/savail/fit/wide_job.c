@@ -30,6 +30,7 @@ static bool _deals_evenly(const struct job_request *request)
 	return (request->max_nodes >= FEWEST_NODES) && !job->req_nodes &&
 	       !job->exc_nodes && !sizing->gpus_per_job &&
 	       !sizing->overcommit &&
+	       (sizing->mb || !sizing->replaced_mb_per_gpu) &&
 	       (sizing->tasks_per_node ||
 		(sizing->launched_stride == AVAIL_STRIDE_EVEN));
 }

@@ -117,7 +117,9 @@ static void _read_loss(struct node_row *row,
 	if (!row->loss_counts)
 		return;
 	row->schedulable_mb = avail_sub(row->schedulable_mb, row->lost_mb);
-	row->extra_obstacle = node_extra_obstacle(row->node->extra);
+	/* A site that publishes no reading may use Extra for anything. */
+	if (lost_memory_is_wanted(cluster))
+		row->extra_obstacle = node_extra_obstacle(row->node->extra);
 }
 
 /* The memory with which one more CPU is of use in the partition. */

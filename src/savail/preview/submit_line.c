@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "util/compat.h"
-#include "util/words.h"
+#include "words.h"
 
 /* The options after which the next word is not a value. */
 #define LONG_FLAGS                                                            \

@@ -4,7 +4,7 @@
 #include "request/access.h"
 
 #include "slurm/assoc_mgr.h"
-#include "util/words.h"
+#include "words.h"
 
 enum membership {
 	NOT_LISTED,

@@ -79,6 +79,7 @@ static job_info_t _copy_fields(const struct submission *submission)
 			((desc->pn_min_memory != NO_VAL64) ? JOB_MEM_SET : 0),
 		.contiguous = desc->contiguous,
 		.core_spec = desc->core_spec,
+		.cores_per_socket = desc->cores_per_socket,
 		.cpus_per_task = MAX(job_spec_given(desc->cpus_per_task), 1),
 		.cpus_per_tres = desc->cpus_per_tres,
 		.features = desc->features,
@@ -90,6 +91,7 @@ static job_info_t _copy_fields(const struct submission *submission)
 		.name = desc->name,
 		.ntasks_per_core = desc->ntasks_per_core,
 		.ntasks_per_node = job_spec_given(desc->ntasks_per_node),
+		.ntasks_per_socket = desc->ntasks_per_socket,
 		.ntasks_per_tres = desc->ntasks_per_tres,
 		.num_tasks = desc->num_tasks,
 		.pn_min_cpus = MAX(job_spec_given(desc->pn_min_cpus), 1),
@@ -168,6 +170,9 @@ struct job_request job_record_request(const struct cluster_state *cluster,
 		job->time_limit = partition->default_time;
 	if (!(cluster->config->conf_flags & CONF_FLAG_ASRU))
 		job->core_spec = NO_VAL16;
+	if (!job_spec_given(job->ntasks_per_core) &&
+	    (cluster->config->select_type_param & CR_ONE_TASK_PER_CORE))
+		job->ntasks_per_core = 1;
 	if (job->pn_min_memory == NO_VAL64)
 		job->pn_min_memory = job_spec_default_memory(&site);
 	cpus = avail_mul(
@@ -184,6 +189,5 @@ struct job_request job_record_request(const struct cluster_state *cluster,
 				 avail_mul(avail_mul(nodes, job->cpus_per_task),
 					   MAX(job->ntasks_per_node, 1)));
 	job->tres_req_str = _requested_tres(job, cpus, nodes);
-	return job_request_read_distributed(cluster, job, partition,
-					    desc->task_dist, desc->plane_size);
+	return job_request_read_typed(cluster, job, partition, desc);
 }

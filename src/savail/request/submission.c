@@ -13,7 +13,7 @@
 #include "slurm/controller.h"
 #include "slurm/stale.h"
 #include "util/status.h"
-#include "util/words.h"
+#include "words.h"
 
 #include COMPAT_SPANK_HEADER
 
@@ -238,5 +238,8 @@ struct submission submission_read(int count, char **words)
 	submission.held = opt.hold;
 	submission.user = slurm_option_isset(&opt, "uid") ? opt.uid : getuid();
 	submission.desc = _describe(&opt, submission.script.body);
+	submission.desc->submit_line = xstrdup("sbatch");
+	for (int i = 1; i < count; i++)
+		xstrfmtcat(submission.desc->submit_line, " %s", words[i]);
 	return submission;
 }

@@ -14,7 +14,7 @@
 #include "slurm/conf_guard.h"
 #include "slurm/controller.h"
 #include "util/status.h"
-#include "util/words.h"
+#include "words.h"
 
 /* The controller's own errors lie between these; a job_submit plugin's is -1.
  */
@@ -310,9 +310,11 @@ static void _size(struct verdict *verdict)
 
 		verdict->held =
 			placement_find(cluster, &planned, planned.in_force);
+		planned = job_request_under(&planned, planned.in_force);
+		if (verdict->held.fits && (verdict->outlook == OUTLOOK_NOW))
+			job_memory_take_off_losses(&verdict->held, cluster,
+						   &planned);
 		verdict->held_as_planned = verdict->held.fits;
-		if (verdict->outlook == OUTLOOK_NOW)
-			job_memory_take_off_losses(&verdict->held, cluster);
 	}
 	if (!verdict->held.fits) {
 		job_memory_free(&verdict->held);
@@ -321,6 +323,7 @@ static void _size(struct verdict *verdict)
 	}
 	if (!verdict->held.fits)
 		verdict->held.count = 0;
+	job_memory_limit_rounding(&verdict->held, verdict->limits.most_mb);
 }
 
 struct verdict verdict_reach(const struct submission *submission)

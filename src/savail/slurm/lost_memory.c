@@ -32,12 +32,3 @@ uint64_t lost_memory_mb(const struct cluster_state *cluster,
 	}
 	return lost_mb[node - nodes->node_array];
 }
-
-void lost_memory_shrink(struct avail_share *share, const node_info_t *node,
-			uint64_t lost_mb)
-{
-	uint64_t left_mb = avail_sub(node_usable_mb(node), lost_mb);
-
-	share->usable_mb = avail_min(share->usable_mb, left_mb);
-	share->room_mb = avail_min(share->room_mb, left_mb);
-}

@@ -58,6 +58,7 @@ typedef hostlist_t hostlist_ptr;
 
 #if SLURM_SINCE(25, 11)
 #define CR_CORE SELECT_CORE
+#define CR_CORE_DEFAULT_DIST_BLOCK SELECT_CORE_DEFAULT_DIST_BLOCK
 #define CR_CPU SELECT_CPU
 #define CR_LLN SELECT_LLN
 #define CR_MEMORY SELECT_MEMORY
@@ -200,6 +201,17 @@ static inline bool compat_job_asks_whole_nodes(const job_info_t *job)
 		return true;
 #endif
 	return job->shared == JOB_SHARED_NONE;
+}
+
+/* The command that submitted the job, or NULL where Slurm does not show it. */
+static inline const char *compat_submit_line(const job_info_t *job)
+{
+#if SLURM_SINCE(25, 11)
+	return job->submit_line;
+#else
+	(void) job;
+	return NULL;
+#endif
 }
 
 /* How sbatch settles its options. */

@@ -134,8 +134,15 @@ static char *_describe_memory(const struct node_fit *fit)
 
 	if (!fit->lost_mb || (fit->causes & CAUSES_LASTING))
 		return text;
-	with_loss =
-		xstrdup_printf("%" PRIu64 " MB lost; %s", fit->lost_mb, text);
+	/* Only a job that takes whatever a node has is kept off one that fits.
+	 */
+	with_loss = xstrdup_printf(
+		"%" PRIu64 " MB lost; %s", fit->lost_mb,
+		((cause_first(fit->causes) == CAUSE_MEMORY_LOST) &&
+		 fit->memory.usable &&
+		 (fit->memory.needed <= fit->memory.usable)) ?
+			"the job takes all of a node's memory, so it waits for a healthy one" :
+			text);
 	xfree(text);
 	return with_loss;
 }

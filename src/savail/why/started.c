@@ -35,10 +35,10 @@ static char *_product(const struct report *report,
 	if (sizing->unit == AVAIL_PER_GPU)
 		*units = all_gpus ? share->all_gpus : share->gpus_used;
 	else if ((rule != AVAIL_RULE_TASKS) || !sizing->mb ||
-		 (share->hold_mb % sizing->mb))
+		 (share->uncut_mb % sizing->mb))
 		*units = share->cpus;
 	else
-		*units = share->hold_mb / sizing->mb;
+		*units = share->uncut_mb / sizing->mb;
 
 	text = xstrdup_printf("%" PRIu64 " MB x %" PRIu64 " %s%s", sizing->mb,
 			      *units, avail_unit_name(sizing->unit),
@@ -90,7 +90,14 @@ static char *_derivation(const struct report *report, uint32_t position)
 			share->most_tasks, (share->most_tasks == 1) ? "" : "s");
 
 	text = _product(report, share, &units);
-	if (share->hold_mb < avail_mul(sizing->mb, units))
+	if (share->rounding_mb || (share->hold_mb < share->uncut_mb))
+		xstrfmtcat(
+			text, ", in whole %s%s",
+			sizing->whole_sockets ? "sockets" : "cores",
+			(share->hold_mb < share->uncut_mb) ?
+				", as far as the node and the limits had room" :
+				"");
+	else if (share->hold_mb < avail_mul(sizing->mb, units))
 		xstrcat(text, (share->usable_mb < node_usable_mb(node)) ?
 				      ", capped by MaxMemPerNode" :
 				      ", capped at the usable memory");

@@ -8,6 +8,7 @@ select_cons_avail_la_SOURCES = \
 	select_cons_avail.c \
 	slurm/abi.c slurm/abi.h \
 	slurm/allocation.c slurm/allocation.h \
+	slurm/anywhere.c slurm/anywhere.h \
 	slurm/compat.h \
 	slurm/cons_tres.c slurm/cons_tres.h \
 	slurm/entry_points.h \
@@ -18,9 +19,12 @@ select_cons_avail_la_SOURCES = \
 	slurm/readings.c slurm/readings.h \
 	slurm/request.c slurm/request.h \
 	slurm/settings.c slurm/settings.h \
+	slurm/shrink.c slurm/shrink.h \
 	slurm/version.c slurm/version.h \
 	memory/acct_limits.c memory/acct_limits.h \
-	memory/capped.c memory/capped.h \
+	memory/defaults.c memory/defaults.h \
+	memory/deferral.c memory/deferral.h \
+	memory/healthy.c memory/healthy.h \
 	memory/lost.c memory/lost.h \
 	memory/max_mem.c memory/max_mem.h \
 	memory/mem_per_gpu.c memory/mem_per_gpu.h \
@@ -30,6 +34,7 @@ select_cons_avail_la_SOURCES = \
 	memory/overalloc.c memory/overalloc.h \
 	memory/steps.c memory/steps.h \
 	memory/whole_node.c memory/whole_node.h \
+	exclusive/choices.c exclusive/choices.h \
 	exclusive/conflicts.c exclusive/conflicts.h \
 	exclusive/exclusivity.c exclusive/exclusivity.h \
 	exclusive/gang.c exclusive/gang.h \

@@ -5,13 +5,14 @@
 
 #include "memory/acct_limits.h"
 #include "slurm/allocation.h"
-#include "memory/lost.h"
 #include "memory/overalloc.h"
 #include "memory/memory.h"
 #include "slurm/nodes.h"
 #include "observe.h"
 #include "exclusive/conflicts.h"
 #include "slurm/request.h"
+#include "slurm/settings.h"
+#include "slurm/shrink.h"
 
 #define PREFIX "cons_avail_observe: "
 
@@ -84,7 +85,8 @@ static void _compare_memory(const job_test_t *test, char **text)
 	enum avail_rule rule = avail_rule(test->request);
 	node_record_t *overallocated;
 
-	lost_shrink(test->nodes);
+	if (settings_count_losses())
+		shrink_nodes(test->nodes, time(NULL));
 	overallocated = overalloc_find_node(test->job);
 	if (rule != AVAIL_RULE_CONS_TRES)
 		_compare_holds(test, text);
@@ -92,11 +94,11 @@ static void _compare_memory(const job_test_t *test, char **text)
 		_add(text, "memory");
 		xstrfmtcat(*text, "would not be given more than node %s has",
 			   overallocated->name);
-		if (lost_taken_mb(overallocated))
+		if (shrink_taken_mb(overallocated))
 			xstrfmtcat(*text, ", as it has lost %" PRIu64 " MB",
-				   lost_taken_mb(overallocated));
+				   shrink_taken_mb(overallocated));
 	}
-	lost_restore();
+	shrink_restore();
 }
 
 static void _compare_limits(const job_test_t *test, char **text)
@@ -189,7 +191,8 @@ static char *_compare_waiting(const job_test_t *test, bitstr_t *offered, int rc)
 	if (!rc && test->job->job_resrcs)
 		_compare_limits(test, &text);
 	else if (!test->request->whole_node &&
-		 (test->request->unit != AVAIL_PER_GPU))
+		 (test->request->unit != AVAIL_PER_GPU) &&
+		 !test->request->replaced_mb_per_gpu)
 		return NULL;
 	else if (test->mode == SELECT_MODE_TEST_ONLY)
 		_compare_admission(test, offered, !rc, &text);

@@ -13,6 +13,7 @@
 #include "exclusive/exclusivity.h"
 #include "exclusive/gang.h"
 #include "fastpath/repeat.h"
+#include "memory/defaults.h"
 #include "memory/max_mem.h"
 #include "observe.h"
 #include "placement.h"
@@ -151,8 +152,10 @@ extern int select_p_job_resume(job_record_t *job, bool manual)
 
 extern int select_p_select_nodeinfo_set(job_record_t *job)
 {
-	if (abi_matches_job(job))
+	if (abi_matches_job(job)) {
+		defaults_job_started(job);
 		steps_job_started(job);
+	}
 	return cons_tres.select_nodeinfo_set(job);
 }
 
@@ -168,6 +171,7 @@ extern int select_p_step_start(step_record_t *step)
 extern int select_p_job_fini(job_record_t *job)
 {
 	if (abi_matches_job(job)) {
+		defaults_job_ended(job);
 		steps_job_ended(job);
 		gang_job_ended(job);
 		nodes_unlist_job(job);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Promise 3: an exclusive job runs alone. */
 
+#include "exclusive/choices.h"
 #include "exclusive/exclusivity.h"
 #include "exclusive/gang.h"
 #include "exclusive/sparing.h"
@@ -169,20 +170,40 @@ static bool _needs_check(const job_test_t *test)
 	       test->job->details->req_node_bitmap;
 }
 
-extern int exclusivity_test(const job_test_t *test)
+static int _drop_its_nodes(void *x, void *nodes)
 {
+	const job_record_t *job = x;
+
+	if (job->node_bitmap)
+		bit_and_not(nodes, job->node_bitmap);
+	return 0;
+}
+
+static void _forbid_preemption(job_test_t *test)
+{
+	/* Gang suspends whatever cons_tres lays the job over, listed or not. */
+	if (slurm_conf.preempt_mode & PREEMPT_MODE_GANG)
+		list_for_each(test->candidates, _drop_its_nodes, test->nodes);
+	test->candidates = NULL;
+}
+
+extern int exclusivity_test(const job_test_t *question)
+{
+	job_test_t test = *question;
 	bitstr_t *open;
 	int rc;
 
-	if (!_needs_check(test))
-		return memory_test(test);
+	if (!_needs_check(&test))
+		return memory_test(&test);
+	if (choices_forbid_preemption(&test))
+		_forbid_preemption(&test);
 
-	open = bit_copy(test->nodes);
-	rc = _ask(test, open);
-	if (!rc && conflicts_possible(test->job, test->nodes, _victims(test)))
-		rc = (test->mode == SELECT_MODE_RUN_NOW) ?
-			     _clear_the_way(test, open) :
-			     _correct_forecast(test, open);
+	open = bit_copy(test.nodes);
+	rc = _ask(&test, open);
+	if (!rc && conflicts_possible(test.job, test.nodes, _victims(&test)))
+		rc = (test.mode == SELECT_MODE_RUN_NOW) ?
+			     _clear_the_way(&test, open) :
+			     _correct_forecast(&test, open);
 	FREE_NULL_BITMAP(open);
 	return rc;
 }

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "memory/acct_limits.h"
-#include "slurm/allocation.h"
 #include "slurm/job_fields.h"
 #include "avail_math.h"
 
@@ -50,25 +49,76 @@ static uint32_t _counted_cpus(const job_record_t *job)
 	return job->total_cpus ? job->total_cpus : job->details->min_cpus;
 }
 
-static usage_t _true_usage(const job_test_t *test)
+/* Of a sized allocation, without the rounding: that gives way to any limit. */
+static usage_t _usage(const job_test_t *test, const allocation_t *allocation)
 {
-	allocation_t allocation = allocation_read(test);
-	usage_t usage = { .nodes = allocation.count, .least_mb = UINT64_MAX };
+	usage_t usage = { .nodes = allocation->count, .least_mb = UINT64_MAX };
 
-	avail_size(test->request, allocation.shares, allocation.count,
-		   AVAIL_MAY_TRIM);
-	for (uint32_t i = 0; i < allocation.count; i++) {
-		uint64_t mb = allocation.shares[i].hold_mb;
+	for (uint32_t i = 0; i < allocation->count; i++) {
+		const struct avail_share *share = &allocation->shares[i];
+		uint64_t mb = share->hold_mb - share->rounding_mb;
 
-		usage.cpus += allocation.nodes[i].node->cpus_efctv;
+		usage.cpus += allocation->nodes[i].node->cpus_efctv;
 		usage.mb = avail_add(usage.mb, mb);
 		usage.least_mb = MIN(usage.least_mb, mb);
 		usage.most_mb = MAX(usage.most_mb, mb);
 	}
 	if (!test->request->whole_node)
 		usage.cpus = _counted_cpus(test->job);
+	return usage;
+}
+
+static usage_t _true_usage(const job_test_t *test)
+{
+	allocation_t allocation = allocation_read(test);
+	usage_t usage;
+
+	avail_size(test->request, allocation.shares, allocation.count,
+		   AVAIL_MAY_TRIM);
+	usage = _usage(test, &allocation);
 	allocation_free(&allocation);
 	return usage;
+}
+
+/*
+ * What the components of a heterogeneous job that start after this one ask for.
+ * By id, as Slurm may hold the lock of the leader's het_job_list.
+ */
+static uint64_t _later_components_mb(const job_record_t *job)
+{
+	const job_record_t *next;
+	uint64_t mb = 0;
+
+	for (uint32_t id = job->job_id + 1;
+	     job->het_job_id && (next = find_job_record(id)) &&
+	     (next->het_job_id == job->het_job_id);
+	     id++)
+		if (next->tres_req_cnt)
+			mb = avail_add(mb, next->tres_req_cnt[TRES_ARRAY_MEM]);
+	return mb;
+}
+
+typedef struct {
+	job_record_t *job;
+	usage_t usage;
+} rounded_t;
+
+static bool _allows_total(uint64_t total_mb, const void *arg)
+{
+	const rounded_t *rounded = arg;
+	usage_t usage = rounded->usage;
+
+	usage.mb = avail_add(total_mb, _later_components_mb(rounded->job));
+	return _allowed(rounded->job, usage);
+}
+
+extern void acct_limits_cut_rounding(const job_test_t *test,
+				     allocation_t *allocation)
+{
+	if (test->job->job_resrcs && acct_limits_enforced(test->job))
+		avail_limit_rounding(
+			allocation->shares, allocation->count, _allows_total,
+			&(rounded_t){ test->job, _usage(test, allocation) });
 }
 
 /* Slurm holds a limit for each node only against the job's average. */

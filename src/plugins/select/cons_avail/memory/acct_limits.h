@@ -4,7 +4,7 @@
 #ifndef CONS_AVAIL_ACCT_LIMITS_H
 #define CONS_AVAIL_ACCT_LIMITS_H
 
-#include "slurm/job_test.h"
+#include "slurm/allocation.h"
 
 extern bool acct_limits_enforced(const job_record_t *job);
 
@@ -13,6 +13,10 @@ extern bool acct_limits_enforced(const job_record_t *job);
  * meet. If so, mb is set to the most that each of them may hold.
  */
 extern bool acct_limits_want_smaller(const job_test_t *test, uint64_t *mb);
+
+/* Lower the rounding of a sized allocation until the limits allow the job. */
+extern void acct_limits_cut_rounding(const job_test_t *test,
+				     allocation_t *allocation);
 
 /* Whether cons_tres's own job_resrcs are over a limit that ours would meet. */
 extern bool acct_limits_stop_only_cons_tres(const job_test_t *test);

@@ -1,71 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * cons_avail_live_memory: a node is smaller by the memory that it has lost.
+ * Keeping jobs off the memory that a node has lost.
  *
  * A question reads the Extra only of the nodes that are known to have a loss,
  * and of those in its answer. If one of the latter has a new loss, all nodes
  * are read, and the question is put once more.
  */
 
+#include "memory/healthy.h"
 #include "memory/lost.h"
+#include "slurm/job_fields.h"
 #include "slurm/nodes.h"
 #include "slurm/readings.h"
+#include "slurm/request.h"
 #include "slurm/settings.h"
-
-typedef struct {
-	node_record_t *node;
-	uint64_t mb;
-} loss_t;
-
-/* The nodes that are smaller at present. */
-static loss_t *taken;
-static size_t taken_count;
-
-extern void lost_resume(void)
-{
-	for (size_t i = 0; i < taken_count; i++)
-		taken[i].node->mem_spec_limit += taken[i].mb;
-}
-
-extern void lost_suspend(void)
-{
-	for (size_t i = 0; i < taken_count; i++)
-		taken[i].node->mem_spec_limit -= taken[i].mb;
-}
-
-static void _shrink(bitstr_t *nodes, time_t now)
-{
-	taken = xcalloc(bit_set_count(nodes) + 1, sizeof(*taken));
-	for_each_node(index, nodes) {
-		node_record_t *node = node_record_table_ptr[index];
-		uint64_t mb = readings_lost_mb(node, now);
-
-		if (mb)
-			taken[taken_count++] = (loss_t){ node, mb };
-	}
-	lost_resume();
-}
-
-extern void lost_shrink(bitstr_t *nodes)
-{
-	if (settings.live_memory)
-		_shrink(nodes, time(NULL));
-}
-
-extern void lost_restore(void)
-{
-	lost_suspend();
-	xfree(taken);
-	taken_count = 0;
-}
-
-extern uint64_t lost_taken_mb(const node_record_t *node)
-{
-	for (size_t i = 0; i < taken_count; i++)
-		if (taken[i].node == node)
-			return taken[i].mb;
-	return 0;
-}
+#include "slurm/shrink.h"
 
 /* sched/builtin forecasts under the node read lock, beside other readers. */
 static bool _may_change_nodes(const job_test_t *test)
@@ -74,18 +23,30 @@ static bool _may_change_nodes(const job_test_t *test)
 	       xstrcmp(slurm_conf.schedtype, "sched/builtin");
 }
 
-static void _drop_too_small(const job_test_t *test, bitstr_t *nodes, time_t now)
+/* The least that the node must have left, if the job is to have any of it. */
+static uint64_t _least_mb(const job_test_t *test, node_record_t *node)
 {
-	const job_details_t *details = test->job->details;
-	uint64_t least_mb = details->pn_min_memory & ~MEM_PER_CPU;
+	const struct avail_request *request = test->request;
+	struct avail_share share;
 
-	if (details->pn_min_memory & MEM_PER_CPU)
-		least_mb = avail_mul(least_mb, details->pn_min_cpus);
-	for_each_node(index, nodes) {
+	/* Even --mem=0 must hold something: to slurmd, 0 MB is no limit. */
+	if (!request->mb)
+		return 1;
+	if (!request->whole_node)
+		return request->mb;
+	share = request_read_node(test->job, request, node);
+	return avail_least_hold(request, &share, test->max_nodes);
+}
+
+static void _drop_too_small(const job_test_t *test, bitstr_t *with_loss,
+			    time_t now)
+{
+	for_each_node(index, with_loss) {
 		node_record_t *node = node_record_table_ptr[index];
+		uint64_t lost_mb = readings_lost_mb(node, now);
 
-		if ((node_usable_mb(node) - readings_lost_mb(node, now)) <
-		    MAX(least_mb, 1))
+		if (lost_mb &&
+		    ((node_usable_mb(node) - lost_mb) < _least_mb(test, node)))
 			bit_clear(test->nodes, index);
 	}
 }
@@ -101,19 +62,16 @@ static int _ask_with_known_losses(const job_test_t *test, job_test_f ask,
 
 	nodes = bit_copy(test->nodes);
 	bit_and(nodes, readings_nodes_with_loss());
+	_drop_too_small(test, nodes, now);
 	if (_may_change_nodes(test))
-		_shrink(nodes, now);
-	else
-		_drop_too_small(test, nodes, now);
+		shrink_nodes(nodes, now);
 	FREE_NULL_BITMAP(nodes);
 
-	/* --mem=0 would hold 0 MB there, which to slurmd is no limit. */
-	for (size_t i = 0; i < taken_count; i++)
-		if (!node_usable_mb(taken[i].node))
-			bit_clear(test->nodes, taken[i].node->index);
-
-	rc = ask(test);
-	lost_restore();
+	if (avail_rule(test->request) == AVAIL_RULE_NODE)
+		rc = healthy_test(test, ask, now);
+	else
+		rc = ask(test);
+	shrink_restore();
 	return rc;
 }
 
@@ -158,45 +116,41 @@ static int _forecast_after_expiry(const job_test_t *test, job_test_f ask,
 }
 
 /* What an answer may change, beyond what job_test_reset() drops. */
-typedef struct {
-	bitstr_t *offered;
-	uint64_t pn_min_memory;
-	time_t start_time;
-} question_t;
+#define ANSWERED_FIELDS (JOB_FIELDS_MEMORY | JOB_FIELDS_START_TIME)
 
-static void _start_over(const job_test_t *test, const question_t *question)
+static void _start_over(const job_test_t *test, bitstr_t *offered,
+			job_fields_t *asked)
 {
-	job_test_reset(test, question->offered);
-	test->job->details->pn_min_memory = question->pn_min_memory;
-	test->job->start_time = question->start_time;
+	job_test_reset(test, offered);
+	job_fields_restore(asked);
+	*asked = job_fields_borrow(test->job, ANSWERED_FIELDS);
 }
 
 extern int lost_test(const job_test_t *test, job_test_f ask)
 {
-	question_t question;
+	job_fields_t asked;
+	bitstr_t *offered;
 	time_t now;
 	int rc;
 
-	if (!settings.live_memory || !test->request->counts_memory ||
+	if (!settings_count_losses() || !test->request->counts_memory ||
 	    (test->mode == SELECT_MODE_TEST_ONLY))
 		return ask(test);
 
-	question = (question_t){
-		.offered = bit_copy(test->nodes),
-		.pn_min_memory = test->job->details->pn_min_memory,
-		.start_time = test->job->start_time,
-	};
+	offered = bit_copy(test->nodes);
+	asked = job_fields_borrow(test->job, ANSWERED_FIELDS);
 	now = time(NULL);
 	rc = _ask_with_known_losses(test, ask, now);
 	if (!rc && _any_new_loss(test->nodes, now)) {
 		readings_refresh(now);
-		_start_over(test, &question);
+		_start_over(test, offered, &asked);
 		rc = _ask_with_known_losses(test, ask, now);
 	}
-	if (rc && _needs_forecast(test, question.offered)) {
-		_start_over(test, &question);
+	if (rc && _needs_forecast(test, offered)) {
+		_start_over(test, offered, &asked);
 		rc = _forecast_after_expiry(test, ask, now);
 	}
-	FREE_NULL_BITMAP(question.offered);
+	job_fields_keep(&asked);
+	FREE_NULL_BITMAP(offered);
 	return rc;
 }

@@ -93,6 +93,19 @@ static bool _never_affordable(const job_test_t *test)
 	       avail_mul(most_mb / test->request->mb, test->max_nodes);
 }
 
+/* Floor 2, for the jobs that _ask() would put to cons_tres in another way. */
+static bool _cons_tres_is_right(const job_test_t *test, bitstr_t *offered)
+{
+	if ((test->mode != SELECT_MODE_RUN_NOW) ||
+	    (gpus_count_types(test->job) < 2))
+		return false;
+	if (!job_test_now_only(test, fastpath_forward) &&
+	    !overalloc_find_node(test->job))
+		return true;
+	job_test_reset(test, offered);
+	return false;
+}
+
 extern int mem_per_gpu_test(const job_test_t *test)
 {
 	node_record_t *overallocated;
@@ -103,7 +116,7 @@ extern int mem_per_gpu_test(const job_test_t *test)
 		return job_test_refuse(test);
 
 	offered = bit_copy(test->nodes);
-	rc = _ask(test);
+	rc = _cons_tres_is_right(test, offered) ? SLURM_SUCCESS : _ask(test);
 
 	for (int retry = 0;
 	     !rc && (overallocated = overalloc_find_node(test->job)) &&

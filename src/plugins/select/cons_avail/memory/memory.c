@@ -1,62 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Choosing nodes by the rule that a job's memory falls under. */
 
-#include "slurm/allocation.h"
-#include "slurm/gpus.h"
-#include "memory/capped.h"
-#include "memory/lost.h"
+#include "fastpath/fastpath.h"
+#include "memory/deferral.h"
 #include "memory/max_mem.h"
+#include "memory/mem_per_gpu.h"
+#include "memory/mem_zero.h"
 #include "memory/memory.h"
 #include "memory/overalloc.h"
-#include "memory/mem_zero.h"
-#include "slurm/job_fields.h"
-#include "slurm/nodes.h"
-#include "slurm/request.h"
-#include "memory/mem_per_gpu.h"
-#include "fastpath/fastpath.h"
 #include "memory/whole_node.h"
-
-/* Whether a node lacks the memory for all of its CPUs. */
-static bool _needs_cap(const job_test_t *test, node_record_t *node)
-{
-	struct avail_share share =
-		request_read_node(test->job, test->request, node);
-
-	return avail_mul(test->request->mb, share.cpus) > share.usable_mb;
-}
-
-static bool _any_needs_cap(const job_test_t *test)
-{
-	node_record_t *previous = NULL;
-
-	for_each_node(index, test->nodes) {
-		node_record_t *node = node_record_table_ptr[index];
-
-		if (!nodes_alike(node, previous) && _needs_cap(test, node))
-			return true;
-		previous = node;
-	}
-	return false;
-}
-
-/* cons_tres's own figures do, unless it wants memory for miscounted CPUs. */
-static int _test_uncapped(const job_test_t *test, bool *own_refusal)
-{
-	bitstr_t *offered;
-	int rc;
-
-	if ((test->request->threads_per_core != 1) ||
-	    !allocation_mixes_threads(test->nodes))
-		return fastpath_forward(test);
-
-	offered = bit_copy(test->nodes);
-	if ((rc = fastpath_forward(test))) {
-		job_test_reset(test, offered);
-		rc = whole_node_test(test, own_refusal);
-	}
-	FREE_NULL_BITMAP(offered);
-	return rc;
-}
+#include "slurm/gpus.h"
+#include "slurm/job_fields.h"
+#include "slurm/shrink.h"
 
 static int _test_by_rule(const job_test_t *test, bool *own_refusal)
 {
@@ -66,24 +21,25 @@ static int _test_by_rule(const job_test_t *test, bool *own_refusal)
 		return mem_zero_test(test);
 	if (rule == AVAIL_RULE_CONS_TRES)
 		return fastpath_forward(test);
-	if ((rule == AVAIL_RULE_ALL_CPUS) && !_any_needs_cap(test))
-		return _test_uncapped(test, own_refusal);
 	return whole_node_test(test, own_refusal);
 }
 
 /*
- * cons_tres wants memory for all GPUs of a whole node, used or not.
- * Any figure per GPU would replace a default per CPU or node, though.
+ * cons_tres wants a figure per GPU to be free for all GPUs of a whole node,
+ * used or not, and DefMemPerGPU even if the job has its own figure. Hide both
+ * from it.
  */
 static int _test_sized(const job_test_t *test, bool *own_refusal)
 {
 	const struct avail_request *request = test->request;
-	job_fields_t own = job_fields_borrow(test->job, JOB_FIELDS_GPU_MEMORY);
+	job_fields_t own;
 	int rc;
 
-	if ((request->unit == AVAIL_PER_GPU) ||
-	    (!request->site_default && !capped_keeps_gpu_default(test)))
-		gpus_set_memory(test->job, GPUS_NEGLIGIBLE_MB);
+	if ((request->unit != AVAIL_PER_GPU) && !request->replaced_mb_per_gpu)
+		return _test_by_rule(test, own_refusal);
+
+	own = job_fields_borrow(test->job, JOB_FIELDS_GPU_MEMORY);
+	gpus_set_memory(test->job, GPUS_NEGLIGIBLE_MB);
 	rc = _test_by_rule(test, own_refusal);
 	job_fields_restore(&own);
 	return rc;
@@ -101,9 +57,9 @@ static bool _ever_fits_sized(const job_test_t *test)
 	bitstr_t *nodes = job_test_eligible_nodes(test);
 	bool fits;
 
-	lost_suspend();
+	shrink_suspend();
 	fits = job_test_probe(test, nodes, _ask_sized);
-	lost_resume();
+	shrink_resume();
 	FREE_NULL_BITMAP(nodes);
 	return fits;
 }
@@ -165,26 +121,23 @@ static void _keep_only_memory_per_gpu(const job_test_t *test)
 extern int memory_test(const job_test_t *test)
 {
 	const struct avail_request *request = test->request;
-	bool mem_zero = (avail_rule(request) == AVAIL_RULE_NODE);
+	bool by_gpu = (request->unit == AVAIL_PER_GPU);
 	int rc;
 
-	if (!test->request->counts_memory)
+	if (!request->counts_memory)
 		return fastpath_forward(test);
-	if (capped_left_to_cons_tres(test, &rc))
-		return rc;
 
-	if (mem_zero)
+	/* It may carry a figure for the limits to go by: see acct_limits.h. */
+	if (avail_rule(request) == AVAIL_RULE_NODE)
 		test->job->details->pn_min_memory = 0;
-	else if ((request->unit == AVAIL_PER_GPU) &&
-		 (test->mode != SELECT_MODE_TEST_ONLY))
+	else if (by_gpu && (test->mode != SELECT_MODE_TEST_ONLY))
 		_keep_only_memory_per_gpu(test);
 
-	if (!request->whole_node) {
-		if (request->unit == AVAIL_PER_GPU)
-			return mem_per_gpu_test(test);
-		return mem_zero ? mem_zero_test(test) : fastpath_forward(test);
-	}
-	return _test_whole_node(test);
+	if (deferral_answers(test, &rc))
+		return rc;
+	if (request->whole_node)
+		return _test_whole_node(test);
+	return by_gpu ? mem_per_gpu_test(test) : _ask_sized(test);
 }
 
 /* Such as "2000,1000(x3)", in the manner of SLURM_TASKS_PER_NODE. */

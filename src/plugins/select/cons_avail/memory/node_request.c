@@ -22,8 +22,7 @@ extern uint32_t node_request_most_nodes(const job_test_t *test,
 static uint64_t _task_slots(const struct avail_request *request,
 			    const struct avail_share *node)
 {
-	uint64_t cpus =
-		MIN(node->cpus, avail_div(node->usable_mb, request->mb));
+	uint64_t cpus = MIN(node->cpus, avail_div(node->room_mb, request->mb));
 
 	return MAX(cpus / MAX(request->cpus_per_task, 1), 1);
 }
@@ -98,7 +97,7 @@ extern node_request_t node_request_least(const job_test_t *test,
 			best = worst = node;
 		previous = record;
 		slots = MAX(slots, _task_slots(test->request, &node));
-		best.usable_mb = MAX(best.usable_mb, node.usable_mb);
+		best.room_mb = MAX(best.room_mb, node.room_mb);
 		best.cpus = MAX(best.cpus, node.cpus);
 		best.gpus = MAX(best.gpus, node.gpus);
 		best.max_tasks = MAX(best.max_tasks, node.max_tasks);
@@ -106,7 +105,7 @@ extern node_request_t node_request_least(const job_test_t *test,
 		worst.cpus = MIN(worst.cpus, node.cpus);
 		worst.all_gpus = MIN(worst.all_gpus, node.all_gpus);
 	}
-	best.room_mb = best.usable_mb;
+	best.usable_mb = best.room_mb;
 
 	most_nodes = node_request_most_nodes(test, offered);
 	wanted.min_nodes =
@@ -134,11 +133,11 @@ static uint64_t _ample_mb(const job_test_t *test, bitstr_t *offered,
 			continue;
 		previous = record;
 		node = request_read_node(test->job, test->request, record);
-		if ((node.usable_mb > above_mb) &&
-		    (!least || (node.usable_mb < least)) &&
+		if ((node.room_mb > above_mb) &&
+		    (!least || (node.room_mb < least)) &&
 		    avail_nodes_needed(test->request, &node, test->min_nodes,
 				       most_nodes, AVAIL_NO_TRIM, NULL))
-			least = node.usable_mb;
+			least = node.room_mb;
 	}
 	return least;
 }

@@ -26,15 +26,23 @@ extern node_record_t *overalloc_find_node(const job_record_t *job)
 extern void overalloc_drop_too_small(const job_test_t *test, bitstr_t *nodes)
 {
 	struct avail_request stock = *test->request;
+	node_record_t *previous = NULL;
+	bool too_small = false;
 
 	stock.policy = AVAIL_POLICY_CONS_TRES;
 	for_each_node(index, nodes) {
 		node_record_t *node = node_record_table_ptr[index];
-		struct avail_share share =
-			request_read_node(test->job, &stock, node);
 
-		if (avail_least_hold(&stock, &share, test->max_nodes) >
-		    node_usable_mb(node))
+		if (test->job->gres_list_req || !nodes_alike(node, previous)) {
+			struct avail_share share =
+				request_read_node(test->job, &stock, node);
+
+			too_small = avail_least_room(&stock, &share,
+						     test->max_nodes) >
+				    node_usable_mb(node);
+		}
+		previous = node;
+		if (too_small)
 			bit_clear(nodes, index);
 	}
 }

@@ -3,7 +3,6 @@
 
 #include "slurm/nodes.h"
 #include "slurm/request.h"
-#include "memory/lost.h"
 #include "memory/steps.h"
 
 static bool _step_would_exceed(job_record_t *job)
@@ -13,8 +12,6 @@ static bool _step_would_exceed(job_record_t *job)
 	bool exceeds = false;
 	int position = 0;
 
-	/* The job may be capped at what a node has left. */
-	lost_shrink(resources->node_bitmap);
 	for_each_node(index, resources->node_bitmap) {
 		struct avail_share share = request_read_node(
 			job, &request, node_record_table_ptr[index]);
@@ -26,7 +23,6 @@ static bool _step_would_exceed(job_record_t *job)
 			exceeds = true;
 		position++;
 	}
-	lost_restore();
 	return exceeds;
 }
 

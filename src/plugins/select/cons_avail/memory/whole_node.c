@@ -1,13 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Promise 1: a job gets the memory that it asked for, even on whole nodes. */
+/*
+ * Promise 1: a job gets the memory that it asked for, even on whole nodes.
+ *
+ * An attempt shows cons_tres a figure per node, lets it choose nodes, and lays
+ * the job out on them. _find_nodes() makes attempts in this order:
+ *
+ * 1. Ask for the fewest nodes and the least memory that any answer needs. If
+ *    cons_tres refuses that, the refusal is final. On nodes that are alike the
+ *    job fits, and the search ends here.
+ * 2. If it fits, but on more nodes than it would take without --exclusive, take
+ *    those instead.
+ * 3. If a chosen node is too small, search the idle nodes, so that the job
+ *    neither preempts nor waits while some would do:
+ *    a. the nodes that the job would get without --exclusive;
+ *    b. more nodes of the size that was too small;
+ *    c. larger nodes, size by size.
+ * 4. Search all nodes on offer, in the order b, c, a. Only speed depends on the
+ *    order. Here an attempt may be a forecast, which costs far more, and b or c
+ *    usually settles it with one.
+ * 5. If the job starts now, and a node has no room for all of its rounding,
+ * move it to as many idle nodes that have.
+ */
 
+#include "memory/acct_limits.h"
+#include "memory/node_request.h"
+#include "memory/whole_node.h"
 #include "slurm/allocation.h"
 #include "slurm/gpus.h"
 #include "slurm/job_fields.h"
 #include "slurm/nodes.h"
 #include "slurm/request.h"
-#include "memory/node_request.h"
-#include "memory/whole_node.h"
 
 /* Each round rules out one size of node. This bounds the time under locks. */
 #define MAX_ROUNDS 8
@@ -22,6 +44,7 @@ typedef struct {
 	job_test_t test;
 	bitstr_t *offered;
 	struct avail_share tightest; /* after TOO_TIGHT */
+	uint64_t room_wanted; /* after FITS: see avail_room_wanted() */
 	int rc; /* after REFUSED: cons_tres's reason */
 } search_t;
 
@@ -45,15 +68,19 @@ static outcome_t _attempt(search_t *search, bitstr_t *nodes,
 	if (!fits && (trim == AVAIL_MAY_TRIM))
 		avail_size(test->request, allocation.shares, allocation.count,
 			   AVAIL_NO_TRIM);
-	if (fits)
+	if (fits) {
+		search->room_wanted =
+			avail_room_wanted(allocation.shares, allocation.count);
+		acct_limits_cut_rounding(test, &allocation);
 		allocation_write(&allocation, test);
-	else if ((tightest = allocation_tightest(&allocation)))
+	} else if ((tightest = allocation_tightest(&allocation))) {
 		search->tightest = *tightest;
+	}
 	allocation_free(&allocation);
 	return fits ? FITS : TOO_TIGHT;
 }
 
-/* Take enough nodes that even ones like the tightest will do. */
+/* Strategy b: take enough nodes that even ones like the tightest will do. */
 static bool _spread(search_t *search, const struct avail_share *tightest)
 {
 	node_request_t wanted = { 0 };
@@ -80,9 +107,9 @@ static outcome_t _try_size(search_t *search, node_request_t wanted)
 }
 
 /*
- * After nodes that were too small, follow cons_tres's preferences, such as
- * weights, upwards. The sizes that could not hold the job by themselves come
- * last: they can only help beside larger nodes.
+ * Strategy c: after nodes that were too small, follow cons_tres's preferences,
+ * such as weights, upwards. The sizes that could not hold the job by themselves
+ * come last: they can only help beside larger nodes.
  */
 static bool _climb(search_t *search, node_request_t wanted)
 {
@@ -120,7 +147,7 @@ static bool _choose_as_shared(const job_test_t *test, bitstr_t *nodes)
 	return job_test_probe(test, nodes, _ask_as_shared);
 }
 
-/* A mix of large and small nodes, each with as many tasks as it can hold. */
+/* Strategy a: large and small nodes, each with the tasks that it can hold. */
 static bool _mix(search_t *search, node_request_t wanted)
 {
 	bitstr_t *nodes = bit_copy(search->offered);
@@ -135,8 +162,8 @@ static bool _mix(search_t *search, node_request_t wanted)
 	return fits;
 }
 
-/* Go on from a first attempt that was too tight. */
-static bool _search(search_t *search, node_request_t least)
+/* Step 4. It goes on from the first attempt, which was too tight. */
+static bool _search_all_nodes(search_t *search, node_request_t least)
 {
 	struct avail_share tightest = search->tightest;
 
@@ -146,7 +173,7 @@ static bool _search(search_t *search, node_request_t least)
 	return _climb(search, least) || _mix(search, least);
 }
 
-/* On idle nodes, the job need take no more than without --exclusive. */
+/* Strategy a comes first, so that the job takes no more nodes than it must. */
 static bool _search_as_shared_first(search_t *search)
 {
 	node_request_t least =
@@ -185,8 +212,8 @@ static void _keep_clear_nodes(const job_test_t *test, bitstr_t *nodes)
 	}
 }
 
-/* Try every request on idle nodes before letting one preempt or wait. */
-static bool _search_clear_nodes(const search_t *whole)
+/* Step 3 */
+static bool _search_idle_nodes(search_t *whole)
 {
 	job_record_t *job = whole->test.job;
 	job_fields_t own = job_fields_borrow(job, JOB_FIELDS_FLAGS);
@@ -201,11 +228,12 @@ static bool _search_clear_nodes(const search_t *whole)
 	fits = _search_as_shared_first(&search);
 	job_fields_restore(&own);
 
+	whole->room_wanted = search.room_wanted;
 	FREE_NULL_BITMAP(search.offered);
 	return fits;
 }
 
-/* Of mixed nodes, cons_tres can take more whole than it would take shared. */
+/* Step 2. Of mixed nodes, cons_tres can take more whole than shared. */
 static outcome_t _shed_nodes(search_t *search, node_request_t least)
 {
 	const job_test_t *test = &search->test;
@@ -229,6 +257,39 @@ static outcome_t _shed_nodes(search_t *search, node_request_t least)
 	return outcome;
 }
 
+/* The nodes on offer that are idle, and have so much memory free. */
+static bitstr_t *_roomy_nodes(const search_t *search, uint64_t mb)
+{
+	bitstr_t *nodes = bit_copy(search->offered);
+
+	bit_and(nodes, idle_node_bitmap);
+	for_each_node(index, nodes)
+		if (node_free_mb(node_record_table_ptr[index]) < mb)
+			bit_clear(nodes, index);
+	return nodes;
+}
+
+/* Step 5. Without --exclusive the job would have passed over the small node. */
+static outcome_t _find_room_for_rounding(search_t *search, node_request_t least)
+{
+	const job_test_t *test = &search->test;
+	bitstr_t *chosen = bit_copy(test->nodes);
+	bitstr_t *roomy = _roomy_nodes(search, search->room_wanted);
+	outcome_t outcome = FITS;
+	search_t moved = *search;
+
+	least.min_nodes = bit_set_count(chosen);
+	moved.test.max_nodes = moved.test.req_nodes = least.min_nodes;
+	moved.test.candidates = NULL;
+	if (((uint32_t) bit_set_count(roomy) >= least.min_nodes) &&
+	    ((_attempt(&moved, roomy, least, AVAIL_MAY_TRIM) != FITS) ||
+	     moved.room_wanted))
+		outcome = _attempt(search, chosen, least, AVAIL_MAY_TRIM);
+	FREE_NULL_BITMAP(roomy);
+	FREE_NULL_BITMAP(chosen);
+	return outcome;
+}
+
 static int _find_nodes(const job_test_t *test, bool *own_refusal)
 {
 	search_t search = { .test = *test, .offered = bit_copy(test->nodes) };
@@ -236,16 +297,24 @@ static int _find_nodes(const job_test_t *test, bool *own_refusal)
 	node_request_t least = node_request_least(test, search.offered);
 	outcome_t outcome = REFUSED;
 
-	/* On nodes that are alike, this first attempt is the only one. */
+	/* Step 1 */
 	if (least.min_nodes)
 		outcome = _attempt(&search, search.offered, least,
 				   AVAIL_MAY_TRIM);
+	/* Step 2 */
 	if (outcome == FITS)
 		outcome = _shed_nodes(&search, least);
-	if ((outcome == TOO_TIGHT) && (((test->mode != SELECT_MODE_TEST_ONLY) &&
-					_search_clear_nodes(&search)) ||
-				       _search(&search, least)))
+	/* Step 3 */
+	if ((outcome == TOO_TIGHT) && (test->mode != SELECT_MODE_TEST_ONLY) &&
+	    _search_idle_nodes(&search))
 		outcome = FITS;
+	/* Step 4 */
+	if ((outcome == TOO_TIGHT) && _search_all_nodes(&search, least))
+		outcome = FITS;
+	/* Step 5 */
+	if ((outcome == FITS) && search.room_wanted &&
+	    job_test_starts_now(test))
+		outcome = _find_room_for_rounding(&search, least);
 	FREE_NULL_BITMAP(search.offered);
 
 	if (outcome == FITS)

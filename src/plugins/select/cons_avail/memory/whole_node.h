@@ -3,10 +3,8 @@
  * Promise 1: a job gets the memory that it asked for, even on whole nodes.
  *
  * cons_tres multiplies per-CPU or per-GPU memory by all that a whole node has.
- * So we show it a per-node figure instead, let it choose nodes, and lay the
- * job out on them. Where that fits, each node is given exactly its share.
- * Where it does not, we ask again: for more nodes, then for larger ones, and
- * last for those that the job would get without --exclusive.
+ * So the plugin shows it a figure per node instead, lets it choose nodes, and
+ * gives each of them exactly its share.
  */
 
 #ifndef CONS_AVAIL_WHOLE_NODE_H

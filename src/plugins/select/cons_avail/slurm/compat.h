@@ -12,6 +12,7 @@
 #include "slurm/slurm.h"
 
 #include "slurm_release.h"
+#include "words.h"
 
 #define SLURM_SINCE(major, minor) \
 	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(major, minor, 0))
@@ -25,6 +26,7 @@
 #include "src/common/xstring.h"
 #include "src/slurmctld/acct_policy.h"
 #include "src/slurmctld/licenses.h"
+#include "src/slurmctld/reservation.h"
 #include "src/slurmctld/slurmctld.h"
 
 #if SLURM_SINCE(23, 2)
@@ -42,6 +44,7 @@ typedef struct job_details job_details_t;
 #endif
 
 #if SLURM_SINCE(23, 11)
+#include "src/common/extra_constraints.h"
 #include "src/plugins/select/cons_tres/node_data.h"
 #include "src/plugins/select/cons_tres/part_data.h"
 #else
@@ -54,6 +57,7 @@ typedef struct job_details job_details_t;
  * without this no client command could load it.
  */
 #pragma weak accounting_enforce
+#pragma weak avail_node_bitmap
 #pragma weak idle_node_bitmap
 #pragma weak job_list
 #pragma weak node_record_count
@@ -107,6 +111,7 @@ typedef struct {
 #define FINI_TYPE void
 #define FINI_RESULT
 #define CR_CORE SELECT_CORE
+#define CR_CORE_DEFAULT_DIST_BLOCK SELECT_CORE_DEFAULT_DIST_BLOCK
 #define CR_CPU SELECT_CPU
 #define CR_LLN SELECT_LLN
 #define CR_MEMORY SELECT_MEMORY
@@ -190,6 +195,85 @@ static inline bool compat_has_several_qos(const job_record_t *job)
 {
 #if SLURM_SINCE(24, 11)
 	return job->qos_list;
+#else
+	(void) job;
+	return false;
+#endif
+}
+
+/* By the partition's AllowAccounts and DenyAccounts. */
+static inline bool compat_admits_account(part_record_t *part, job_record_t *job)
+{
+#if SLURM_SINCE(23, 11)
+	assoc_mgr_lock_t locks = { .assoc = READ_LOCK };
+	int rc;
+
+	/* An account's parent counts too, so only Slurm can tell. */
+	assoc_mgr_lock(&locks);
+	rc = part_policy_valid_acct(part, job->account, job);
+	assoc_mgr_unlock(&locks);
+	return rc == SLURM_SUCCESS;
+#else
+	/* Slurm's own function would log each refusal. */
+	if (part->allow_account_array && part->allow_account_array[0])
+		return words_have(part->allow_accounts, job->account);
+	return !words_have(part->deny_accounts, job->account);
+#endif
+}
+
+/* Whether the job's --extra chooses among nodes, under extra_constraints. */
+static inline bool compat_has_extra_constraints(const job_record_t *job)
+{
+#if SLURM_SINCE(23, 11)
+	return job->extra_constraints;
+#else
+	(void) job;
+	return false;
+#endif
+}
+
+static inline bool compat_meets_extra(const job_record_t *job,
+				      const node_record_t *node)
+{
+#if SLURM_SINCE(23, 11)
+	return extra_constraints_test(job->extra_constraints, node->extra_data);
+#else
+	(void) job;
+	(void) node;
+	return true;
+#endif
+}
+
+/*
+ * The nodes that reservations would let the job start on now, or NULL. It may
+ * write to the job's JOB_FIELDS_PLACE and JOB_FIELDS_REASON.
+ */
+static inline bitstr_t *compat_unreserved_nodes(job_record_t *job)
+{
+	time_t now = time(NULL);
+	bitstr_t *nodes = NULL;
+	bool overlap = false;
+#if SLURM_SINCE(23, 11)
+	resv_exc_t cores = { 0 };
+#else
+	bitstr_t *cores = NULL;
+#endif
+
+	if (job_test_resv(job, &now, false, &nodes, &cores, &overlap, false))
+		FREE_NULL_BITMAP(nodes);
+#if SLURM_SINCE(23, 11)
+	reservation_delete_resv_exc_parts(&cores);
+#else
+	FREE_NULL_BITMAP(cores);
+#endif
+	return nodes;
+}
+
+/* Whether Slurm forbids preemption until it has tried more of -C [a|b]. */
+static inline bool compat_has_choices_left(const job_record_t *job)
+{
+#ifdef NEED_MORE_FEATURES
+	return job->bit_flags & NEED_MORE_FEATURES;
 #else
 	(void) job;
 	return false;

@@ -84,3 +84,9 @@ extern void job_fields_restore(job_fields_t *own)
 			      &(gres_walk_t){ own->gres, own->groups });
 	xfree(own->gres);
 }
+
+extern void job_fields_keep(job_fields_t *own)
+{
+	own->groups = 0;
+	xfree(own->gres);
+}

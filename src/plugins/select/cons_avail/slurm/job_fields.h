@@ -97,7 +97,10 @@ typedef struct {
 /* Save these groups. The job keeps its values until the caller changes them. */
 extern job_fields_t job_fields_borrow(job_record_t *job, uint32_t groups);
 
-/* Put the saved values back. Call it once for each job_fields_borrow(). */
+/* End each job_fields_borrow() with one of these. The first puts all back. */
 extern void job_fields_restore(job_fields_t *own);
+
+/* The second lets an answer stand. It is only for fields saved by value. */
+extern void job_fields_keep(job_fields_t *own);
 
 #endif

@@ -4,6 +4,7 @@
 #include "slurm/cons_tres.h"
 #include "slurm/job_fields.h"
 #include "slurm/job_test.h"
+#include "slurm/nodes.h"
 
 extern int job_test_forward(const job_test_t *test)
 {
@@ -54,7 +55,39 @@ extern bitstr_t *job_test_eligible_nodes(const job_test_t *test)
 		bit_and_not(nodes, job->details->exc_node_bitmap);
 	if (job_req_node_filter(job, nodes, true) != SLURM_SUCCESS)
 		bit_clear_all(nodes);
+	if (compat_has_extra_constraints(job))
+		for_each_node(index, nodes)
+			if (!compat_meets_extra(job,
+						node_record_table_ptr[index]))
+				bit_clear(nodes, index);
 	return nodes;
+}
+
+extern void job_test_drop_reserved(const job_test_t *test, bitstr_t *nodes)
+{
+	job_fields_t own = job_fields_borrow(
+		test->job, JOB_FIELDS_PLACE | JOB_FIELDS_REASON);
+	bitstr_t *unreserved = compat_unreserved_nodes(test->job);
+
+	job_fields_restore(&own);
+	if (unreserved)
+		bit_and(nodes, unreserved);
+	else
+		bit_clear_all(nodes);
+	FREE_NULL_BITMAP(unreserved);
+}
+
+extern int job_test_now_only(const job_test_t *test, job_test_f ask)
+{
+	job_fields_t own = job_fields_borrow(test->job, JOB_FIELDS_FLAGS);
+	job_test_t now = *test;
+	int rc;
+
+	now.candidates = NULL;
+	test->job->bit_flags |= TEST_NOW_ONLY;
+	rc = ask(&now);
+	job_fields_restore(&own);
+	return rc;
 }
 
 extern bool job_test_probe(const job_test_t *test, bitstr_t *nodes,

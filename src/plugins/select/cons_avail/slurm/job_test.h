@@ -45,6 +45,13 @@ extern bool job_test_starts_now(const job_test_t *test);
  */
 extern bitstr_t *job_test_eligible_nodes(const job_test_t *test);
 
+/* Drop the nodes on which a reservation would stop the job from starting now.
+ */
+extern void job_test_drop_reserved(const job_test_t *test, bitstr_t *nodes);
+
+/* The answer of ask(), if the job may neither preempt nor wait. */
+extern int job_test_now_only(const job_test_t *test, job_test_f ask);
+
 /*
  * A probe: whether ask() could ever place the job on these nodes. If so, they
  * are narrowed to its choice. The job's record is left as it was, but for the

@@ -25,7 +25,9 @@ static inline bool nodes_alike(const node_record_t *a, const node_record_t *b)
 	return a && b && (a->cpus == b->cpus) &&
 	       (a->cpus_efctv == b->cpus_efctv) &&
 	       (a->tot_cores == b->tot_cores) && (a->tpc == b->tpc) &&
-	       (node_usable_mb(a) == node_usable_mb(b));
+	       (a->tot_sockets == b->tot_sockets) &&
+	       (a->real_memory == b->real_memory) &&
+	       (a->mem_spec_limit == b->mem_spec_limit);
 }
 
 /* What running and suspended jobs hold, by cons_tres's usage table. */

@@ -5,6 +5,7 @@
 #include "slurm/nodes.h"
 #include "slurm/request.h"
 #include "slurm/settings.h"
+#include "slurm/shrink.h"
 
 static int _read_gpu_default(void *x, void *level)
 {
@@ -92,11 +93,17 @@ static struct job_spec _job_spec(job_record_t *job)
 		.ntasks_per_node = details->ntasks_per_node,
 		.ntasks_per_core = cores->ntasks_per_core,
 		.ntasks_per_tres = details->ntasks_per_tres,
+		.ntasks_per_socket = cores->ntasks_per_socket,
 		.sockets_per_node = cores->sockets_per_node,
+		.cores_per_socket = cores->cores_per_socket,
 		.threads_per_core = cores->threads_per_core,
 		.orig_cpus_per_task = details->orig_cpus_per_task,
 		.overcommit = details->overcommit,
 		.batch_flag = job->batch_flag,
+		.from_sibling = job->fed_details &&
+				xstrcmp(job->fed_details->origin_str,
+					slurm_conf.cluster_name),
+		.submit_line = details->submit_line,
 	};
 }
 
@@ -179,14 +186,27 @@ extern struct avail_request request_read(job_record_t *job)
 	return request;
 }
 
+extern void request_move(job_record_t *job, part_record_t *part)
+{
+	struct job_spec_site site;
+
+	job->part_ptr = part;
+	site = _site(job);
+	if (!(job->bit_flags & JOB_MEM_SET))
+		job->details->pn_min_memory = job_spec_default_memory(&site);
+}
+
 extern struct avail_share request_read_node(job_record_t *job,
 					    const struct avail_request *request,
 					    node_record_t *node)
 {
+	uint64_t lost_mb = shrink_taken_mb(node);
 	struct job_spec_node spec = {
 		.real_memory = node->real_memory,
-		.mem_spec_limit = node->mem_spec_limit,
+		.mem_spec_limit = node->mem_spec_limit - lost_mb,
+		.lost_mb = lost_mb,
 		.tot_cores = node->tot_cores,
+		.tot_sockets = node->tot_sockets,
 		.cpus = node->cpus,
 		.cpus_efctv = node->cpus_efctv,
 		.tpc = node->tpc,

@@ -79,6 +79,11 @@ extern void settings_read(void)
 	_report_unmatched();
 }
 
+extern bool settings_count_losses(void)
+{
+	return settings.live_memory != AVAIL_LIVE_OFF;
+}
+
 extern bool settings_log_shortlists(void)
 {
 	return settings.check_shortlist ||

@@ -14,6 +14,8 @@ extern bool settings_pack_serial_at_end;
 /* Read slurm_conf again, and log what is wrong if it has changed. */
 extern void settings_read(void);
 
+extern bool settings_count_losses(void);
+
 extern bool settings_log_shortlists(void);
 
 extern void settings_free(void);

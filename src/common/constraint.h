@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A job's --constraint, set against the features of one node. */
 
-#ifndef SAVAIL_CONSTRAINT_H
-#define SAVAIL_CONSTRAINT_H
+#ifndef CONSTRAINT_H
+#define CONSTRAINT_H
 
 #include <stdbool.h>
 #include <stdint.h>

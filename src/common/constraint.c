@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A job's --constraint, which Slurm reads from left to right. */
 
-#include "fit/constraint.h"
+#include "constraint.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/words.h"
+#include "words.h"
 
 #define MAX_DEPTH 8
 

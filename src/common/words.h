@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Slurm's comma-separated lists of names. */
 
-#ifndef SAVAIL_WORDS_H
-#define SAVAIL_WORDS_H
+#ifndef WORDS_H
+#define WORDS_H
 
 #include <stdbool.h>
 #include <string.h>
