@@ -15,7 +15,7 @@ from harness import ClusterError
 from launches import trial
 from soak import positive
 
-LAUNCHES_PER_CLUSTER = 80
+JOBS_PER_CLUSTER = 25
 
 
 def job_name(text: str) -> str:
@@ -26,7 +26,7 @@ def job_name(text: str) -> str:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("scripts/launches", description=__doc__)
-    parser.add_argument("--launches", type=positive, default=10000)
+    parser.add_argument("--jobs", type=positive, default=3000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--workers", type=positive, default=12)
     parser.add_argument("--select", choices=("cons_avail", "cons_tres"),
@@ -38,9 +38,9 @@ def parse_arguments() -> argparse.Namespace:
 def run(options: argparse.Namespace) -> bool:
     """Return whether every check passed."""
     began = time.monotonic()
-    count = math.ceil(options.launches / LAUNCHES_PER_CLUSTER)
+    count = math.ceil(options.jobs / JOBS_PER_CLUSTER)
     play = partial(trial.play, options.select,
-                   math.ceil(options.launches / count))
+                   math.ceil(options.jobs / count))
     names = [f"{options.seed}:{number}" for number in range(count)]
     tally, failed = Counter[str](), 0
     with Pool(options.workers, signal, (SIGINT, SIG_IGN)) as pool:

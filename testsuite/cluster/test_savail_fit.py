@@ -244,7 +244,7 @@ def compare(cluster, options, tally):
 
 @pytest.mark.parametrize("seed", [f"fit:{number}" for number in range(4)])
 def test_drawn_requests_fare_as_foretold(seed):
-    drawn = clusters.draw(Random(seed), Site.load().version)
+    drawn = clusters.draw(Random(seed), Site.load().version, enforced=False)
     tally, faults = Counter(), []
     with drawn.build("cons_avail") as cluster:
         if drawn.reserved:

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """One drawn job, and the variants of it that a check may ask to launch."""
 
+from collections.abc import Iterable, Mapping
+
 from .clusters import DrawnCluster
 from .jobs import DrawnJob
 from .launcher import Launcher, Outcome
@@ -13,55 +15,64 @@ class Case:
                  stock: Launcher) -> None:
         self.cluster = cluster
         self.job = job
-        self._tested = tested
-        self._stock = stock
+        self._launchers = {"here": tested, "cons_tres": stock}
         self._outcomes: dict[str, Outcome] = {}
 
-    def _launch(self, label: str, launcher: Launcher,
-                job: DrawnJob) -> Outcome:
+    def launch(self, where: str, job: DrawnJob,
+               use: Mapping[str, int] | None = None) -> Outcome:
+        """`where` is "here", under the plugin being tested, or "cons_tres"."""
+        label = f"{where}, {'the job' if job == self.job else job}" + \
+            (f", using {use}" if use else "")
         if label not in self._outcomes:
-            self._outcomes[label] = launcher.launch(job)
+            self._outcomes[label] = self._launchers[where].launch(job, use)
         return self._outcomes[label]
+
+    def kept_to(self, job: DrawnJob, names: Iterable[str]) -> DrawnJob:
+        return job.excluding([node.name for node in self.cluster.nodes
+                              if node.name not in set(names)])
 
     @property
     def here(self) -> Outcome:
-        return self._launch("here", self._tested, self.job)
+        return self.launch("here", self.job)
 
     @property
     def sharing(self) -> Outcome:
-        return self._launch("here, not exclusive", self._tested,
-                            self.job.sharing())
+        return self.launch("here", self.job.sharing())
 
     @property
     def stock(self) -> Outcome:
-        return self._launch("cons_tres", self._stock, self.job)
+        return self.launch("cons_tres", self.job)
+
+    @property
+    def stock_on_healthy(self) -> Outcome:
+        """cons_tres knows nothing of losses, so it is kept off them."""
+        return self.launch("cons_tres",
+                           self.job.excluding(list(self.cluster.lost)))
 
     @property
     def stock_tiny(self) -> Outcome:
         """What whole nodes do to the job when memory plays no part."""
-        return self._launch("cons_tres, --mem=1", self._stock,
-                            self.job.with_tiny_memory())
-
-    def _stock_tiny_without(self, names: list[str]) -> Outcome:
-        if not names:
-            return self.stock_tiny
-        job = self.job.with_tiny_memory().excluding(names)
-        return self._launch(f"cons_tres, --mem=1, not on {','.join(names)}",
-                            self._stock, job)
+        return self.launch("cons_tres", self.job.with_tiny_memory())
 
     @property
     def stock_tiny_there(self) -> Outcome:
         """The same, kept to the nodes that the job has here."""
-        return self._stock_tiny_without(
-            [node.name for node in self.cluster.nodes
-             if node.name not in self.here.held])
+        return self.launch("cons_tres", self.kept_to(
+            self.job.with_tiny_memory(), self.here.held))
 
     @property
     def stock_tiny_on_large(self) -> Outcome:
         """The same, kept off nodes too small for any part of the job."""
         least = min(self.sharing.held.values())
-        return self._stock_tiny_without(
-            [node.name for node in self.cluster.nodes if node.usable < least])
+        return self.launch("cons_tres", self.kept_to(
+            self.job.with_tiny_memory(),
+            [node.name for node in self.cluster.nodes
+             if self.cluster.left(node) >= least]))
+
+    def within_usable(self, outcome: Outcome) -> bool:
+        """cons_tres can give more than a node has."""
+        return all(outcome.held.get(node.name, 0) <= node.usable
+                   for node in self.cluster.nodes)
 
     def describe(self) -> list[str]:
         return [*self.cluster.describe(), f"job: {self.job}",

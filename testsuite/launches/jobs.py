@@ -49,6 +49,8 @@ class DrawnJob:
         return replace(self, whole="")
 
     def excluding(self, names: list[str]) -> "DrawnJob":
+        if not names:
+            return self
         own = [str(self.options["exclude"])] if "exclude" in self.options \
             else []
         return replace(self, options=self.options |
@@ -77,7 +79,7 @@ def _size(dice: Random, count: int, most: int, per_node: int) -> Options:
         (2, {"nodes": count, "ntasks-per-node": per_node}),
         (1, {"nodes": span, "ntasks-per-node": per_node}),
         (2, {"ntasks": tasks, "ntasks-per-node": per_node}),
-        (1, {"nodes": count}), (1, {"nodes": span})]
+        (4, {"nodes": count}), (1, {"nodes": span})]
     return dice.choices([shape for _, shape in shapes],
                         [weight for weight, _ in shapes])[0]
 
@@ -140,9 +142,11 @@ def _memory(dice: Random, node: Node, cpus: int, gpus: bool) -> Options:
     if gpus and dice.random() < 0.5:
         return {"mem-per-gpu":
                 _figure(dice, node, dice.randint(1, node.gpus or 1))}
-    if dice.random() < 0.75:
-        return {"mem-per-cpu": _figure(dice, node, cpus)}
-    choices: list[Options] = [{}, {"mem": 0}, {"mem": _figure(dice, node, 1)}]
+    if dice.random() < 0.65:
+        parts = dice.choice([cpus, cpus, node.cpus])
+        return {"mem-per-cpu": _figure(dice, node, parts)}
+    choices: list[Options] = [{}, {}, {"mem": 0},
+                              {"mem": _figure(dice, node, 1)}]
     return dice.choice(choices)
 
 

@@ -1,22 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The four checks. Each launches no more than it needs for its verdict."""
+"""The checks. Each launches no more than it needs for its verdict."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
-from . import refusals
+from . import floors, kinds, refusals
 from .case import Case
-from .jobs import GPU_OPTIONS, Options
+from .jobs import Options
 from .launcher import Outcome
-
-
-@dataclass(frozen=True)
-class Verdict:
-    fault: str = ""
-    excuse: str = ""  # the name of one of Slurm's own refusals
-
-
-PASSED = Verdict()
+from .verdict import PASSED, Verdict
 
 
 def _needed_on_node(options: Options, tasks: int) -> int:
@@ -44,30 +35,6 @@ def _is_short(options: Options, outcome: Outcome) -> bool:
         for node, tasks in outcome.tasks.items())
 
 
-def _within_usable(case: Case, outcome: Outcome) -> bool:
-    return all(outcome.held.get(node.name, 0) <= node.usable
-               for node in case.cluster.nodes)
-
-
-def _is_concerned(case: Case) -> bool:
-    """Whether a rule of doc/memory.md sizes the job."""
-    cluster, options = case.cluster, case.job.final_options()
-    if not cluster.counts_memory:
-        return False
-    if "mem-per-gpu" in case.job.options:  # no update takes it away
-        return True
-    by_gpu = cluster.setting("DefMemPerGPU") and options.keys() & GPU_OPTIONS
-    if "mem" in options:
-        return not options["mem"] or bool(by_gpu and case.job.whole)
-    if "mem-per-cpu" in options:
-        return bool(case.job.whole)
-    if by_gpu:
-        return True
-    if cluster.setting("DefMemPerCPU"):
-        return bool(case.job.whole)
-    return not cluster.setting("DefMemPerNode")  # no default is --mem=0
-
-
 def _fault(case: Case) -> str:
     return "srun fails" if case.here.started else "does not start"
 
@@ -84,7 +51,7 @@ def exclusive_costs_nothing(case: Case) -> Verdict | None:
     if here.works and not short and len(here.shares) <= least_nodes:
         return PASSED
     sharing = case.sharing
-    if not sharing.works or not _within_usable(case, sharing):
+    if not sharing.works or not case.within_usable(sharing):
         return None
     limit = case.cluster.setting("MaxMemPerNode")
     if limit and max(sharing.held.values()) > limit:
@@ -110,37 +77,27 @@ def nothing_breaks(case: Case) -> Verdict | None:
     """A job whose srun works under cons_tres works here."""
     if case.here.works:
         return PASSED
-    if case.stock.works and _within_usable(case, case.stock):
+    stock = case.stock_on_healthy
+    if stock.works and case.within_usable(stock):
         return Verdict(_fault(case))
     return None
 
 
 def others_are_untouched(case: Case) -> Verdict | None:
     """A job that no rule concerns gets exactly what cons_tres gives."""
-    if _is_concerned(case):
+    if kinds.is_concerned(case) or case.cluster.lost:
         return None
-    if case.cluster.counts_memory and not _within_usable(case, case.stock):
+    if case.cluster.counts_memory and not case.within_usable(case.stock):
         return None
     return PASSED if case.here == case.stock else Verdict("differs")
 
 
-def capped_holds_no_less(case: Case) -> Verdict | None:
-    """Under capped, no job holds less than under cons_tres."""
-    if not (case.cluster.capped and case.stock.started and
-            _within_usable(case, case.stock)):
-        return None
-    if not case.here.started:
-        return Verdict("does not start")
-    here, stock = case.here.held, case.stock.held
-    less = sum(here.values()) < sum(stock.values()) or any(
-        here[node] < stock[node] for node in here.keys() & stock.keys())
-    return Verdict("holds less") if less else PASSED
-
-
-# A check returns None for a job of which it has nothing to say.
 CHECKS: dict[str, Callable[[Case], Verdict | None]] = {
-    "check 1": exclusive_costs_nothing,
-    "check 2": nothing_breaks,
-    "check 3": others_are_untouched,
-    "check 4": capped_holds_no_less,
+    "exclusive fits": exclusive_costs_nothing,
+    "srun works": nothing_breaks,
+    "untouched": others_are_untouched,
+    "floor 1": floors.floor_1,
+    "floor 2": floors.floor_2,
+    "losses": floors.losses_count,
+    "survives": floors.survives_its_memory,
 }

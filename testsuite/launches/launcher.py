@@ -2,8 +2,10 @@
 """Runs one job at a time on an idle cluster, and says what became of it."""
 
 import re
+import shutil
 import time
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -15,6 +17,10 @@ from .jobs import DrawnJob
 # The job reports on itself, so that nothing needs to poll the controller.
 TASK = """#!/bin/sh
 echo "task on $SLURMD_NODENAME"
+use={folder}/work/use/$SLURMD_NODENAME
+if [ "$SLURM_LOCALID" = 0 ] && read mb 2>/dev/null <$use; then
+    dd if=/dev/zero of=/dev/null bs=${mb}M count=1 status=none || exit
+fi
 [ "$1.$SLURM_PROCID" != show.0 ] || exec scontrol -d show job $SLURM_JOB_ID >$2
 """
 SCRIPT = """#!/bin/sh
@@ -81,8 +87,13 @@ class Launcher:
                 self.launch(job)
         return controller.returncode is not None
 
-    def launch(self, job: DrawnJob) -> Outcome:
+    def launch(self, job: DrawnJob,
+               use: Mapping[str, int] | None = None) -> Outcome:
+        """On each node in `use`, one task fills so many MB."""
         self.launches += 1
+        shutil.rmtree(self.cluster.work / "use", ignore_errors=True)
+        for node, mb in (use or {}).items():
+            self.cluster.write(f"work/use/{node}", f"{mb}\n")
         self._record.write_text("")
         run = {"sbatch": self._sbatch, "salloc": self._salloc,
                "srun": self._srun}[job.command]

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from harness import versions
 
+from . import kinds
 from .case import Case
 from .launcher import Outcome
 
@@ -97,20 +98,39 @@ def limit_by_first_node(case: Case) -> bool:
                 for each in (case.here, case.stock)))
 
 
-def capped_waits(case: Case) -> bool:
-    """Under capped a job is left to cons_tres, which keeps it for larger
+def waits_as_under_cons_tres(case: Case) -> bool:
+    """By floor 2 the job is left to cons_tres, which keeps it for larger
     nodes that are reserved at present."""
-    return (case.cluster.capped and bool(case.cluster.reserved) and
-            not case.here.started and
+    return (not kinds.is_under_floor_1(case) and
+            bool(case.cluster.reserved) and not case.here.started and
             case.here.message == case.stock.message and
             not NEVER_FITS.search(case.here.message))
+
+
+def placed_as_under_cons_tres(case: Case) -> bool:
+    """By floor 2 the job has just what cons_tres gives it, on more nodes."""
+    return (not kinds.is_under_floor_1(case) and case.here.works and
+            case.here in (case.stock, case.stock_on_healthy))
+
+
+def waits_for_lost_memory(case: Case) -> bool:
+    """With whole nodes the job holds more, and the healthy ones lack that."""
+    if not case.cluster.lost or case.here.started or \
+            NEVER_FITS.search(case.here.message):
+        return False
+    if not kinds.is_under_floor_1(case) and case.stock.started:
+        return not case.stock_on_healthy.started
+    return not kinds.is_under_floor_1(case) and not case.launch(
+        "here", case.job.excluding(list(case.cluster.lost))).started
 
 
 REFUSALS: dict[str, Callable[[Case], bool]] = {
     "max-mem-per-node": max_mem_per_node,
     "max-cpus-per-node": max_cpus_per_node,
     "limit-by-first-node": limit_by_first_node,
-    "capped-waits": capped_waits,
+    "waits-as-under-cons-tres": waits_as_under_cons_tres,
+    "placed-as-under-cons-tres": placed_as_under_cons_tres,
+    "waits-for-lost-memory": waits_for_lost_memory,
     "whole-nodes-refused": whole_nodes_refused,
     "whole-nodes-fail-step": whole_nodes_fail_step,
     "packs-by-gpus": packs_by_gpus,

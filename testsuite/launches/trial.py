@@ -13,6 +13,8 @@ from . import clusters, jobs, judge
 from .case import Case
 from .launcher import Launcher
 
+ONE_ENFORCED_IN = 4  # of the clusters
+
 
 @dataclass
 class Result:
@@ -48,6 +50,8 @@ def launchers(drawn: clusters.DrawnCluster,
         if drawn.reserved:
             tested.run(drawn.reservation())
             stock.run(drawn.reservation())
+        for command in drawn.readings():
+            tested.run(command)
         yield Launcher(tested), Launcher(stock)
 
 
@@ -71,17 +75,19 @@ def apply_checks(case: Case, name: str, result: Result) -> None:
 
 
 def _draw_cluster(name: str) -> clusters.DrawnCluster:
-    return clusters.draw(Random(name), Site.load().version)
+    number = int(name.partition(":")[2])
+    return clusters.draw(Random(name), Site.load().version,
+                         enforced=number % ONE_ENFORCED_IN == 0)
 
 
-def play(select: str, launches: int, cluster_name: str) -> Result:
-    """Make at least so many launches on the cluster "SEED:NUMBER"."""
+def play(select: str, job_count: int, cluster_name: str) -> Result:
+    """Judge so many jobs on the cluster "SEED:NUMBER"."""
     drawn, result = _draw_cluster(cluster_name), Result()
     name, described = f"{cluster_name}:0", drawn.describe
     result.tally["clusters"] = 1
     try:
         with launchers(drawn, select) as pair:
-            while result.tally["launches"] < launches:
+            while result.tally["jobs"] < job_count:
                 name = f"{cluster_name}:{result.tally['jobs']}"
                 case = Case(drawn, jobs.draw(Random(name), drawn), *pair)
                 described = case.describe
