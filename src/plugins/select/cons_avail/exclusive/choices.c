@@ -66,8 +66,6 @@ extern bool choices_forbid_preemption(const job_test_t *test)
 
 	if (!test->candidates || !test->job->details->features_use)
 		return false;
-	if (compat_has_choices_left(test->job))
-		return true;
 	choices = constraint_test(test->job->details->features_use, NULL)
 			  .alternatives;
 	if (!(choices & (choices - 1)))
