@@ -5,7 +5,8 @@ ACLOCAL_AMFLAGS = -I m4
 
 plugin_subdir = src/plugins/select/cons_avail
 
-SUBDIRS = src/common $(plugin_subdir) src/savail testsuite/unit
+SUBDIRS = src/common $(plugin_subdir) src/plugins/cli_filter/cons_avail \
+	src/savail testsuite/unit
 
 dist_man_MANS = doc/man/cons_avail.8 doc/man/savail.1
 
@@ -50,6 +51,7 @@ testsuite/site.env: Makefile
 # savail have headers of the same name, so scripts/tidy gives PARTS just one.
 PARTS = plugin savail
 common_includes = $(JSON_C_CPPFLAGS)
+filter_includes = $(SLURM_CPPFLAGS)
 plugin_includes = $(SLURM_CPPFLAGS) -iquote$(abs_top_srcdir)/$(plugin_subdir)
 savail_includes = $(SLURM_CPPFLAGS) $(SAVAIL_CPPFLAGS) \
 	-DPKGLIBEXECDIR='"$(pkglibexecdir)"' \

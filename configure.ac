@@ -38,6 +38,7 @@ AC_SUBST([AM_CPPFLAGS], ['-D_GNU_SOURCE -I$(top_srcdir)/src/common'])
 AC_CONFIG_FILES([
 	Makefile
 	src/common/Makefile
+	src/plugins/cli_filter/cons_avail/Makefile
 	src/plugins/select/cons_avail/Makefile
 	src/savail/Makefile
 	testsuite/unit/Makefile

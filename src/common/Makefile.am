@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The rules that the plugin decides with: plain C, without Slurm's headers.
 
-noinst_LTLIBRARIES = libavail.la
+noinst_LTLIBRARIES = libavail.la libfigures.la
+
+# All that cli_filter/cons_avail needs, so that it does not link json-c.
+libfigures_la_SOURCES = node_figures.c node_figures.h
 
 libavail_la_SOURCES = \
 	avail_layout.c avail_layout.h \
@@ -15,6 +18,7 @@ libavail_la_SOURCES = \
 	consec_nodes.c consec_nodes.h \
 	constraint.c constraint.h \
 	job_spec.c job_spec.h \
+	$(libfigures_la_SOURCES) \
 	slurm_release.h \
 	srun_layout.c srun_layout.h \
 	typed_options.c typed_options.h \

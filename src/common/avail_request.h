@@ -45,6 +45,8 @@ struct avail_request {
 	uint32_t max_tasks_per_core;
 	uint32_t cpus_per_task;
 	bool srun_lacks_cpus_per_task; /* a plain srun may go by fewer */
+	bool made_by_srun; /* and not by sbatch or salloc */
+	bool steps_hidden; /* see release_hides_steps() */
 	uint32_t min_cpus_per_node;
 	bool overcommit; /* a node need only have the memory for one task */
 	/* Strides, as in avail_layout.h: */

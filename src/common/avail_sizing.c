@@ -392,3 +392,20 @@ bool avail_step_would_exceed(const struct avail_request *request,
 		return true;
 	return request->overcommit && (share->hold_mb == share->usable_mb);
 }
+
+bool avail_srun_needs_job_memory(const struct avail_request *request,
+				 const struct avail_share *shares, size_t count)
+{
+	uint64_t tasks = avail_max(request->tasks,
+				   avail_mul(request->tasks_per_node, count));
+	uint64_t cpus = avail_mul(tasks, avail_cpus_per_task(request));
+
+	if (!request->made_by_srun || (avail_rule(request) != AVAIL_RULE_TASKS))
+		return false;
+	for (size_t i = 0; request->steps_hidden && (i < count); i++)
+		if (shares[i].hold_mb <
+		    avail_cons_tres_hold(request, &shares[i]))
+			return true;
+	return avail_total_mb(shares, count, UINT64_MAX) >
+	       avail_mul(request->mb, cpus);
+}

@@ -78,4 +78,14 @@ uint32_t avail_nodes_needed(const struct avail_request *request,
 bool avail_step_would_exceed(const struct avail_request *request,
 			     const struct avail_share *share);
 
+/*
+ * Whether the step of an srun that made its own job should get what the job
+ * holds, and not the per-CPU figure. That step is not rounded up to whole cores
+ * under --exclusive. Otherwise it is charged for all CPUs, and from 25.05
+ * nothing else can lower that.
+ */
+bool avail_srun_needs_job_memory(const struct avail_request *request,
+				 const struct avail_share *shares,
+				 size_t count);
+
 #endif

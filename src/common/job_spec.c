@@ -374,6 +374,9 @@ struct avail_request job_spec_request(const struct job_spec *job,
 		.policy = site->policy,
 		.counts_memory = job_spec_counts_memory(site),
 		.whole_node = job_spec_whole_node(&job->sharing),
+		.made_by_srun = !job->batch_flag &&
+				typed_command(job->submit_line, "srun"),
+		.steps_hidden = release_hides_steps(site->release),
 	};
 
 	_read_memory(job, site, &request);

@@ -22,6 +22,9 @@
 /* There too: the running job started with a default for its memory. */
 #define JOB_STARTED_WITH_DEFAULT (UINT64_C(1) << 62)
 
+/* There too: the waiting job's share_res is ours. See memory/max_mem.h. */
+#define JOB_CHECKED_BY_TASKS (UINT64_C(1) << 61)
+
 struct job_spec_default {
 	bool is_set;
 	uint64_t value;

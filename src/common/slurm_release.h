@@ -99,6 +99,12 @@ static inline bool release_ignores_zero_per_cpu(uint32_t release)
 	return release_since(release, 25, 5);
 }
 
+/* Whether a select plugin hears nothing of a job's steps. */
+static inline bool release_hides_steps(uint32_t release)
+{
+	return release_since(release, 25, 5);
+}
+
 /* For a version number as Slurm packs it, such as that of 24.11.4. */
 #define RELEASE_SERIES(number) ((number) >> 8)
 #define RELEASE_FORMAT "%u.%02u.%u"

@@ -82,13 +82,21 @@ static void _pack_tasks(const struct avail_request *request,
 /*
  * step_layout_create(), all releases: srun limits a node's tasks by its memory
  * only if the step has a per-CPU figure. A job with --mem-per-gpu gives it
- * none, and neither does a job that is held to a node's usable memory.
+ * none, and neither does a job that is held to a node's usable memory. A step
+ * may also lose the figure to avail_srun_needs_job_memory(), or from 25.05 to
+ * cli_filter/cons_avail.
  */
 bool srun_ignores_memory(const struct avail_request *request)
 {
-	return (request->unit == AVAIL_PER_GPU) ||
-	       (request->tasks_given &&
-		(avail_rule(request) == AVAIL_RULE_ALL_CPUS));
+	enum avail_rule rule = avail_rule(request);
+
+	if (request->unit == AVAIL_PER_GPU)
+		return true;
+	if (!request->tasks_given)
+		return false;
+	return (rule == AVAIL_RULE_ALL_CPUS) ||
+	       ((rule == AVAIL_RULE_TASKS) &&
+		(request->made_by_srun || request->steps_hidden));
 }
 
 /* If srun ignores memory, only fewer announced CPUs keep tasks off a node. */

@@ -24,6 +24,14 @@ static const char *_next_word(const char *word)
 	return word + strspn(word, " ");
 }
 
+bool typed_command(const char *line, const char *name)
+{
+	size_t length = line ? strcspn(line, " ") : 0, wanted = strlen(name);
+
+	return (length >= wanted) && _starts(line + length - wanted, name) &&
+	       ((length == wanted) || (line[length - wanted - 1] == '/'));
+}
+
 bool typed_option(const char *line, const char *long_name,
 		  const char *short_name)
 {

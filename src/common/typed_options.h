@@ -6,6 +6,9 @@
 
 #include <stdbool.h>
 
+/* Whether the line, which may be NULL, runs this command from any folder. */
+bool typed_command(const char *line, const char *name);
+
 /*
  * Whether the line, such as "sbatch -p debug -n4 job.sh", has this option
  * before the script or command. The line and the short name may be NULL.

@@ -12,6 +12,7 @@ from harness import Site
 
 SITE = Site.load()
 PLUGIN = "src/plugins/select/cons_avail"
+CLI_FILTER = "src/plugins/cli_filter/cons_avail"
 SAVAIL = "src/savail"
 HEADER_FOLDERS = ["src/common", "src/slurmctld", "src/plugins/select/cons_*",
                   "slurm"]
@@ -67,13 +68,37 @@ def inputs(part, variable, only, object_name):
             for name in expand(part, variable) if name.endswith(".c")]
 
 
-def build_plugin(folder, only=None):
-    """With `only`, no other source file sees the altered headers."""
+def plugin_inputs(only):
+    return inputs(PLUGIN, "$(select_cons_avail_la_SOURCES)", only,
+                  r".libs/\1.o")
+
+
+def link_plugin(folder, words):
     exports = SITE.top_srcdir / PLUGIN / "exports.map"
     return compile_and_link(folder, PLUGIN, "plugin.so", [
-        "-shared", f"-Wl,-z,lazy,--version-script={exports}",
-        *inputs(PLUGIN, "$(select_cons_avail_la_SOURCES)", only,
-                r".libs/\1.o")])
+        "-shared", f"-Wl,-z,lazy,--version-script={exports}", *words])
+
+
+def build_plugin(folder, only=None):
+    """With `only`, no other source file sees the altered headers."""
+    return link_plugin(folder, plugin_inputs(only))
+
+
+def build_faulty_plugin(folder, source, right, wrong):
+    """With some text of one source file replaced."""
+    original = SITE.top_srcdir / PLUGIN / source
+    assert right in original.read_text()
+    faulty = folder / original.name
+    faulty.write_text(original.read_text().replace(right, wrong))
+    return link_plugin(folder, [faulty if word == original else word
+                                for word in plugin_inputs(source)])
+
+
+def build_cli_filter(folder):
+    return compile_and_link(folder, CLI_FILTER, "cli_filter.so", [
+        "-shared",
+        f"-Wl,--version-script={SITE.top_srcdir / CLI_FILTER}/exports.map",
+        SITE.top_srcdir / CLI_FILTER / "cli_filter_cons_avail.c"])
 
 
 def build_savail(folder, only):

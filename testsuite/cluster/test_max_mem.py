@@ -138,15 +138,8 @@ def test_a_queued_job_outlasts_a_lower_limit(private, select):
     array = cluster.submit(f"-a 1-2 -n10 {X} --mem-per-cpu=150", "true")
     limit("MaxMemPerNode=1000")
     blocker.cancel()
-    if lifted(cluster):
-        cluster.wait_for(
-            lambda: f"JobId={job.id} never runnable" in cluster.log(),
-            "the main scheduler to try the job")
-        assert job["Reason"] == "Resources"
-        assert job["Priority"] != "0"
-    else:
-        cluster.wait_for(lambda: job["Reason"] == "MaxMemPerLimit",
-                         "the reason")
+    cluster.wait_for(lambda: job["Reason"] == "MaxMemPerLimit", "the reason")
+    assert job["Priority"] != "0"
     assert "MaxMemPerNode" in why(job)["summary"]
     # They do not stop the jobs behind them.
     cluster.start("-n1").cancel()
@@ -201,3 +194,57 @@ def test_an_array_with_several_qos_outlasts_a_lower_limit(private):
     cluster.run("scontrol update PartitionName=main MaxMemPerNode=2800")
     for task in range(1, 7):
         cluster.job(f"{array.id}_{task}").finish()
+
+
+@pytest.mark.parametrize("partition", ["main", "whole"])
+def test_a_job_over_the_limit_has_slurms_own_reason(private, partition):
+    cluster = private(NODES, [MAIN, *OTHERS], {"DefMemPerCPU": 100})
+    blocker = cluster.start(f"-N2 {X}")
+    job = cluster.submit(f"-p {partition} -N1 -n2 {X} --mem-per-cpu=150")
+    update = f"scontrol update PartitionName={partition} MaxMemPerNode="
+    cluster.run(f"{update}200")
+    blocker.cancel()
+    cluster.wait_for(lambda: job["Reason"] == "MaxMemPerLimit", "the reason")
+    assert job["Priority"] != "0"
+    cluster.run(f"{update}{300 if lifted(cluster) else 2400}")
+    assert job.wait("RUNNING").memory() == [300]
+
+
+@pytest.mark.parametrize("update", [
+    "PartitionName=main Nodes=n1,typo", "PartitionName=main Nodes=n1,n2 QoS=x",
+    "NodeName=n1 AvailableFeatures=new"])
+def test_no_update_leaves_a_job_beside_an_idle_node(private, update):
+    cluster = private(NODES, [MAIN], SETTINGS)
+    options = ONE_TASK if lifted(cluster) else f"{X} --mem=1500"
+    blocker = cluster.start(f"-N2 {X}")
+    job = cluster.submit(options)
+    cluster.run(f"scontrol update {update}", check=False)
+    blocker.cancel()
+    assert job.wait("RUNNING").memory() == [1500]
+
+
+@pytest.mark.parametrize("mb", [700, 900])
+def test_top_and_a_change_of_qos_work_as_ever(private, mb):
+    """With 900 the jobs are over the limit for a while."""
+    cluster = private(
+        [nodes("n1", extra="Weight=2"), nodes("s1", 1000, extra="Weight=1")],
+        [MAIN], {**SETTINGS, "PriorityType": "priority/multifactor",
+                 "PriorityWeightQOS": 10},
+        accounting=True, accounts=["add qos a", "add qos b"])
+    options = f"-N1 -n2 {X} " + (f"--mem-per-cpu={mb}" if lifted(cluster)
+                                 else f"--mem={2 * mb}")
+    blocker = cluster.start(f"-w n1 {X}")
+    array = cluster.submit(f"--array=1-6 {options}", "true")
+    single = cluster.submit(options, "true")
+    cluster.run("scontrol update PartitionName=main MaxMemPerNode=1500")
+    reasons = ("MaxMemPerLimit",) if mb == 900 else ("Resources", "Priority")
+    cluster.wait_for(lambda: single["Reason"] in reasons, "the reason")
+    cluster.wait_for(lambda: not cluster.run(f"scontrol top {single.id}",
+                                             check=False).returncode, "top")
+    cluster.run(f"scontrol update JobId={array.id} QOS=" +
+                ("a,b,normal" if lifted(cluster) else "a"), check=False)
+    cluster.run("scontrol update PartitionName=main MaxMemPerNode=2000")
+    blocker.cancel()
+    for task in range(1, 7):
+        cluster.job(f"{array.id}_{task}").finish()
+    single.finish()

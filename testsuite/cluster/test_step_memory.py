@@ -1,15 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""A step is never accounted with more memory than its job."""
+"""A step is never accounted with, or told of, more memory than its job has."""
 
 import re
 
 import pytest
-from support import TWO, X
+from support import EXCLUSIVE, TWO, X, nodes, numbers, table
+from upgrading import check
 
 from harness import parse, versions
 
 SHOW = "scontrol -o show step $SLURM_JOB_ID.$SLURM_STEP_ID"
 FILES = {
+    "work/rss": "#!/bin/bash\necho $(($(ulimit -m) / 1024))\n",
     "work/show": f'#!/bin/sh\n[ "$SLURM_PROCID" != 0 ] || {SHOW}\n',
     # Ends only if the other of two steps runs at the same time.
     "work/meet": "#!/bin/sh\ntouch $SLURM_JOB_ID.$1\n"
@@ -35,8 +37,7 @@ def cluster(shared, select):
 
 
 def lowered(cluster):
-    return cluster.select == "cons_avail" and \
-        versions.plugin_sees_steps_start(cluster.site.version)
+    return cluster.select == "cons_avail"
 
 
 @pytest.mark.quick
@@ -67,16 +68,56 @@ def test_each_node_has_its_own_bound(cluster):
 
 def test_a_step_can_overlap_a_plain_one(shared):
     cluster = shared(TWO, select="cons_avail", files=FILES)
-    whole = 200 if lowered(cluster) else 1600
-    job = f"-n2 {X} --mem-per-cpu=100", f"{OVERLAPPING}; srun ./show"
-    steps = 3
-    if versions.may_refuse_an_overlapping_step(cluster.site.version):
-        steps = len(accounted(shared(TWO, select="cons_tres", files=FILES),
-                              *job))
-    assert accounted(cluster, *job) == [whole] * steps
+    assert accounted(cluster, f"-n2 {X} --mem-per-cpu=100",
+                     f"{OVERLAPPING}; srun ./show") == [200] * 3
 
 
 def test_a_job_that_cons_tres_refuses(shared):
     cluster = shared(TWO, select="cons_avail", files=FILES)
     assert accounted(cluster, f"-n2 {X} --mem-per-cpu=1200",
-                     "srun ./show") == [2400 if lowered(cluster) else 19200]
+                     "srun ./show") == [2400]
+
+
+@table("command, limits", [
+    (f"salloc -n2 {X} --mem-per-cpu=1200 srun", [2400] * 2),
+    (f"salloc -n2 {X} --mem-per-cpu=1200 srun --mem-per-cpu=1G", [2400] * 2),
+    (f"salloc -n2 {X} --mem-per-cpu=1200 srun --mem-per-cpu=100", [1600] * 2),
+    (f"salloc -n2 {X} --mem-per-cpu=1200 srun --exact -n1", [1200]),
+    (f"salloc -n2 {X} --mem-per-cpu=1200 srun --mem=500", [500] * 2),
+    ("salloc -N2 -n3 --mem-per-cpu=1000 srun", [1000, 2000, 2000]),
+    ("srun -n2 --mem-per-cpu=1200", [2400] * 2),
+])
+def test_rlimit_rss(shared, command, limits):
+    cluster = shared(TWO, EXCLUSIVE, files=FILES)
+    assert sorted(numbers(cluster.run(f"{command} ./rss").stdout)) == limits
+
+
+def test_a_step_too_wide_for_its_job_still_does_not_start(shared):
+    salloc = shared(TWO, select="cons_avail", files=FILES).run(
+        f"salloc -n2 {X} --mem-per-cpu=1200 srun --immediate -n3 ./rss",
+        check=False)
+    assert salloc.returncode and not salloc.stdout
+
+
+@pytest.mark.parametrize("cli_filter", [False, True])
+def test_tasks_keep_to_the_nodes_that_have_their_memory(shared, cli_filter):
+    cluster = shared([nodes("large", 28000), nodes("small")],
+                     cli_filter=cli_filter)
+    job = cluster.submit(f"-N2 -n10 {X} --mem-per-cpu=1000",
+                         "srun printenv SLURMD_NODENAME")
+    assert sorted(job.finish().split()) == ["large"] * 8 + ["small"] * 2
+
+
+def test_a_step_manager_in_slurmstepd(private):
+    cluster = private(TWO, files=FILES, cgroups=True, settings={
+        "SlurmctldParameters": "enable_stepmgr", "PrologFlags": "Contain"})
+    assert numbers(cluster.submit(f"-n2 {X} --mem-per-cpu=1200",
+                                  "srun ./rss").finish()) == [2400] * 2
+
+
+def test_without_the_filter_only_later_releases_overstate(shared):
+    cluster = shared(TWO, files=FILES, cli_filter=False)
+    sees = versions.plugin_sees_steps_start(cluster.site.version)
+    assert accounted(cluster, f"-n2 {X} --mem-per-cpu=1200",
+                     "srun ./show") == [2400 if sees else 19200]
+    assert ("no-cli-filter" in check(cluster)) != sees

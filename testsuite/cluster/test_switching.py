@@ -6,13 +6,14 @@ import subprocess
 import sys
 from functools import partial
 
+import pytest
 from manual import follow, running_plugin
 from support import FOUR, ONE, X, assert_alloc_agrees, nodes
 
 from harness import Site, versions
 
 SITE = Site.load()
-# Then every process loads the plugin, and saved jobs carry its id.
+# Then every process loads the plugin.
 OWN_ID = versions.state_names_plugin(SITE.version)
 
 SMALL = f"-n1 {X} --mem-per-cpu=100"
@@ -131,33 +132,34 @@ def test_the_manual_from_observing_to_removing(private):
     assert_alloc_agrees(*jobs)
 
 
-def test_the_way_out_when_the_file_went_too_early(private):
+@pytest.mark.parametrize("kill", [False, True])
+def test_cons_tres_opens_the_state_without_the_file(private, kill):
     cluster = private(ONE)
     job = start(cluster, TASK_SIZED)
-    cluster.submit(f"--hold {SMALL}")
+    step = cluster.spawn(f"srun --jobid={job.id} --overlap -n1 sleep 3600")
+    cluster.wait_for(lambda: f"{job.id}.0" in cluster.run("squeue -s").stdout)
+    wait_until_saved(cluster)
     before = snapshot(cluster)
-    cluster.stop()
+    cluster.stop(kill=kill)
     cluster.plugin_file.unlink()
+    cluster.cli_filter_file.unlink()
     cluster.configure(select="cons_tres")
     cluster.stop_all("slurmd")
     cluster.start_nodes()
 
-    if OWN_ID:
-        assert "Incomplete job state save file" in cluster.failed_start()
-        follow(cluster, "If the file went too early")
-        follow(cluster, "Remove the file")
-    else:
-        cluster.start_controller()
-        cluster.wait_for_nodes()
+    cluster.start_controller()
+    cluster.wait_for_nodes()
     assert snapshot(cluster) == before
-    assert_starts_steps(job)
+    assert f"{job.id}.0" in cluster.run("squeue -s").stdout
+    assert step.returncode is None
 
 
 def test_which_hosts_need_the_file(private):
     cluster = private(ONE)
     conf = (cluster.folder / "slurm.conf").read_text()
     bare = {"SLURM_CONF": str(cluster.write(
-        "bare.conf", conf.replace(f"{cluster.plugin_file.parent}:", "")))}
+        "bare.conf", conf.replace(f"{cluster.plugin_file.parent}:", "")
+        .replace("CliFilterPlugins", "#")))}
     sinfo = cluster.run("sinfo", env=bare, check=False)
     assert bool(sinfo.returncode) == OWN_ID
     if not OWN_ID:
@@ -168,7 +170,7 @@ def test_which_hosts_need_the_file(private):
 
 
 def test_the_plugin_id_never_changes():
-    """Saved jobs could no longer be read."""
+    """The jobs that version 0.1 saved could no longer be read."""
     def objdump(*options):
         return subprocess.check_output(["objdump", *options, SITE.plugin],
                                        text=True)

@@ -6,7 +6,8 @@ two_releases.py does the same with two real releases.
 
 import json
 
-from other_builds import add_field, build_plugin, build_savail, change_version
+from other_builds import (add_field, build_cli_filter, build_plugin,
+                          build_savail, change_version)
 from support import ONE, X, nodes, table
 from upgrading import (NODES, ONLY_OURS, assert_survives, check, install,
                        release_as_advised, wait_until_held)
@@ -30,6 +31,18 @@ def test_a_stale_plugin_only_forwards(private, tmp_path):
     cluster = private(NODES)
     assert_survives(cluster, lambda: install(cluster, plugin, savail),
                     built, running)
+
+
+def test_a_stale_cli_filter_goes_on_working(private, tmp_path):
+    change_version(tmp_path, micro=1)
+    cluster = private(ONE)
+    cluster.cli_filter_file.unlink()
+    cluster.cli_filter_file.symlink_to(build_cli_filter(tmp_path))
+    salloc = cluster.run(
+        f"salloc -Q -n1 {X} --mem-per-cpu=100 srun bash -c "
+        "'ulimit -m; echo $SLURM_MEM_PER_NODE'",
+        env={"SLURM_JOB_ID": "99", "SLURM_MEM_PER_NODE": "5"})
+    assert (salloc.stdout.split(), salloc.stderr) == (["102400"], "")
 
 
 def test_another_series_is_refused(private, tmp_path):

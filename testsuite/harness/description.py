@@ -31,6 +31,7 @@ class Description:
     plugin_dir: str | None = None
     plugin: Path | None = None  # another build of the plugin
     plugin_name: str = "cons_avail"  # it is installed as select_NAME.so
+    cli_filter: bool = True  # as the README has it, unless under cons_tres
     backup: bool = False  # see Daemons.start_backup
     timeout: float = 60  # seconds, for any one command or wait
     site: Site = field(default_factory=Site.load)
@@ -42,6 +43,10 @@ class Description:
     @property
     def plugin_file(self) -> Path:
         return self.folder / "plugins" / f"select_{self.plugin_name}.so"
+
+    @property
+    def cli_filter_file(self) -> Path:
+        return self.folder / "plugins" / self.site.cli_filter.name
 
     def write(self, name: str, text: str) -> Path:
         """Write a file beside slurm.conf; a script is made executable."""
@@ -59,6 +64,8 @@ class Description:
         (self.folder / "plugins").mkdir()
         if (plugin := self.plugin or self.site.plugin).exists():
             shutil.copy(plugin, self.plugin_file)
+        if self.site.cli_filter.exists():
+            shutil.copy(self.site.cli_filter, self.cli_filter_file)
         self.write("cgroup.conf", config.key_lines({
             "CgroupPlugin": cgroups.PLUGIN if self.cgroups
             else versions.no_cgroup_plugin(self.site.version),
@@ -76,6 +83,8 @@ class Description:
 
     def _write_slurm_conf(self) -> None:
         has_cloud = any(map(config.is_cloud, self.nodes))
+        filters = (self.cli_filter and self.select != "cons_tres" and
+                   self.cli_filter_file.exists() and not self.plugin_dir)
         self.write("slurm.conf", config.slurm_conf({
             **config.BASE, **config.paths(self.folder),
             **(config.CGROUPS if self.cgroups else {}),
@@ -84,6 +93,7 @@ class Description:
             **(config.ACCOUNTING if self.accounting else {}),
             "GresTypes": "gpu" if self.gres else None,
             "SelectType": f"select/{self.select}",
+            "CliFilterPlugins": "cons_avail" if filters else None,
             "PluginDir": self.plugin_dir or
             f"{self.folder}/plugins:{self.site.slurm_plugin_dir}",
             **self.settings}, self.nodes, self.partitions))

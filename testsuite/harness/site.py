@@ -23,6 +23,11 @@ class Site:
     def plugin(self) -> Path:
         return self.build_plugin_dir / "select_cons_avail.so"
 
+    @property
+    def cli_filter(self) -> Path:
+        return (self.build / "src/plugins/cli_filter/cons_avail/.libs" /
+                "cli_filter_cons_avail.so")
+
     @classmethod
     def load(cls) -> "Site":
         """Read testsuite/site.env in the folder CONS_AVAIL_BUILD."""

@@ -196,10 +196,6 @@ def update_of_n_leaves_one_nodes_tasks(version: Version) -> bool:
     return version == (23, 2)
 
 
-def may_refuse_an_overlapping_step(version: Version) -> bool:
-    return version >= (25, 5)
-
-
 def one_node_needs_no_switch(version: Version) -> bool:
     """A job with -N1 may have a node that topology.conf leaves out."""
     return version >= (26, 5)

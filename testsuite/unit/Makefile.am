@@ -6,6 +6,7 @@ unit_tests = \
 	test_layout \
 	test_loss \
 	test_math \
+	test_node_figures \
 	test_options \
 	test_consec_nodes \
 	test_constraint \

@@ -33,7 +33,19 @@ START_TEST(a_task_count_is_found_among_the_options)
 }
 END_TEST
 
+START_TEST(the_command_is_the_first_word_without_its_folder)
+{
+	ck_assert(typed_command("srun -n1 true", "srun"));
+	ck_assert(typed_command("/usr/bin/srun", "srun"));
+	ck_assert(!typed_command("salloc srun true", "srun"));
+	ck_assert(!typed_command("mysrun true", "srun"));
+	ck_assert(!typed_command("run", "srun"));
+	ck_assert(!typed_command(NULL, "srun"));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+	tcase_add_test(tests, the_command_is_the_first_word_without_its_folder);
 	add_table(tests, a_task_count_is_found_among_the_options, lines);
 }

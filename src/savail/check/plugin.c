@@ -5,7 +5,9 @@
 
 #include "avail_options.h"
 #include "check/rules.h"
+#include "slurm_release.h"
 #include "util/status.h"
+#include "words.h"
 
 #define OTHER_NAME "select/cons_tres_avail"
 
@@ -48,6 +50,29 @@ static void _check_name(struct findings *findings, const struct model *model)
 			     "SelectType=%s",
 			     needs ? OTHER_NAME : "select/cons_avail");
 	}
+}
+
+static void _check_cli_filter(struct findings *findings,
+			      const struct model *model)
+{
+	const char *filters = model->conf->cli_filter_plugins;
+	struct finding *finding;
+
+	if (!model_selects(model, "avail") ||
+	    !release_hides_steps(SLURM_VERSION_NUMBER) ||
+	    words_have(filters, "cons_avail") ||
+	    words_have(filters, "cli_filter/cons_avail"))
+		return;
+	finding = findings_add(
+		findings, "no-cli-filter", SEVERITY_WARNING, NULL,
+		"Without cli_filter/cons_avail, a plain srun in an exclusive "
+		"job is accounted with its per-CPU memory times all of a "
+		"node's CPUs, and has that as its RLIMIT_RSS.");
+	finding_cure(finding,
+		     "Install the package on every host that runs sbatch, "
+		     "salloc or srun, and then set",
+		     "CliFilterPlugins=%s%scons_avail", filters ? filters : "",
+		     filters ? "," : "");
 }
 
 /* Keep the tokens from audit->rest up to end. */
@@ -173,6 +198,7 @@ static void _check_overrides(struct findings *findings,
 void check_plugin(struct findings *findings, const struct model *model)
 {
 	_check_name(findings, model);
+	_check_cli_filter(findings, model);
 	_check_options(findings, model);
 	_check_overrides(findings, model);
 }

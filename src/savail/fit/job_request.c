@@ -58,7 +58,10 @@ static uint64_t _memory(const struct cluster_state *cluster,
 	uint64_t mb = tres_count(job->tres_req_str, "mem");
 	uint64_t cpus = tres_count(job->tres_req_str, "cpu");
 	uint64_t nodes = tres_count(job->tres_req_str, "node");
-	uint64_t shown = job->pn_min_memory;
+	uint64_t shown = (job->pn_min_memory == MEM_PER_CPU) &&
+					 (job->bitflags & JOB_PER_CPU_CLEARED) ?
+				 0 :
+				 job->pn_min_memory;
 
 	if (!(job->bitflags & JOB_MEM_SET))
 		return (job_has_started(job) && shown) ?

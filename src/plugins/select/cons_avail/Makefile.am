@@ -6,24 +6,30 @@ select_cons_avail_la_SOURCES = \
 	observe.c observe.h \
 	placement.c placement.h \
 	select_cons_avail.c \
+	started.c started.h \
 	slurm/abi.c slurm/abi.h \
 	slurm/allocation.c slurm/allocation.h \
 	slurm/anywhere.c slurm/anywhere.h \
 	slurm/compat.h \
 	slurm/cons_tres.c slurm/cons_tres.h \
 	slurm/entry_points.h \
+	slurm/env_sup.c slurm/env_sup.h \
 	slurm/gpus.c slurm/gpus.h \
 	slurm/job_fields.c slurm/job_fields.h \
 	slurm/job_test.c slurm/job_test.h \
 	slurm/nodes.c slurm/nodes.h \
 	slurm/readings.c slurm/readings.h \
+	slurm/record_check.c slurm/record_check.h \
 	slurm/request.c slurm/request.h \
+	slurm/saved_state.c slurm/saved_state.h \
 	slurm/settings.c slurm/settings.h \
 	slurm/shrink.c slurm/shrink.h \
+	slurm/upkeep.c slurm/upkeep.h \
 	slurm/version.c slurm/version.h \
 	memory/acct_limits.c memory/acct_limits.h \
 	memory/defaults.c memory/defaults.h \
 	memory/deferral.c memory/deferral.h \
+	memory/environment.c memory/environment.h \
 	memory/healthy.c memory/healthy.h \
 	memory/lost.c memory/lost.h \
 	memory/max_mem.c memory/max_mem.h \
@@ -54,10 +60,10 @@ select_cons_avail_la_SOURCES = \
 # Installed by the rule below, as libtool's would add a .la file.
 noinst_LTLIBRARIES = select_cons_avail.la
 
-AM_CPPFLAGS += -iquote $(srcdir) $(SLURM_CPPFLAGS)
+AM_CPPFLAGS += -iquote $(srcdir) $(SLURM_CPPFLAGS) -pthread
 
 select_cons_avail_la_LIBADD = $(top_builddir)/src/common/libavail.la $(DL_LIBS)
-select_cons_avail_la_LDFLAGS = -module -avoid-version -shared \
+select_cons_avail_la_LDFLAGS = -module -avoid-version -shared -pthread \
 	-rpath '$(plugindir)' -Wl,--version-script=$(srcdir)/exports.map
 EXTRA_select_cons_avail_la_DEPENDENCIES = exports.map
 EXTRA_DIST = exports.map

@@ -36,7 +36,7 @@ static int _place(const job_test_t *test)
 	if (!rc)
 		acct_limits_correct_guess(test);
 	else
-		rc = max_mem_keep_queued(test, rc);
+		max_mem_keep_queued(test, memory_test);
 	return rc;
 }
 
@@ -52,6 +52,7 @@ extern int placement_test(const job_test_t *question)
 	int rc;
 
 	test.request = &request;
+	max_mem_take_list_back(&test);
 	max_mem_bind_every_node(&test, &request);
 	rc = fastpath_place(&test, _place_with_losses);
 	if (request.counts_memory)

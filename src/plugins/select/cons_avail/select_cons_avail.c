@@ -5,7 +5,8 @@
  *
  * slurmctld holds its job or its node write lock around each of them, and at
  * least reads the other, so nothing here needs a lock of its own. Other
- * programs only reach init(), fini() and get_info_from_plugin().
+ * programs only reach init(), fini(), get_info_from_plugin(), jobinfo_pack()
+ * and, in a slurmstepd that manages steps, step_start().
  */
 
 #include "slurm/abi.h"
@@ -13,15 +14,17 @@
 #include "exclusive/exclusivity.h"
 #include "exclusive/gang.h"
 #include "fastpath/repeat.h"
-#include "memory/defaults.h"
 #include "memory/max_mem.h"
 #include "observe.h"
 #include "placement.h"
 #include "slurm/nodes.h"
+#include "slurm/record_check.h"
 #include "slurm/readings.h"
 #include "slurm/settings.h"
 #include "slurm/version.h"
 #include "memory/steps.h"
+#include "slurm/saved_state.h"
+#include "started.h"
 
 const char plugin_name[] = "cons_tres with exact memory and exclusivity";
 const char plugin_type[] = "select/cons_avail";
@@ -88,6 +91,15 @@ extern int select_p_get_info_from_plugin(enum select_plugindata_info type,
 		abi_show_mismatch(data);
 	return rc;
 }
+
+extern int select_p_select_jobinfo_pack(select_jobinfo_t *info, buf_t *buffer,
+					uint16_t version)
+{
+	if (!cons_tres.select_jobinfo_pack)
+		return SLURM_ERROR;
+	saved_state_name_cons_tres(buffer);
+	return cons_tres.select_jobinfo_pack(info, buffer, version);
+}
 #endif
 
 extern int select_p_job_test(job_record_t *job, bitstr_t *nodes,
@@ -107,17 +119,23 @@ extern int select_p_job_test(job_record_t *job, bitstr_t *nodes,
 		.victims = victims,
 		.tail = { JOB_TEST_TAIL_ARGS() },
 	};
+	record_check_t *check;
+	int rc;
 
 	/* A reservation asks as job 0; a burst buffer job needs no node. */
 	if (!abi_matches_job(job) || !job->job_id || !job->details ||
 	    !job->part_ptr || !min_nodes)
 		return job_test_forward(&test);
 
-	return settings.observe ? observe_test(&test) : placement_test(&test);
+	check = record_check_begin(job, RECORD_CHECK_ANSWER);
+	rc = settings.observe ? observe_test(&test) : placement_test(&test);
+	record_check_end(check);
+	return rc;
 }
 
 extern int select_p_job_begin(job_record_t *job)
 {
+	started_expect(job);
 	if (abi_matches_job(job) && settings.observe)
 		observe_start(job);
 	else if (abi_matches())
@@ -152,10 +170,8 @@ extern int select_p_job_resume(job_record_t *job, bool manual)
 
 extern int select_p_select_nodeinfo_set(job_record_t *job)
 {
-	if (abi_matches_job(job)) {
-		defaults_job_started(job);
-		steps_job_started(job);
-	}
+	if (abi_matches_job(job))
+		started_write(job);
 	return cons_tres.select_nodeinfo_set(job);
 }
 
@@ -171,8 +187,7 @@ extern int select_p_step_start(step_record_t *step)
 extern int select_p_job_fini(job_record_t *job)
 {
 	if (abi_matches_job(job)) {
-		defaults_job_ended(job);
-		steps_job_ended(job);
+		started_undo(job);
 		gang_job_ended(job);
 		nodes_unlist_job(job);
 	}

@@ -7,6 +7,7 @@
 #include "fastpath/few_nodes.h"
 #include "fastpath/repeat.h"
 #include "fastpath/shortlist.h"
+#include "slurm/job_fields.h"
 #include "slurm/settings.h"
 
 /* On fewer nodes, cons_tres is as quick as we are. */
@@ -52,7 +53,9 @@ static bool _ask_about_fewer(const job_test_t *test, int *rc)
 static int _check(const job_test_t *test, short_path_f short_path,
 		  job_test_f long_path)
 {
-	time_t began = time(NULL), start_time = test->job->start_time;
+	job_fields_t asked =
+		job_fields_borrow(test->job, JOB_FIELDS_START_TIME);
+	time_t began = time(NULL);
 	bitstr_t *nodes = bit_copy(test->nodes);
 	char *quick = NULL, *whole = NULL;
 	job_test_t copy = *test;
@@ -65,7 +68,7 @@ static int _check(const job_test_t *test, short_path_f short_path,
 		quick = answer_describe(&copy, rc);
 	FREE_NULL_LIST(copy.candidates);
 
-	test->job->start_time = start_time;
+	job_fields_restore(&asked);
 	job_test_reset(test, nodes);
 	rc = long_path(test);
 

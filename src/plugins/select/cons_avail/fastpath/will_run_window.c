@@ -5,6 +5,7 @@
 
 #include "fastpath/node_need.h"
 #include "fastpath/will_run_window.h"
+#include "slurm/job_fields.h"
 
 /* cons_tres's batches double from this. If not, we only guess worse. */
 #define BATCH_SECONDS 30
@@ -143,7 +144,7 @@ static time_t _guess_end(window_t *window)
 static bool _answer(window_t *window, int *rc)
 {
 	job_record_t *job = window->test->job;
-	time_t start_time = job->start_time, first;
+	time_t first;
 
 	_extend(window, window->from);
 	first = _next_end(window, window->from);
@@ -153,14 +154,18 @@ static bool _answer(window_t *window, int *rc)
 	for (int try = 0; try < MAX_TRIES; try++) {
 		time_t end = _guess_end(window);
 		bool covers_all = (end >= window->until);
+		job_fields_t asked;
 
 		if (!covers_all && open_nodes_are_most(window->open))
 			break;
+		asked = job_fields_borrow(job, JOB_FIELDS_START_TIME);
 		*rc = open_nodes_ask(window->open, window->test);
 		if (covers_all || (FORECAST_TELLS_LAST_END && !*rc &&
-				   (job->start_time < end)))
+				   (job->start_time < end))) {
+			job_fields_keep(&asked);
 			return true;
-		job->start_time = start_time;
+		}
+		job_fields_restore(&asked);
 		window->length *= 2;
 	}
 	return false;

@@ -122,8 +122,7 @@ static void _start_over(const job_test_t *test, bitstr_t *offered,
 			job_fields_t *asked)
 {
 	job_test_reset(test, offered);
-	job_fields_restore(asked);
-	*asked = job_fields_borrow(test->job, ANSWERED_FIELDS);
+	job_fields_rewind(asked);
 }
 
 extern int lost_test(const job_test_t *test, job_test_f ask)

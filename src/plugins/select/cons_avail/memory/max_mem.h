@@ -4,7 +4,19 @@
  *
  * Slurm makes that check before it asks any select plugin, with the partition's
  * max_cpu_cnt. We keep that field at zero, so that the job reaches us, and the
- * rule in avail_max_mem.h then bounds each of its shares.
+ * rule in avail_max_mem.h then bounds each of its shares. Slurm recounts the
+ * field after some updates that it tells no plugin of, such as a refused one.
+ * The upkeep thread then zeroes it again within a second.
+ *
+ * A queued job can be over the limit, as when the limit is lowered. It should
+ * wait with the reason MaxMemPerLimit, but the main scheduler holds a job that
+ * we refuse, unless it has a list of partitions. So:
+ *
+ * 1. The job is lent a list of its one partition.
+ * 2. As soon as Slurm drops its locks, the upkeep takes the list back, and sets
+ *    the reason. It also sets share_res to "not given". Slurm's own check then
+ *    counts the job's tasks, and stops most such jobs before they reach us.
+ * 3. After a change to any partition, the upkeep sets share_res back.
  */
 
 #ifndef CONS_AVAIL_MAX_MEM_H
@@ -28,11 +40,12 @@ extern void max_mem_bind_every_node(const job_test_t *test,
  */
 extern bool max_mem_escaped(const job_test_t *test);
 
-/*
- * After the refusal rc: keep Slurm from holding a job that the limit stops.
- * Returns the answer to give.
+/* After a refusal by ask(): step 1, if the job fits on none of its nodes. */
+extern void max_mem_keep_queued(const job_test_t *test, job_test_f ask);
+
+/* Before a question. A job that starts with the list would pass it to others.
  */
-extern int max_mem_keep_queued(const job_test_t *test, int rc);
+extern void max_mem_take_list_back(const job_test_t *test);
 
 extern void max_mem_forget(void);
 

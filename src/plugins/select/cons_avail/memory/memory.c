@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Choosing nodes by the rule that a job's memory falls under. */
 
+#include <stdlib.h>
+
 #include "fastpath/fastpath.h"
 #include "memory/deferral.h"
 #include "memory/max_mem.h"
@@ -9,6 +11,7 @@
 #include "memory/memory.h"
 #include "memory/overalloc.h"
 #include "memory/whole_node.h"
+#include "node_figures.h"
 #include "slurm/gpus.h"
 #include "slurm/job_fields.h"
 #include "slurm/shrink.h"
@@ -89,7 +92,8 @@ static bool _understates_cpus(const job_test_t *test)
 static int _test_whole_node(const job_test_t *test)
 {
 	bitstr_t *offered = bit_copy(test->nodes);
-	time_t start_time = test->job->start_time;
+	job_fields_t asked =
+		job_fields_borrow(test->job, JOB_FIELDS_START_TIME);
 	bool own_refusal = false;
 	int rc = _test_sized(test, &own_refusal);
 
@@ -101,10 +105,11 @@ static int _test_whole_node(const job_test_t *test)
 				      _cons_tres_places(test, offered)))) {
 			rc = SLURM_SUCCESS;
 		} else {
-			test->job->start_time = start_time;
+			job_fields_rewind(&asked);
 			job_test_refuse(test);
 		}
 	}
+	job_fields_keep(&asked);
 	FREE_NULL_BITMAP(offered);
 	return rc;
 }
@@ -140,23 +145,6 @@ extern int memory_test(const job_test_t *test)
 	return by_gpu ? mem_per_gpu_test(test) : _ask_sized(test);
 }
 
-/* Such as "2000,1000(x3)", in the manner of SLURM_TASKS_PER_NODE. */
-static char *_format_holds(const job_resources_t *resources)
-{
-	const uint64_t *mb = resources->memory_allocated;
-	char *text = NULL;
-
-	for (uint32_t i = 0, run; i < resources->nhosts; i += run) {
-		for (run = 1; (i + run) < resources->nhosts; run++)
-			if (mb[i + run] != mb[i])
-				break;
-		xstrfmtcat(text, "%s%" PRIu64, i ? "," : "", mb[i]);
-		if (run > 1)
-			xstrfmtcat(text, "(x%u)", run);
-	}
-	return text;
-}
-
 extern void memory_log(const job_test_t *test, int rc)
 {
 	const struct avail_request *request = test->request;
@@ -169,11 +157,12 @@ extern void memory_log(const job_test_t *test, int rc)
 		return;
 
 	if (!rc && resources) {
-		char *holds = _format_holds(resources);
+		char *holds = node_figures_format(resources->memory_allocated,
+						  resources->nhosts);
 
 		xstrfmtcat(result, "holds %s MB on %s", holds,
 			   resources->nodes);
-		xfree(holds);
+		free(holds);
 	} else if (rc && (test->mode == SELECT_MODE_TEST_ONLY)) {
 		result = xstrdup("can never fit on the nodes offered");
 	} else {

@@ -1,46 +1,76 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a job's steps inherit. */
 
+#include "memory/steps.h"
+#include "slurm/env_sup.h"
 #include "slurm/nodes.h"
 #include "slurm/request.h"
-#include "memory/steps.h"
+#include "slurm/settings.h"
 
-static bool _step_would_exceed(job_record_t *job)
+/* What the job holds, in the order of its nodes. Free with xfree(). */
+static struct avail_share *_shares(job_record_t *job,
+				   const struct avail_request *request)
 {
 	job_resources_t *resources = job->job_resrcs;
-	struct avail_request request = request_read(job);
-	bool exceeds = false;
+	struct avail_share *shares = xcalloc(
+		bit_set_count(resources->node_bitmap) + 1, sizeof(*shares));
 	int position = 0;
 
 	for_each_node(index, resources->node_bitmap) {
-		struct avail_share share = request_read_node(
-			job, &request, node_record_table_ptr[index]);
+		struct avail_share *share = &shares[position];
 
-		share.cpus = job_resources_get_node_cpu_cnt(resources, position,
-							    index);
-		share.hold_mb = resources->memory_allocated[position];
-		if (share.hold_mb && avail_step_would_exceed(&request, &share))
-			exceeds = true;
-		position++;
+		*share = request_read_node(job, request,
+					   node_record_table_ptr[index]);
+		share->cpus = job_resources_get_node_cpu_cnt(resources,
+							     position, index);
+		share->hold_mb = resources->memory_allocated[position++];
 	}
-	return exceeds;
+	return shares;
 }
 
-extern void steps_job_started(job_record_t *job)
+static bool _step_would_exceed(const struct avail_request *request,
+			       const struct avail_share *shares, size_t count)
 {
-	job_resources_t *resources = job->job_resrcs;
+	for (size_t i = 0; i < count; i++)
+		if (shares[i].hold_mb &&
+		    avail_step_would_exceed(request, &shares[i]))
+			return true;
+	return false;
+}
 
-	if ((!IS_JOB_RUNNING(job) && !IS_JOB_SUSPENDED(job)) || !job->details ||
-	    !job->part_ptr || !resources || !resources->node_bitmap ||
-	    !resources->memory_allocated)
+/* Slurm rebuilds the figure from orig_pn_min_memory before a requeue. */
+static void _clear_figure(job_record_t *job)
+{
+	/* --mem-update takes a plain zero for all that the job holds. */
+	job->details->pn_min_memory =
+		compat_shrinks_by_itself(job) ? MEM_PER_CPU : 0;
+	job->bit_flags |= JOB_PER_CPU_CLEARED;
+}
+
+extern void steps_settle_figure(job_record_t *job, bool starting)
+{
+	struct avail_request request;
+	struct avail_share *shares;
+	size_t count;
+
+	if (!(job->details->pn_min_memory & MEM_PER_CPU))
+		return;
+	request = request_read(job);
+	if (avail_rule(&request) == AVAIL_RULE_CONS_TRES)
 		return;
 
-	/* Slurm rebuilds this from orig_pn_min_memory before a requeue. */
-	if ((job->details->pn_min_memory & MEM_PER_CPU) &&
-	    _step_would_exceed(job)) {
-		job->details->pn_min_memory = 0;
-		job->bit_flags |= JOB_PER_CPU_CLEARED;
+	shares = _shares(job, &request);
+	count = bit_set_count(job->job_resrcs->node_bitmap);
+	if (_step_would_exceed(&request, shares, count)) {
+		_clear_figure(job);
+	} else if (starting && !settings.observe &&
+		   avail_srun_needs_job_memory(&request, shares, count)) {
+		_clear_figure(job);
+		/* Its tasks may read the figure, or start steps of their own.
+		 */
+		env_sup_set_number(job, "SLURM_MEM_PER_CPU", request.mb);
 	}
+	xfree(shares);
 }
 
 extern void steps_job_ended(job_record_t *job)
@@ -48,7 +78,7 @@ extern void steps_job_ended(job_record_t *job)
 	job_details_t *details = job->details;
 
 	job->bit_flags &= ~JOB_PER_CPU_CLEARED;
-	if (details && !details->pn_min_memory &&
+	if (details && !(details->pn_min_memory & ~MEM_PER_CPU) &&
 	    (details->orig_pn_min_memory & MEM_PER_CPU) &&
 	    ((job->bit_flags & JOB_MEM_SET) || !job->mem_per_tres))
 		details->pn_min_memory = details->orig_pn_min_memory;

@@ -3,9 +3,10 @@
  * What a job's steps inherit.
  *
  * Steps ask for the job's per-CPU figure times their own CPUs. That is right
- * wherever the job holds as much, so the figure normally stays. In a capped job
- * a plain srun would ask for more than there is. There the figure is cleared,
- * and each step may use what the job holds on its node.
+ * wherever the job holds as much, so the figure normally stays. But in
+ * "-N1 --exclusive --mem-per-cpu=1000" on a node of 2800 MB, a plain srun would
+ * ask for more than there is. There the figure is cleared, and each step may
+ * use what the job holds on its node.
  */
 
 #ifndef CONS_AVAIL_STEPS_H
@@ -13,8 +14,8 @@
 
 #include "slurm/compat.h"
 
-/* For a job that has just started, or been recovered from saved state. */
-extern void steps_job_started(job_record_t *job);
+/* For a job that is starting, or that has been recovered from saved state. */
+extern void steps_settle_figure(job_record_t *job, bool starting);
 
 /* Show the user's figure again. */
 extern void steps_job_ended(job_record_t *job);

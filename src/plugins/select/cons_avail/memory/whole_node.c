@@ -19,7 +19,7 @@
  *    order. Here an attempt may be a forecast, which costs far more, and b or c
  *    usually settles it with one.
  * 5. If the job starts now, and a node has no room for all of its rounding,
- * move it to as many idle nodes that have.
+ *    move it to as many idle nodes that have.
  */
 
 #include "memory/acct_limits.h"
@@ -293,7 +293,8 @@ static outcome_t _find_room_for_rounding(search_t *search, node_request_t least)
 static int _find_nodes(const job_test_t *test, bool *own_refusal)
 {
 	search_t search = { .test = *test, .offered = bit_copy(test->nodes) };
-	time_t start_time = test->job->start_time;
+	job_fields_t asked =
+		job_fields_borrow(test->job, JOB_FIELDS_START_TIME);
 	node_request_t least = node_request_least(test, search.offered);
 	outcome_t outcome = REFUSED;
 
@@ -317,10 +318,12 @@ static int _find_nodes(const job_test_t *test, bool *own_refusal)
 		outcome = _find_room_for_rounding(&search, least);
 	FREE_NULL_BITMAP(search.offered);
 
-	if (outcome == FITS)
+	if (outcome == FITS) {
+		job_fields_keep(&asked);
 		return SLURM_SUCCESS;
+	}
 	*own_refusal = !least.min_nodes || (outcome == TOO_TIGHT);
-	test->job->start_time = start_time;
+	job_fields_restore(&asked);
 	job_test_refuse(test);
 	return search.rc ? search.rc : SLURM_ERROR;
 }

@@ -26,6 +26,7 @@
 #include "src/common/xstring.h"
 #include "src/slurmctld/acct_policy.h"
 #include "src/slurmctld/licenses.h"
+#include "src/slurmctld/locks.h"
 #include "src/slurmctld/reservation.h"
 #include "src/slurmctld/slurmctld.h"
 
@@ -60,9 +61,11 @@ typedef struct job_details job_details_t;
 #pragma weak avail_node_bitmap
 #pragma weak idle_node_bitmap
 #pragma weak job_list
+#pragma weak last_job_update
 #pragma weak node_record_count
 #pragma weak node_record_table_ptr
 #pragma weak part_list
+#pragma weak slurmctld_config
 #pragma weak slurmctld_tres_cnt
 
 /* The arguments of select_p_job_test() that follow the preemptee list. */
@@ -97,9 +100,9 @@ typedef struct {
 #define HAVE_SELECT_STEP_START (!SLURM_SINCE(25, 5))
 
 /*
- * Up to 24.11 every select plugin is loaded and needs an id of its own, which
- * Slurm writes into its state files: it must never change. Later releases load
- * one plugin, and know cons_tres and its abilities by this id alone.
+ * Up to 24.11 every select plugin is loaded and needs an id of its own. The
+ * state that version 0.1 saved names this one, so it must never change. Later
+ * releases load one plugin, and know cons_tres and its abilities by its id.
  */
 #if SLURM_SINCE(25, 5)
 #define CONS_AVAIL_PLUGIN_ID SELECT_PLUGIN_CONS_TRES
@@ -191,16 +194,6 @@ static inline bool compat_whole_node(uint8_t whole_node)
 #endif
 }
 
-static inline bool compat_has_several_qos(const job_record_t *job)
-{
-#if SLURM_SINCE(24, 11)
-	return job->qos_list;
-#else
-	(void) job;
-	return false;
-#endif
-}
-
 /* By the partition's AllowAccounts and DenyAccounts. */
 static inline bool compat_admits_account(part_record_t *part, job_record_t *job)
 {
@@ -269,11 +262,11 @@ static inline bitstr_t *compat_unreserved_nodes(job_record_t *job)
 	return nodes;
 }
 
-/* Whether Slurm forbids preemption until it has tried more of -C [a|b]. */
-static inline bool compat_has_choices_left(const job_record_t *job)
+/* --mem-update. */
+static inline bool compat_shrinks_by_itself(const job_record_t *job)
 {
-#ifdef NEED_MORE_FEATURES
-	return job->bit_flags & NEED_MORE_FEATURES;
+#if SLURM_SINCE(26, 5)
+	return job->details->mem_update_margin;
 #else
 	(void) job;
 	return false;
@@ -459,6 +452,30 @@ static inline void compat_answer_restore(job_record_t *job,
 #endif
 	(void) job;
 	(void) own;
+}
+
+/* In a copy of the job, for record_check.c. */
+static inline void compat_answer_blank(job_record_t *job)
+{
+#if HAVE_NODE_BITMAP_PREEMPT
+	job->node_bitmap_preempt = NULL;
+#endif
+#if SLURM_SINCE(25, 11)
+	job->hres_select = NULL;
+#endif
+	(void) job;
+}
+
+/* The same, for the GRES that cons_tres picks anew at each test. */
+static inline void compat_gres_blank_picked(gres_job_state_t *entry)
+{
+	entry->total_gres = 0;
+	entry->total_node_cnt = 0;
+	entry->gres_bit_select = NULL;
+	entry->gres_cnt_node_select = NULL;
+#if SLURM_SINCE(23, 11)
+	entry->gres_per_bit_select = NULL;
+#endif
 }
 
 /* Where the job's node at this position comes when tasks are dealt. */

@@ -25,7 +25,7 @@
 	X(int, job_resume, (job_record_t *job, bool manual), (job, manual), \
 	  SLURM_ERROR) \
 	X(int, job_fini, (job_record_t *job), (job), SLURM_ERROR) \
-	SELECT_GET_INFO(X) \
+	SELECT_HOOKED_INFO(X) \
 	SELECT_STEP_START(X)
 
 /* Those that go straight to cons_tres: see forward.c. */
@@ -79,18 +79,18 @@
 	  (info, type, data), SLURM_ERROR) \
 	X(select_jobinfo_t *, select_jobinfo_copy, (select_jobinfo_t *info), \
 	  (info), NULL) \
-	X(int, select_jobinfo_pack, \
-	  (select_jobinfo_t *info, buf_t *buffer, uint16_t version), \
-	  (info, buffer, version), SLURM_ERROR) \
 	X(int, select_jobinfo_unpack, \
 	  (select_jobinfo_t **info, buf_t *buffer, uint16_t version), \
 	  (info, buffer, version), SLURM_ERROR)
-#define SELECT_GET_INFO(X) \
+#define SELECT_HOOKED_INFO(X) \
 	X(int, get_info_from_plugin, \
 	  (enum select_plugindata_info type, job_record_t *job, void *data), \
-	  (type, job, data), SLURM_ERROR)
+	  (type, job, data), SLURM_ERROR) \
+	X(int, select_jobinfo_pack, \
+	  (select_jobinfo_t *info, buf_t *buffer, uint16_t version), \
+	  (info, buffer, version), SLURM_ERROR)
 #else
-#define SELECT_GET_INFO(X)
+#define SELECT_HOOKED_INFO(X)
 #define SELECT_INFO(X)
 #endif
 

@@ -90,3 +90,9 @@ extern void job_fields_keep(job_fields_t *own)
 	own->groups = 0;
 	xfree(own->gres);
 }
+
+extern void job_fields_rewind(job_fields_t *own)
+{
+	job_fields_restore(own);
+	*own = job_fields_borrow(own->job, own->groups);
+}

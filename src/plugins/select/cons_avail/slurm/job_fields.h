@@ -103,4 +103,7 @@ extern void job_fields_restore(job_fields_t *own);
 /* The second lets an answer stand. It is only for fields saved by value. */
 extern void job_fields_keep(job_fields_t *own);
 
+/* Put those back before another try, and go on borrowing them. */
+extern void job_fields_rewind(job_fields_t *own);
+
 #endif

@@ -5,6 +5,7 @@
 #include "slurm/job_fields.h"
 #include "slurm/job_test.h"
 #include "slurm/nodes.h"
+#include "slurm/record_check.h"
 
 extern int job_test_forward(const job_test_t *test)
 {
@@ -93,6 +94,8 @@ extern int job_test_now_only(const job_test_t *test, job_test_f ask)
 extern bool job_test_probe(const job_test_t *test, bitstr_t *nodes,
 			   job_test_f ask)
 {
+	record_check_t *check =
+		record_check_begin(test->job, RECORD_CHECK_PROBE);
 	job_fields_t own = job_fields_borrow(test->job, JOB_FIELDS_ALL);
 	job_test_t probe = *test;
 	int rc;
@@ -103,5 +106,6 @@ extern bool job_test_probe(const job_test_t *test, bitstr_t *nodes,
 	probe.victims = NULL;
 	rc = ask(&probe);
 	job_fields_restore(&own);
+	record_check_end(check);
 	return rc == SLURM_SUCCESS;
 }
