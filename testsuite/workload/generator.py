@@ -3,7 +3,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -25,7 +25,9 @@ GPU_MEMORY = ("--mem-per-gpu=100", "--mem-per-gpu=200", "--mem-per-gpu=400",
 # Small, so that the components of a job can always run at the same time.
 COMPONENTS = ("-n1 --mem=100", "-n1 --mem-per-cpu=100", "-N1 -n2 --mem=0")
 
-FOR_EACH_RACK = {"cancel": 4, "requeue": 3, "suspend": 6, "resume": 8}
+FOR_EACH_RACK = {"cancel": 4, "requeue": 3, "suspend": 6, "resume": 8,
+                 "top": 2, "update job": 3, "update partition": 3,
+                 "update node": 1}
 FOR_THE_CLUSTER = {"reconfigure": 1, "kill": 1}
 
 
@@ -72,6 +74,33 @@ def submissions(seed: int, rack: int, with_qos: bool) -> Iterator[str]:
     random = Random(f"{seed} rack {rack}")
     while True:
         yield _submission(random, rack, with_qos)
+
+
+def _one_of(choices: Sequence[str], pick: float) -> str:
+    """By digits of the pick that choose no target."""
+    return choices[int(pick * 1e6) % len(choices)]
+
+
+def job_update(pick: float, with_qos: bool) -> str:
+    """None of these can make a job unfit to run. Slurm refuses some."""
+    changes = ["TimeLimit=2", "Nice=5", "Partition=none", "Features=none"]
+    if with_qos:
+        changes += [f"QOS={qos}" for qos in (*layout.QOS, "none",
+                                             ",".join(layout.QOS))]
+    return _one_of(changes, pick)
+
+
+def partition_update(pick: float, racks: int) -> tuple[str, str]:
+    """A partition with a MaxMemPerNode, and a change. Slurm refuses some."""
+    rack = int(pick * racks)
+    return layout.partition_name(layout.LIMITED, rack), _one_of(
+        [f"Nodes=small{rack},none", "QoS=none", "DefaultTime=5",
+         f"MaxMemPerNode={layout.LOWERED_MB}"], pick)
+
+
+def node_update(pick: float, racks: int) -> str:
+    return f"NodeName=large{int(pick * racks)} " + _one_of(
+        ["AvailableFeatures=new", "Weight=2", "Weight=1", "Gres=none:1"], pick)
 
 
 def lasting(command: str) -> str:

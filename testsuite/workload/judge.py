@@ -80,7 +80,7 @@ def leftovers(nodes: Nodes) -> Iterator[Violation]:
 
 def complaints(log: str) -> Iterator[Violation]:
     for line in re.findall(r"error: .*", log):
-        if MISCOUNT_ERROR.match(line):
+        if MISCOUNT_ERROR.match(line) or "report this" in line.lower():
             yield Violation("log", line)
 
 

@@ -7,6 +7,7 @@ Each has two leaf switches below one of its own.
 
 from typing import Any
 
+from harness import Site, versions
 from harness.config import Settings
 
 NODES = {
@@ -29,6 +30,8 @@ PARTITIONS = {
     "highforce": (2, "FORCE:1", ""),
     "topwhole": (3, "EXCLUSIVE", "plain"),
 }
+# The kind of partition that has a MaxMemPerNode, where the plugin checks that.
+LIMITED, LIMIT_MB, LOWERED_MB = "lowforce", 2800, 300
 QOS = ("normal", "urgent", "vital")
 LEAVES = (("small", "mixed"), ("large", "plain"))
 LICENSE = "seat"
@@ -44,7 +47,7 @@ COMMON: Settings = {
     "AuthInfo": "cred_expire=5",  # also how long a requeued job rests
     "MinJobAge": 2,  # ended jobs make every snapshot dearer
     "SchedulerTimeSlice": 5,
-    "SchedulerParameters": "nohold_on_prolog_fail",
+    "SchedulerParameters": "nohold_on_prolog_fail,cons_avail_check_shortlist",
     "ProctrackType": "proctrack/pgid",  # the cheapest
     "TopologyPlugin": "topology/tree",
     "SlurmdDebug": "error",
@@ -70,8 +73,10 @@ def uses_qos(settings: Settings) -> bool:
 def _partition_line(kind: str, rack: int) -> str:
     tier, sharing, left_out = PARTITIONS[kind]
     nodes = ",".join(f"{node}{rack}" for node in NODES if node != left_out)
+    limit = f" MaxMemPerNode={LIMIT_MB}" if kind == LIMITED and \
+        versions.plugin_checks_max_mem_per_node(Site.load().version) else ""
     return (f"PartitionName={partition_name(kind, rack)} Nodes={nodes} "
-            f"PriorityTier={tier} OverSubscribe={sharing}")
+            f"PriorityTier={tier} OverSubscribe={sharing}{limit}")
 
 
 def _switch_lines(rack: int) -> str:
@@ -95,6 +100,7 @@ def describe(setting: str, racks: int) -> dict[str, Any]:
                                 "Licenses": f"{LICENSE}:{racks}"}
     if uses_qos(settings):
         settings["AccountingStorageEnforce"] = "limits"
+        settings["PriorityType"] = "priority/multifactor"
     return {
         "nodes": [f"NodeName={name}{rack} {hardware}" for rack in range(racks)
                   for name, hardware in NODES.items()],

@@ -25,7 +25,8 @@ class Runner:
         self.cluster = cluster
         self.tally: Counter[str] = Counter()  # what really happened
         self.alloc_mem_check = judge.AllocMemCheck()
-        racks = layout.count_racks(len(cluster.nodes))
+        self._racks = racks = layout.count_racks(len(cluster.nodes))
+        self._lowered: list[str] = []  # partitions
         self._submissions = [
             generator.submissions(seed, rack,
                                   layout.uses_qos(cluster.settings))
@@ -57,14 +58,15 @@ class Runner:
                 yield from judge.leftovers(self.cluster.node_table())
                 return
             else:
+                self._raise_limits()
                 for job in self._jobs:
                     if job.paused:
                         self._resume(job)
 
     def _did_everything(self) -> bool:
         """But for resuming, which comes at the end if not before."""
-        return all(self.tally[verb] for verb in generator.deck(racks=1)
-                   if verb != "resume")
+        return all(self.tally[verb] or self.tally[f"{verb} refused"]
+                   for verb in generator.deck(racks=1) if verb != "resume")
 
     def _look(self) -> Iterator[Violation]:
         time.sleep(max(0, self._next_round - time.monotonic()))
@@ -92,6 +94,7 @@ class Runner:
     def _can_fit(self, job: Record) -> bool:
         request = f"-p {job.partition} {job.request}"
         if request not in self._misfits:
+            self._raise_limits()
             try:
                 self.cluster.forecast(request)
             except Refused:
@@ -138,14 +141,41 @@ class Runner:
             self.tally[verb] += 1
         elif verb == "kill":
             self._kill()
+        elif verb == "update partition":
+            self._update_partition(action)
+        elif verb == "update node":
+            self._try(verb, "scontrol update " +
+                      generator.node_update(action.pick, self._racks))
         elif targets := self._targets(verb):
             job = targets[int(action.pick * len(targets))]
             if verb == "resume":
                 self._resume(job)
             elif verb == "cancel":
                 self._try(verb, f"scancel {job.id}")
+            elif verb == "update job":
+                change = generator.job_update(
+                    action.pick, layout.uses_qos(self.cluster.settings))
+                self._try(verb, f"scontrol update JobId={job.id} {change}")
             else:
                 self._try(verb, f"scontrol {verb} {job.id}")
+
+    def _update_partition(self, action: Disturbance) -> None:
+        """A limit stays low until the next such update."""
+        self._raise_limits()
+        name, change = generator.partition_update(action.pick, self._racks)
+        if change.startswith("MaxMemPerNode"):
+            if not versions.plugin_checks_max_mem_per_node(
+                    self.cluster.site.version):
+                return
+            self._lowered.append(name)
+        self._try(action.verb,
+                  f"scontrol update PartitionName={name} {change}")
+
+    def _raise_limits(self) -> None:
+        while self._lowered:
+            self.cluster.run(
+                f"scontrol update PartitionName={self._lowered.pop()} "
+                f"MaxMemPerNode={layout.LIMIT_MB}")
 
     def _reconfigure(self) -> None:
         if versions.stop_can_crash(self.cluster.site.version):
@@ -170,6 +200,8 @@ class Runner:
             return [job for job in self._jobs if job.paused]
         if verb == "cancel":
             return [job for job in self._jobs if not job.ended]
+        if verb in ("top", "update job"):
+            return [job for job in self._jobs if job.state == "PENDING"]
         return [job for job in self._jobs if job.running]
 
     def _resume(self, job: Record) -> None:
