@@ -113,3 +113,12 @@ set_up() {
 	fi
 	build_plugin
 }
+
+# Puts the source of a release at $build/releases/COMMIT.tar, if it can.
+pack_release() {
+	local archive=$build/releases/$1.tar
+
+	mkdir -p "${archive%/*}"
+	[[ -s $archive ]] || git -C "$top" -c safe.directory="$top" \
+		archive -o "$archive" "$1" 2>/dev/null
+}

@@ -1,15 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""What worked in release b20b3a5 keeps working.
+"""What worked in each release keeps working, and what it stored opens.
 
-first_release.txt lists what its savail answered. With CONS_AVAIL_OLD_BUILD
-naming a build of that release, that build also writes the state, and is held
-to the list too.
+first_release.txt lists what the first savail answered. scripts/test builds the
+releases from the history, and those builds write the state and the Extra.
 """
 
 import json
 import os
-import shutil
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,12 +18,23 @@ from upgrading import ONLY_OURS, SMALL, check, install_build
 from harness import Site, versions
 
 SITE = Site.load()
-BUILDS = {"new": SITE}
-if folder := os.environ.get("CONS_AVAIL_OLD_BUILD"):
-    plugins = folder / SITE.build_plugin_dir.relative_to(SITE.build)
-    BUILDS["old"] = replace(SITE, build=Path(folder),
-                            build_plugin_dir=plugins)
-OLD = BUILDS.get("old", SITE)
+RELEASES = (SITE.top_srcdir / "testsuite/releases").read_text().split()
+FIRST = RELEASES[0]
+
+
+def released(commit):
+    folder = Path(os.environ.get("CONS_AVAIL_RELEASES",
+                                 SITE.build / "releases")) / commit
+    site = replace(SITE, build=folder, build_plugin_dir=folder /
+                   SITE.build_plugin_dir.relative_to(SITE.build))
+    if not site.plugin.exists():
+        pytest.skip(f"scripts/test has not built release {commit}")
+    return site
+
+
+def now_and_at_first(test):
+    return pytest.mark.parametrize("commit", [
+        None, pytest.param(FIRST, marks=pytest.mark.released)])(test)
 
 
 def promised():
@@ -49,10 +57,11 @@ def key_paths(value, path=""):
                                          f"{path}:{type(value).__name__}"}
 
 
-@pytest.mark.parametrize("build", BUILDS)
-def test_commands_flags_statuses_and_keys(private, build):
+@now_and_at_first
+def test_commands_flags_statuses_and_keys(private, commit):
     cluster = private([nodes("n1", 60000, extra="Gres=gpu:1")],
-                      gres=["Name=gpu File=gpu0"], site=BUILDS[build])
+                      gres=["Name=gpu File=gpu0"],
+                      site=released(commit) if commit else SITE)
     names = {"RUNNING": cluster.start(SMALL).id,
              "PENDING": cluster.submit("--mem=100 --gres=gpu:1").id,
              "CONF": cluster.env["SLURM_CONF"],
@@ -68,9 +77,9 @@ def test_commands_flags_statuses_and_keys(private, build):
     assert broken == {}
 
 
-@pytest.mark.parametrize("build", BUILDS)
-def test_scheduler_parameters(private, build):
-    cluster = private(ONE, site=BUILDS[build])
+@now_and_at_first
+def test_scheduler_parameters(private, commit):
+    cluster = private(ONE, site=released(commit) if commit else SITE)
     for token, held in {"cons_avail_memory=requested": [100, 1600],
                         "cons_avail_memory=strict": [100, 100],
                         "cons_avail_memory=capped": [1600, 1600],
@@ -85,57 +94,42 @@ def test_scheduler_parameters(private, build):
     assert "in SchedulerParameters" not in cluster.log()
 
 
-def test_saved_state_opens(private):
-    cluster = private([nodes("n[1-2]")], site=OLD)
+@pytest.mark.released
+@pytest.mark.parametrize("by_backup", [False, True])
+@pytest.mark.parametrize("commit", RELEASES)
+def test_saved_state_opens(private, commit, by_backup):
+    cluster = private([nodes("n[1-2]")], site=released(commit), backup=True)
     sized = cluster.start(f"-w n1 {ONLY_OURS}")
-    capped = cluster.start(f"-w n2 -N1 {X} --mem-per-cpu=400")
+    whole = cluster.start(f"-w n2 -N1 {X} --mem-per-cpu=400")
     queued = cluster.submit(f"-w n1 {ONLY_OURS}")
-    cluster.stop(everything=True)
-    state = cluster.folder / "state"
-    saved = shutil.copytree(state, cluster.folder / "saved")
+    if by_backup:
+        install_build(cluster, SITE)
+        cluster.start_backup()
+        cluster.fail_over()
+    else:
+        cluster.stop(everything=True)
+        if versions.state_names_plugin(SITE.version):
+            jobs = (cluster.folder / "state/job_state").read_bytes()
+            assert jobs.count((1109).to_bytes(4, "big")) >= 3
+        install_build(cluster, SITE)
+        cluster.restart(everything=True)
 
-    def assert_recovered():
-        assert [sized.memory(), capped.memory()] == [[2500], [2800]]
-        assert queued.state() == "PENDING"
-        assert_alloc_agrees(sized, capped)
-        for job in sized, capped:
-            step = cluster.run(f"srun --jobid={job.id} -n1 echo ran")
-            assert step.stdout == "ran\n"
-
-    install_build(cluster, SITE)
-    if versions.state_names_plugin(SITE.version):
-        # The format is cons_tres's with the id 1109, and nothing besides:
-        # with that id exchanged, Slurm reads it without the plugin.
-        ours, stock = (number.to_bytes(4, "big") for number in (1109, 109))
-        jobs = (saved / "job_state").read_bytes()
-        assert jobs.count(ours) >= 3
-        (state / "job_state").write_bytes(jobs.replace(ours, stock))
-        aside = cluster.plugin_file.rename(cluster.folder / "aside.so")
-        cluster.configure(select="cons_tres")
-        cluster.start_controller()
-        assert [sized.memory(), capped.memory()] == [[2500], [2800]]
-        cluster.stop()
-        aside.rename(cluster.plugin_file)
-        shutil.copytree(saved, state, dirs_exist_ok=True)
-
-    cluster.restart(select="cons_avail", everything=True)
-    assert_recovered()
+    assert [sized.memory(), whole.memory()] == [[2500], [2800]]
+    assert queued.state() == "PENDING"
+    assert_alloc_agrees(sized, whole)
+    for job in sized, whole:
+        step = cluster.run(f"srun --jobid={job.id} -n1 echo ran")
+        assert step.stdout == "ran\n"
     sized.cancel()
     assert queued.wait("RUNNING").memory() == [2500]
 
 
-def test_a_probe_takes_over_its_extra_count_and_drain(private):
-    cluster = private([nodes("n1", 60000)], site=OLD)
+@pytest.mark.released
+@pytest.mark.parametrize("commit", RELEASES)
+def test_a_probe_takes_over_its_extra_count_and_drain(private, commit):
+    cluster = private([nodes("n1", 60000)], site=released(commit))
     update(cluster, 'Extra={"rack":7}')
-    if "old" in BUILDS:
-        probe(cluster, "--publish --drain --probes=2", available=40000)
-    else:
-        update(cluster, 'Extra={"rack":7,"savail":{"version":1,'
-               f'"time":{int(time.time())},"mem_available_mb":40000,'
-               '"estimated":false,"short":true}}')
-        cluster.run(["sh", "-c", "mkdir /run/savail && echo "
-                     "'{\"version\":1,\"short_probes\":1}' "
-                     ">/run/savail/n1.json"])
+    probe(cluster, "--publish --drain --probes=2", available=40000)
     before = extra(cluster)
     assert set(before["savail"]) == {"version", "time", "mem_available_mb",
                                      "estimated", "short"}
