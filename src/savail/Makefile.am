@@ -7,107 +7,107 @@ savail_SOURCES = \
 	main.c \
 	util/command.c util/command.h \
 	util/compat.h \
+	util/exit_status.c util/exit_status.h \
 	util/findings.c util/findings.h \
 	util/folding.c util/folding.h \
 	util/hosts.c util/hosts.h \
 	util/jsonout.c util/jsonout.h \
-	util/status.c util/status.h \
+	util/node_names.c util/node_names.h \
 	util/table.c util/table.h \
 	util/text.c util/text.h \
-	slurm/assoc_mgr.c slurm/assoc_mgr.h \
 	slurm/accounting.c slurm/accounting.h \
+	slurm/assoc_mgr.c slurm/assoc_mgr.h \
 	slurm/billing.c slurm/billing.h \
 	slurm/cluster_state.c slurm/cluster_state.h \
 	slurm/conf_guard.c slurm/conf_guard.h \
 	slurm/controller.c slurm/controller.h \
 	slurm/drain.c slurm/drain.h \
+	slurm/implied.c slurm/implied.h \
 	slurm/job_id.c slurm/job_id.h \
 	slurm/live_peaks.c slurm/live_peaks.h \
 	slurm/lost_memory.c slurm/lost_memory.h \
 	slurm/node.h \
 	slurm/node_extra.c slurm/node_extra.h \
 	slurm/node_jobs.c slurm/node_jobs.h \
-	slurm/node_names.c slurm/node_names.h \
+	slurm/script.c slurm/script.h \
 	slurm/site.c slurm/site.h \
 	slurm/stale.c slurm/stale.h \
+	slurm/submission.c slurm/submission.h \
 	slurm/topology.c slurm/topology.h \
 	slurm/tres.c slurm/tres.h \
-	fit/cause.c fit/cause.h \
-	fit/fit_test.h \
-	fit/forecast.c fit/forecast.h \
-	fit/grouping.c fit/grouping.h \
-	fit/job_memory.c fit/job_memory.h \
-	fit/job_request.c fit/job_request.h \
-	fit/limits.h \
-	fit/limits_accounting.c \
-	fit/limits_check.c \
-	fit/limits_need.c fit/limits_need.h \
-	fit/limits_owners.h \
-	fit/limits_partition.c \
-	fit/limits_report.c \
-	fit/limits_steps.c \
-	fit/limits_words.c \
-	fit/licenses.c fit/licenses.h \
-	fit/node_fit.c fit/node_fit.h \
-	fit/node_types.c fit/node_types.h \
-	fit/node_usage.c fit/node_usage.h \
-	fit/order.c fit/order.h \
-	fit/partition_bar.c fit/partition_bar.h \
-	fit/partition_fit.c fit/partition_fit.h \
-	fit/placement.c fit/placement.h \
-	fit/preemption.c fit/preemption.h \
-	fit/reservations.c fit/reservations.h \
-	fit/shortage.c fit/shortage.h \
-	fit/wide_job.c fit/wide_job.h \
-	why/answer.c why/answer.h \
-	why/ended.c why/ended.h \
-	why/limits.c why/limits.h \
-	why/pending.c \
-	why/queue.c why/queue.h \
-	why/sentence.c \
-	why/started.c \
-	why/why.c why/why.h \
-	request/access.c request/access.h \
-	request/implied.c request/implied.h \
-	request/job_record.c request/job_record.h \
-	request/request.c \
-	request/script.c request/script.h \
-	request/sentence.c request/sentence.h \
-	request/submission.c request/submission.h \
-	request/verdict.c request/verdict.h \
-	nodes/nodes.c nodes/nodes.h \
-	nodes/rows.c \
-	nodes/table.c \
-	probe/cgroups.c probe/cgroups.h \
-	probe/hardware.c \
-	probe/job_files.c probe/job_files.h \
-	probe/judge.c \
-	probe/loss.c \
-	probe/meminfo.c probe/meminfo.h \
-	probe/print.c \
-	probe/probe.c probe/probe.h \
-	check/cgroup_conf.c check/cgroup_conf.h \
-	check/check.c \
-	check/conf_file.h \
-	check/copied_tree.c check/copied_tree.h \
-	check/enforcement.c \
-	check/held_jobs.c \
-	check/live_memory.c \
-	check/memory.c \
-	check/model.c check/model.h \
-	check/parser.c \
-	check/plugin.c \
-	check/records.c \
-	check/rules.h \
-	check/sharing.c \
-	check/upgrade.c \
-	preview/columns.c preview/columns.h \
-	preview/history.c preview/history.h \
-	preview/history_report.c \
-	preview/past_job.c preview/past_job.h \
-	preview/preview.c \
-	preview/submit_line.c preview/submit_line.h \
-	preview/totals.c preview/totals.h
+	model/cause.c model/cause.h \
+	model/fit_test.h \
+	model/grouping.c model/grouping.h \
+	model/holdings.c model/holdings.h \
+	model/job_memory.c model/job_memory.h \
+	model/job_request.c model/job_request.h \
+	model/node_fit.c model/node_fit.h \
+	model/node_rows.c model/node_rows.h \
+	model/node_types.c model/node_types.h \
+	model/node_usage.c model/node_usage.h \
+	model/partition_bar.c model/partition_bar.h \
+	model/partition_fit.c model/partition_fit.h \
+	model/placement.c model/placement.h \
+	model/preemption.c model/preemption.h \
+	model/reservations.c model/reservations.h \
+	model/wide_job.c model/wide_job.h \
+	limits/accounting.c \
+	limits/check.c \
+	limits/derivation.c \
+	limits/limits.h \
+	limits/need.c limits/need.h \
+	limits/owners.h \
+	limits/partition.c \
+	limits/report.c \
+	limits/words.c \
+	diagnosis/access.c diagnosis/access.h \
+	diagnosis/licenses.c diagnosis/licenses.h \
+	diagnosis/order.c diagnosis/order.h \
+	diagnosis/shortage.c diagnosis/shortage.h \
+	cmd/why/answer.c cmd/why/answer.h \
+	cmd/why/ended.c cmd/why/ended.h \
+	cmd/why/limits.c cmd/why/limits.h \
+	cmd/why/pending.c \
+	cmd/why/queue.c cmd/why/queue.h \
+	cmd/why/sentence.c \
+	cmd/why/started.c \
+	cmd/why/why.c cmd/why/why.h \
+	cmd/fit/fit.c \
+	cmd/fit/job_record.c cmd/fit/job_record.h \
+	cmd/fit/sentence.c cmd/fit/sentence.h \
+	cmd/fit/verdict.c cmd/fit/verdict.h \
+	cmd/nodes/nodes.c \
+	cmd/nodes/table.c cmd/nodes/table.h \
+	cmd/probe/cgroups.c cmd/probe/cgroups.h \
+	cmd/probe/hardware.c \
+	cmd/probe/job_files.c cmd/probe/job_files.h \
+	cmd/probe/judge.c \
+	cmd/probe/loss.c \
+	cmd/probe/meminfo.c cmd/probe/meminfo.h \
+	cmd/probe/print.c \
+	cmd/probe/probe.c cmd/probe/probe.h \
+	cmd/check/cgroup_conf.c cmd/check/cgroup_conf.h \
+	cmd/check/check.c \
+	cmd/check/conf_file.h \
+	cmd/check/copied_tree.c cmd/check/copied_tree.h \
+	cmd/check/enforcement.c \
+	cmd/check/held_jobs.c \
+	cmd/check/live_memory.c \
+	cmd/check/memory.c \
+	cmd/check/model.c cmd/check/model.h \
+	cmd/check/parser.c \
+	cmd/check/plugin.c \
+	cmd/check/records.c \
+	cmd/check/rules.h \
+	cmd/check/sharing.c \
+	cmd/check/upgrade.c \
+	cmd/preview/columns.c cmd/preview/columns.h \
+	cmd/preview/history.c cmd/preview/history.h \
+	cmd/preview/history_report.c \
+	cmd/preview/past_job.c cmd/preview/past_job.h \
+	cmd/preview/preview.c \
+	cmd/preview/submit_line.c cmd/preview/submit_line.h \
+	cmd/preview/totals.c cmd/preview/totals.h
 
 AM_CPPFLAGS += -iquote $(srcdir) $(SLURM_CPPFLAGS) $(SAVAIL_CPPFLAGS) \
 	-DPKGLIBEXECDIR='"$(pkglibexecdir)"'
@@ -119,7 +119,7 @@ savail_LDADD = $(top_builddir)/src/common/libavail.la \
 # The parts that need no controller, for the unit tests.
 check_LTLIBRARIES = libparts.la
 libparts_la_SOURCES = slurm/job_id.c slurm/tres.c \
-	util/jsonout.c util/status.c util/text.c
+	util/jsonout.c util/exit_status.c util/text.c
 libparts_la_LIBADD = $(LIBSLURM_LIBS) $(JSON_C_LIBS)
 libparts_la_CFLAGS = $(AM_CFLAGS)
 

@@ -16,7 +16,7 @@ static const struct command *const commands[] = { &why_command,
 						  &preview_command,
 						  NULL };
 
-static enum status _print_help(void)
+static enum exit_status _print_help(void)
 {
 	printf("Usage: savail COMMAND [OPTION]...\n\n"
 	       "Explain a Slurm cluster's memory: what is available, "
@@ -31,19 +31,19 @@ static enum status _print_help(void)
 	       "  savail nodes --json  every command can print JSON\n"
 	       "  savail check --help  a command's options and examples\n\n"
 	       "Exit status: 0 fine, 1 findings, 2 could not run.\n");
-	return STATUS_FINE;
+	return EXIT_FINE;
 }
 
-static enum status _print_version(void)
+static enum exit_status _print_version(void)
 {
 	printf("savail %s (Slurm %d.%02d.%d)\n", PACKAGE_VERSION,
 	       SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER),
 	       SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER),
 	       SLURM_VERSION_MICRO(SLURM_VERSION_NUMBER));
-	return STATUS_FINE;
+	return EXIT_FINE;
 }
 
-static enum status _dispatch(int argc, char **argv)
+static enum exit_status _dispatch(int argc, char **argv)
 {
 	const char *word = argv[0];
 
@@ -72,9 +72,9 @@ static bool _mentions_json(char **words)
 
 int main(int argc, char **argv)
 {
-	status_guard();
-	status_use_json(_mentions_json(argv));
+	exit_guard();
+	exit_use_json(_mentions_json(argv));
 	if (argc < 2)
 		die("missing command; see \"savail --help\"");
-	status_exit(_dispatch(argc - 1, argv + 1));
+	exit_with(_dispatch(argc - 1, argv + 1));
 }

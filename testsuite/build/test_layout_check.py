@@ -11,12 +11,15 @@ pytestmark = pytest.mark.quick
 
 SOUND = {
     "src/common/rule.h": "#include <stdint.h>",
-    "src/savail/main.c": '#include "why/why.h"\n#include "nodes/nodes.h"',
-    "src/savail/why/why.c": '#include "why/why.h"\n#include "fit/fit.h"',
-    "src/savail/why/why.h": '#include "rule.h"',
-    "src/savail/nodes/nodes.h": '#include "util/text.h"',
-    "src/savail/fit/fit.h": '#include "slurm/job.h"',
-    "src/savail/fit/cause.h": "",
+    "src/savail/main.c":
+        '#include "cmd/why/why.h"\n#include "cmd/nodes/nodes.h"',
+    "src/savail/cmd/why/why.c":
+        '#include "cmd/why/why.h"\n#include "model/fit.h"',
+    "src/savail/cmd/why/why.h": '#include "rule.h"',
+    "src/savail/cmd/nodes/nodes.h": '#include "util/text.h"',
+    "src/savail/model/fit.h": '#include "slurm/job.h"',
+    "src/savail/limits/limits.h": '#include "model/cause.h"',
+    "src/savail/model/cause.h": "",
     "src/savail/slurm/job.h": '#include "util/text.h"',
     "src/savail/slurm/node.h": "#include <slurm/slurm.h>",
     "src/savail/util/text.h": "",
@@ -44,10 +47,11 @@ def test_a_sound_tree_passes(tmp_path):
 
 
 @pytest.mark.parametrize("file, header", [
-    ("src/savail/why/new.c", "nodes/nodes.h"),
-    ("src/savail/why/new.c", "../nodes/nodes.h"),
-    ("src/savail/fit/new.c", "why/why.h"),
-    ("src/savail/slurm/new.c", "fit/cause.h"),
+    ("src/savail/cmd/why/new.c", "cmd/nodes/nodes.h"),
+    ("src/savail/cmd/why/new.c", "../nodes/nodes.h"),
+    ("src/savail/model/new.c", "cmd/why/why.h"),
+    ("src/savail/model/new.c", "limits/limits.h"),
+    ("src/savail/slurm/new.c", "model/cause.h"),
     ("src/savail/util/new.c", "slurm/node.h"),
     ("src/common/new.c", "slurm/slurm.h"),
     ("src/common/new.c", "src/common/xmalloc.h"),

@@ -3,7 +3,7 @@
 
 #include "slurm/job_id.h"
 #include "unit.h"
-#include "util/status.h"
+#include "util/exit_status.h"
 
 static const job_info_t plain = { .job_id = 7, .array_task_id = NO_VAL };
 static const job_info_t task = { .job_id = 9,
@@ -89,6 +89,6 @@ void add_tests(TCase *tests)
 	add_table(tests, an_id_names_its_jobs, cases);
 	add_table(tests, a_job_is_written_as_squeue_does, written);
 	tcase_add_test(tests, pending_tasks_share_a_record);
-	tcase_add_loop_exit_test(tests, a_bad_id_ends_the_program,
-				 STATUS_FAILED, 0, COUNT(bad));
+	tcase_add_loop_exit_test(tests, a_bad_id_ends_the_program, EXIT_FAILED,
+				 0, COUNT(bad));
 }

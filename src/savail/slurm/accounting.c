@@ -9,7 +9,7 @@
 
 #include "avail_math.h"
 #include "slurm/stale.h"
-#include "util/status.h"
+#include "util/exit_status.h"
 
 #define FIRST_WINDOW ((time_t) 600)
 #define WIDEST_WINDOW ((time_t) 7 * 24 * 3600)

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "util/compat.h"
-#include "util/status.h"
+#include "util/exit_status.h"
 
 static int real_stderr = -1;
 static FILE *messages;
@@ -102,7 +102,7 @@ static void _explain_fatal(void)
 void conf_guard_begin(const char *if_fatal, bool hurry)
 {
 	explanation = if_fatal;
-	status_on_fatal(_explain_fatal);
+	exit_on_fatal(_explain_fatal);
 	hurried = hurry;
 	_capture_messages();
 }
@@ -111,5 +111,5 @@ void conf_guard_end(void)
 {
 	_replay_messages();
 	hurried = false;
-	status_on_fatal(NULL);
+	exit_on_fatal(NULL);
 }

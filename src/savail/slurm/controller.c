@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "slurm/conf_guard.h"
-#include "util/status.h"
+#include "util/exit_status.h"
 
 void controller_read_conf(void)
 {

@@ -10,8 +10,8 @@
 
 #include "slurm/controller.h"
 #include "slurm/node.h"
+#include "util/exit_status.h"
 #include "util/jsonout.h"
-#include "util/status.h"
 
 #define STATE_DIR "/run/savail"
 #define STATE_VERSION 1

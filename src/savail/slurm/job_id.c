@@ -6,7 +6,7 @@
 #include <regex.h>
 #include <stdlib.h>
 
-#include "util/status.h"
+#include "util/exit_status.h"
 
 /* libslurm exports no parser of these that every release has. */
 #define NUMBER "[0-9]+"

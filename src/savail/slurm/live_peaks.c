@@ -15,7 +15,7 @@
 
 #include "avail_math.h"
 #include "slurm/accounting.h"
-#include "util/status.h"
+#include "util/exit_status.h"
 
 #define READERS 16
 #define DEADLINE_MS 2000

@@ -6,8 +6,8 @@
 #include "avail_loss.h"
 #include "avail_math.h"
 #include "util/compat.h"
+#include "util/exit_status.h"
 #include "util/jsonout.h"
-#include "util/status.h"
 
 #define KEY AVAIL_READING_KEY
 #define LOST_KEY "savail_lost_mb"

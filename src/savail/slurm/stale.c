@@ -4,7 +4,7 @@
 #include "slurm/stale.h"
 
 #include "src/common/proc_args.h"
-#include "util/status.h"
+#include "util/exit_status.h"
 
 /* NULL if running is our version, with or without a suffix such as "-2". */
 static char *_compare(const char *subject, const char *running)

@@ -4,7 +4,8 @@
 #ifndef SAVAIL_TOPOLOGY_H
 #define SAVAIL_TOPOLOGY_H
 
-#include "slurm/node_names.h"
+#include "slurm/cluster_state.h"
+#include "util/node_names.h"
 
 struct network_switch {
 	char *name;

@@ -135,7 +135,8 @@ static int _sift(const struct parser *parser, int argc, char **argv)
 	return kept;
 }
 
-enum status command_run(const struct command *command, int argc, char **argv)
+enum exit_status command_run(const struct command *command, int argc,
+			     char **argv)
 {
 	struct invocation invocation = { 0 };
 	bool help = false;
@@ -168,11 +169,11 @@ enum status command_run(const struct command *command, int argc, char **argv)
 		else
 			*option->flag = true;
 		if (invocation.json)
-			status_use_json(true); /* it may be abbreviated */
+			exit_use_json(true); /* it may be abbreviated */
 	}
 	if (help) {
 		_print_help(&parser);
-		return STATUS_FINE;
+		return EXIT_FINE;
 	}
 
 	if (!command->reads_own_words)

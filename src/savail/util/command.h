@@ -4,7 +4,7 @@
 #ifndef SAVAIL_COMMAND_H
 #define SAVAIL_COMMAND_H
 
-#include "util/status.h"
+#include "util/exit_status.h"
 
 /* Set either flag, or value and value_name. */
 struct command_option {
@@ -35,11 +35,12 @@ struct command {
 	const char *description; /* whole lines */
 	const char *examples; /* whole lines, indented by two */
 	const struct command_option *options; /* NULL, or ends with { 0 } */
-	enum status (*run)(const struct invocation *invocation);
+	enum exit_status (*run)(const struct invocation *invocation);
 };
 
 /* argv[0] is the subcommand's name. No value or operand may be empty. */
-enum status command_run(const struct command *command, int argc, char **argv);
+enum exit_status command_run(const struct command *command, int argc,
+			     char **argv);
 
 /* An option's value as a whole number from min to max, or die. */
 uint64_t command_number(const char *option, const char *text, uint64_t min,

@@ -5,8 +5,8 @@
 
 #include <search.h>
 
+#include "util/exit_status.h"
 #include "util/hosts.h"
-#include "util/status.h"
 #include "util/text.h"
 
 #define MOST_LINES 10

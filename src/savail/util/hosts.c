@@ -6,7 +6,7 @@
 #include <search.h>
 #include <stdlib.h>
 
-#include "util/status.h"
+#include "util/exit_status.h"
 
 hostlist_ptr hosts_new(const char *ranges)
 {

@@ -3,7 +3,7 @@
 
 #include "util/table.h"
 
-#include "util/status.h"
+#include "util/exit_status.h"
 
 void table_add_columns(struct table *table, const struct table_column *columns,
 		       size_t count)

@@ -4,7 +4,7 @@
  * that is printed here shows control characters (C0, C1, and those that
  * reorder or break a line) and invalid UTF-8 as \xNN.
  *
- * Write errors are reported once, by status_exit().
+ * Write errors are reported once, by exit_with().
  */
 
 #ifndef SAVAIL_TEXT_H

@@ -4,7 +4,7 @@
 select_cons_avail_la_SOURCES = \
 	forward.c \
 	observe.c observe.h \
-	placement.c placement.h \
+	promises.c promises.h \
 	select_cons_avail.c \
 	started.c started.h \
 	slurm/abi.c slurm/abi.h \
@@ -29,6 +29,7 @@ select_cons_avail_la_SOURCES = \
 	memory/acct_limits.c memory/acct_limits.h \
 	memory/defaults.c memory/defaults.h \
 	memory/deferral.c memory/deferral.h \
+	memory/demand.c memory/demand.h \
 	memory/environment.c memory/environment.h \
 	memory/healthy.c memory/healthy.h \
 	memory/lost.c memory/lost.h \
@@ -36,7 +37,6 @@ select_cons_avail_la_SOURCES = \
 	memory/mem_per_gpu.c memory/mem_per_gpu.h \
 	memory/mem_zero.c memory/mem_zero.h \
 	memory/memory.c memory/memory.h \
-	memory/node_request.c memory/node_request.h \
 	memory/overalloc.c memory/overalloc.h \
 	memory/steps.c memory/steps.h \
 	memory/whole_node.c memory/whole_node.h \
@@ -50,11 +50,11 @@ select_cons_avail_la_SOURCES = \
 	fastpath/closed_nodes.c fastpath/closed_nodes.h \
 	fastpath/fastpath.c fastpath/fastpath.h \
 	fastpath/few_nodes.c fastpath/few_nodes.h \
+	fastpath/idle_nodes.c fastpath/idle_nodes.h \
 	fastpath/node_need.c fastpath/node_need.h \
 	fastpath/open_nodes.c fastpath/open_nodes.h \
 	fastpath/preempt_few.c fastpath/preempt_few.h \
 	fastpath/repeat.c fastpath/repeat.h \
-	fastpath/shortlist.c fastpath/shortlist.h \
 	fastpath/will_run_window.c fastpath/will_run_window.h
 
 # Installed by the rule below, as libtool's would add a .la file.

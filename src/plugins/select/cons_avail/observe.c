@@ -3,13 +3,13 @@
 
 #include <ctype.h>
 
-#include "memory/acct_limits.h"
-#include "slurm/allocation.h"
-#include "memory/overalloc.h"
-#include "memory/memory.h"
-#include "slurm/nodes.h"
-#include "observe.h"
 #include "exclusive/conflicts.h"
+#include "memory/acct_limits.h"
+#include "memory/memory.h"
+#include "memory/overalloc.h"
+#include "observe.h"
+#include "slurm/allocation.h"
+#include "slurm/nodes.h"
 #include "slurm/request.h"
 #include "slurm/settings.h"
 #include "slurm/shrink.h"

@@ -9,21 +9,21 @@
  * and, in a slurmstepd that manages steps, step_start().
  */
 
-#include "slurm/abi.h"
-#include "slurm/cons_tres.h"
 #include "exclusive/exclusivity.h"
 #include "exclusive/gang.h"
 #include "fastpath/repeat.h"
 #include "memory/max_mem.h"
+#include "memory/steps.h"
 #include "observe.h"
-#include "placement.h"
+#include "promises.h"
+#include "slurm/abi.h"
+#include "slurm/cons_tres.h"
 #include "slurm/nodes.h"
-#include "slurm/record_check.h"
 #include "slurm/readings.h"
+#include "slurm/record_check.h"
+#include "slurm/saved_state.h"
 #include "slurm/settings.h"
 #include "slurm/version.h"
-#include "memory/steps.h"
-#include "slurm/saved_state.h"
 #include "started.h"
 
 const char plugin_name[] = "cons_tres with exact memory and exclusivity";
@@ -128,7 +128,7 @@ extern int select_p_job_test(job_record_t *job, bitstr_t *nodes,
 		return job_test_forward(&test);
 
 	check = record_check_begin(job, RECORD_CHECK_ANSWER);
-	rc = settings.observe ? observe_test(&test) : placement_test(&test);
+	rc = settings.observe ? observe_test(&test) : promises_test(&test);
 	record_check_end(check);
 	return rc;
 }

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "slurm/nodes.h"
 #include "exclusive/conflicts.h"
+#include "slurm/nodes.h"
 #include "slurm/request.h"
 
 typedef struct {

@@ -2,11 +2,11 @@
 /* Promise 3: an exclusive job runs alone. */
 
 #include "exclusive/choices.h"
+#include "exclusive/conflicts.h"
 #include "exclusive/exclusivity.h"
 #include "exclusive/gang.h"
 #include "exclusive/sparing.h"
 #include "memory/memory.h"
-#include "exclusive/conflicts.h"
 
 /* This bounds the time spent under the controller's locks. */
 #define MAX_RETRIES 8

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Making sure that the gang scheduler suspends whom it should. */
 
+#include "exclusive/conflicts.h"
 #include "exclusive/gang.h"
 #include "slurm/nodes.h"
-#include "exclusive/conflicts.h"
 
 #include "src/slurmctld/gang.h"
 

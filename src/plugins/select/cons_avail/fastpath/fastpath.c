@@ -5,8 +5,8 @@
 #include "fastpath/closed_nodes.h"
 #include "fastpath/fastpath.h"
 #include "fastpath/few_nodes.h"
+#include "fastpath/idle_nodes.h"
 #include "fastpath/repeat.h"
-#include "fastpath/shortlist.h"
 #include "slurm/job_fields.h"
 #include "slurm/settings.h"
 
@@ -36,7 +36,7 @@ static bool _ask_about_fewer(const job_test_t *test, int *rc)
 	int offered = bit_set_count(test->nodes);
 
 	*rc = SLURM_SUCCESS;
-	if (!few_nodes_fit(test) && !shortlist_place(test) &&
+	if (!few_nodes_fit(test) && !idle_nodes_place(test) &&
 	    !closed_nodes_answer(test, rc))
 		return false;
 

@@ -3,9 +3,9 @@
 
 #include <string.h>
 
+#include "avail_math.h"
 #include "memory/acct_limits.h"
 #include "slurm/job_fields.h"
-#include "avail_math.h"
 
 typedef struct {
 	uint32_t nodes;

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Floor 2: leaving to cons_tres the jobs that it would start. */
 
+#include "fastpath/fastpath.h"
 #include "memory/deferral.h"
 #include "memory/max_mem.h"
 #include "memory/mem_zero.h"
 #include "memory/overalloc.h"
-#include "fastpath/fastpath.h"
 #include "slurm/allocation.h"
 #include "slurm/anywhere.h"
 #include "slurm/nodes.h"

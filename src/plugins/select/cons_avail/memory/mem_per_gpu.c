@@ -2,12 +2,12 @@
 /* Jobs that share their nodes and take memory by the GPU. */
 
 #include "fastpath/fastpath.h"
+#include "memory/demand.h"
+#include "memory/mem_per_gpu.h"
 #include "memory/overalloc.h"
 #include "slurm/gpus.h"
 #include "slurm/job_fields.h"
 #include "slurm/nodes.h"
-#include "memory/node_request.h"
-#include "memory/mem_per_gpu.h"
 
 /* These bound the time spent under the controller's locks. */
 #define MAX_RESPREADS 32
@@ -21,16 +21,16 @@ static int _ask(const job_test_t *test)
 {
 	job_resources_t *resources;
 	uint32_t position = 0;
-	node_request_t wanted;
+	demand_t wanted;
 	int rc;
 
 	if (gpus_count_types(test->job) < 2)
 		return fastpath_forward(test);
 
-	wanted = node_request_least(test, test->nodes);
+	wanted = demand_least(test, test->nodes);
 	if (!wanted.min_nodes)
 		return job_test_refuse(test);
-	if ((rc = node_request_ask(test, wanted)) ||
+	if ((rc = demand_ask(test, wanted)) ||
 	    !(resources = test->job->job_resrcs))
 		return rc;
 

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Jobs that ask for all of a node's memory: --mem=0. */
 
+#include "fastpath/fastpath.h"
 #include "memory/acct_limits.h"
-#include "slurm/allocation.h"
 #include "memory/mem_zero.h"
+#include "slurm/allocation.h"
 #include "slurm/nodes.h"
 #include "slurm/request.h"
-#include "fastpath/fastpath.h"
 
 static int _ask(const job_test_t *test)
 {

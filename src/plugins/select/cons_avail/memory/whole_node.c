@@ -23,7 +23,7 @@
  */
 
 #include "memory/acct_limits.h"
-#include "memory/node_request.h"
+#include "memory/demand.h"
 #include "memory/whole_node.h"
 #include "slurm/allocation.h"
 #include "slurm/gpus.h"
@@ -48,8 +48,8 @@ typedef struct {
 	int rc; /* after REFUSED: cons_tres's reason */
 } search_t;
 
-static outcome_t _attempt(search_t *search, bitstr_t *nodes,
-			  node_request_t wanted, enum avail_trim trim)
+static outcome_t _attempt(search_t *search, bitstr_t *nodes, demand_t wanted,
+			  enum avail_trim trim)
 {
 	const job_test_t *test = &search->test;
 	const struct avail_share *tightest;
@@ -57,7 +57,7 @@ static outcome_t _attempt(search_t *search, bitstr_t *nodes,
 	bool fits;
 
 	job_test_reset(test, nodes);
-	if ((search->rc = node_request_ask(test, wanted)))
+	if ((search->rc = demand_ask(test, wanted)))
 		return REFUSED;
 
 	allocation_recount_cpus(test->job);
@@ -83,18 +83,18 @@ static outcome_t _attempt(search_t *search, bitstr_t *nodes,
 /* Strategy b: take enough nodes that even ones like the tightest will do. */
 static bool _spread(search_t *search, const struct avail_share *tightest)
 {
-	node_request_t wanted = { 0 };
+	demand_t wanted = { 0 };
 
 	wanted.min_nodes = avail_nodes_needed(
 		search->test.request, tightest, search->test.min_nodes,
-		node_request_most_nodes(&search->test, search->offered),
+		demand_most_nodes(&search->test, search->offered),
 		AVAIL_NO_TRIM, &wanted.mb_per_node);
 	return wanted.min_nodes && (_attempt(search, search->offered, wanted,
 					     AVAIL_NO_TRIM) == FITS);
 }
 
 /* Ask for nodes of this size, then for more of them. */
-static outcome_t _try_size(search_t *search, node_request_t wanted)
+static outcome_t _try_size(search_t *search, demand_t wanted)
 {
 	outcome_t outcome =
 		_attempt(search, search->offered, wanted, AVAIL_NO_TRIM);
@@ -111,11 +111,11 @@ static outcome_t _try_size(search_t *search, node_request_t wanted)
  * such as weights, upwards. The sizes that could not hold the job by themselves
  * come last: they can only help beside larger nodes.
  */
-static bool _climb(search_t *search, node_request_t wanted)
+static bool _climb(search_t *search, demand_t wanted)
 {
 	uint64_t too_small = MAX(wanted.mb_per_node, search->tightest.room_mb);
-	uint64_t skipped = node_request_too_small_mb(
-		&search->test, search->offered, too_small);
+	uint64_t skipped =
+		demand_too_small_mb(&search->test, search->offered, too_small);
 
 	wanted.mb_per_node = skipped + 1;
 	if ((skipped > too_small) && (_try_size(search, wanted) == FITS))
@@ -148,7 +148,7 @@ static bool _choose_as_shared(const job_test_t *test, bitstr_t *nodes)
 }
 
 /* Strategy a: large and small nodes, each with the tasks that it can hold. */
-static bool _mix(search_t *search, node_request_t wanted)
+static bool _mix(search_t *search, demand_t wanted)
 {
 	bitstr_t *nodes = bit_copy(search->offered);
 	bool fits = false;
@@ -163,7 +163,7 @@ static bool _mix(search_t *search, node_request_t wanted)
 }
 
 /* Step 4. It goes on from the first attempt, which was too tight. */
-static bool _search_all_nodes(search_t *search, node_request_t least)
+static bool _search_all_nodes(search_t *search, demand_t least)
 {
 	struct avail_share tightest = search->tightest;
 
@@ -176,8 +176,7 @@ static bool _search_all_nodes(search_t *search, node_request_t least)
 /* Strategy a comes first, so that the job takes no more nodes than it must. */
 static bool _search_as_shared_first(search_t *search)
 {
-	node_request_t least =
-		node_request_least(&search->test, search->offered);
+	demand_t least = demand_least(&search->test, search->offered);
 	outcome_t outcome;
 
 	if (!least.min_nodes)
@@ -234,7 +233,7 @@ static bool _search_idle_nodes(search_t *whole)
 }
 
 /* Step 2. Of mixed nodes, cons_tres can take more whole than shared. */
-static outcome_t _shed_nodes(search_t *search, node_request_t least)
+static outcome_t _shed_nodes(search_t *search, demand_t least)
 {
 	const job_test_t *test = &search->test;
 	uint32_t count = bit_set_count(test->nodes);
@@ -270,7 +269,7 @@ static bitstr_t *_roomy_nodes(const search_t *search, uint64_t mb)
 }
 
 /* Step 5. Without --exclusive the job would have passed over the small node. */
-static outcome_t _find_room_for_rounding(search_t *search, node_request_t least)
+static outcome_t _find_room_for_rounding(search_t *search, demand_t least)
 {
 	const job_test_t *test = &search->test;
 	bitstr_t *chosen = bit_copy(test->nodes);
@@ -295,7 +294,7 @@ static int _find_nodes(const job_test_t *test, bool *own_refusal)
 	search_t search = { .test = *test, .offered = bit_copy(test->nodes) };
 	job_fields_t asked =
 		job_fields_borrow(test->job, JOB_FIELDS_START_TIME);
-	node_request_t least = node_request_least(test, search.offered);
+	demand_t least = demand_least(test, search.offered);
 	outcome_t outcome = REFUSED;
 
 	/* Step 1 */
@@ -337,7 +336,7 @@ extern int whole_node_test(const job_test_t *test, bool *own_refusal)
 	int rc;
 
 	if (!gpus || (gpus < test->min_nodes) ||
-	    (gpus >= node_request_most_nodes(test, test->nodes)))
+	    (gpus >= demand_most_nodes(test, test->nodes)))
 		return _find_nodes(test, own_refusal);
 
 	offered = bit_copy(test->nodes);

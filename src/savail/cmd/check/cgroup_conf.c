@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What cgroup.conf says of memory. ConstrainSwapSpace is enough by itself:
+ * task/cgroup then sets the limit on RAM to that on RAM and swap together.
+ */
+
+#include "cmd/check/cgroup_conf.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "cmd/check/conf_file.h"
+
+#include COMPAT_CGROUP_H
+
+/* libslurm exports it under this name, but does not declare it. */
+extern int slurm_cgroup_conf_init(void);
+
+struct cgroup_limits cgroup_conf_from_file(void)
+{
+	char *path = get_extra_conf_path("cgroup.conf");
+	struct cgroup_limits limits = { 0 };
+
+	if (access(path, R_OK)) {
+		limits.unread = xstrdup_printf("cannot read %s: %s", path,
+					       strerror(errno));
+	} else {
+		conf_file_begin(path);
+		(void) slurm_cgroup_conf_init(); /* it fails by fatal() */
+		conf_file_end();
+		limits.constrains_memory =
+			slurm_cgroup_conf.constrain_ram_space ||
+			slurm_cgroup_conf.constrain_swap_space;
+	}
+	xfree(path);
+	return limits;
+}
+
+static int _read_pair(void *x, void *constrains)
+{
+	const config_key_pair_t *pair = x;
+
+	if (!xstrcmp(pair->name, "ConstrainRAMSpace") ||
+	    !xstrcmp(pair->name, "ConstrainSwapSpace"))
+		*(bool *) constrains |= !xstrcasecmp(pair->value, "yes");
+	return 0;
+}
+
+struct cgroup_limits cgroup_conf_from_controller(const slurm_conf_t *conf)
+{
+	struct cgroup_limits limits = { 0 };
+
+	if (!conf->cgroup_conf || !list_for_each(conf->cgroup_conf, _read_pair,
+						 &limits.constrains_memory))
+		limits.unread = xstrdup("slurmctld does not publish it");
+	return limits;
+}

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The findings about lost memory, which counts only with fresh readings. */
+
+#include "avail_loss.h"
+#include "avail_options.h"
+#include "cmd/check/rules.h"
+#include "slurm/lost_memory.h"
+
+/* A site's own script may call savail; a live cluster shows whether it does. */
+static bool _any_reading(const struct model *model)
+{
+	struct avail_reading reading;
+
+	for (uint32_t i = 0; i < model->nodes.record_count; i++)
+		if (avail_reading_parse(model->nodes.node_array[i].extra,
+					&reading))
+			return true;
+	return false;
+}
+
+static void _report_unpublished(struct findings *findings,
+				const struct model *model)
+{
+	const char *program = model->conf->health_check_program;
+	struct finding *finding;
+
+	finding = findings_add(
+		findings, "live-memory-unpublished", SEVERITY_NOTE, NULL,
+		"cons_avail_live_memory does nothing unless each node runs "
+		"\"savail probe --publish\", and HealthCheckProgram is %s.",
+		program ? "not " HEALTH_CHECK : "not set");
+	finding_cure(finding,
+		     program ? "Have your program call " HEALTH_CHECK
+			       ", or set" :
+			       "Set, with a HealthCheckInterval,",
+		     "HealthCheckProgram=%s", PKGLIBEXECDIR "/" HEALTH_CHECK);
+}
+
+static void _check_interval(struct findings *findings,
+			    const struct model *model)
+{
+	unsigned int seconds = model->conf->health_check_interval;
+	struct finding *finding;
+
+	if (seconds && (seconds <= (AVAIL_LOSS_MAX_AGE_SECONDS * 2 / 3)))
+		return;
+	finding = findings_add(
+		findings, "live-memory-interval", SEVERITY_NOTE, NULL,
+		"A node's lost memory counts for %d seconds, "
+		"and HealthCheckInterval=%u may not renew it in time.",
+		AVAIL_LOSS_MAX_AGE_SECONDS, seconds);
+	finding_cure(finding, "Probe more often", "HealthCheckInterval=%d",
+		     AVAIL_LOSS_MAX_AGE_SECONDS / 3);
+}
+
+static void _check_states(struct findings *findings, const struct model *model)
+{
+	const unsigned int all = HEALTH_CHECK_NODE_IDLE |
+				 HEALTH_CHECK_NODE_ALLOC |
+				 HEALTH_CHECK_NODE_MIXED;
+	struct finding *finding;
+
+	if ((model->conf->health_check_node_state & all) == all)
+		return;
+	finding = findings_add(
+		findings, "live-memory-node-state", SEVERITY_NOTE, NULL,
+		"HealthCheckNodeState leaves out some nodes, whose lost memory "
+		"the scheduler will miss.");
+	finding_cure(finding, "Probe nodes in every state",
+		     "HealthCheckNodeState=ANY");
+}
+
+void check_live_memory(struct findings *findings, const struct model *model)
+{
+	const slurm_conf_t *conf = model->conf;
+	enum avail_live_memory option =
+		avail_options_parse(conf->sched_params, NULL, NULL).live_memory;
+
+	if (!model_selects(model, "avail") || (option == AVAIL_LIVE_OFF))
+		return;
+	if (!xstrstr(conf->health_check_program, HEALTH_CHECK) &&
+	    !_any_reading(model)) {
+		/* A site need not publish, unless it says that it means to. */
+		if (option == AVAIL_LIVE_BY_DEFAULT)
+			return;
+		_report_unpublished(findings, model);
+	}
+	if (conf->health_check_program) {
+		_check_interval(findings, model);
+		_check_states(findings, model);
+	}
+}

@@ -1,0 +1,239 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* savail fit: what would become of a job, without submitting it. */
+
+#include "cmd/fit/sentence.h"
+#include "util/command.h"
+#include "util/folding.h"
+#include "util/text.h"
+
+#define MAX_NOTES 10
+
+static const char *const outlook_names[] = {
+	[OUTLOOK_NEVER] = "never",
+	[OUTLOOK_LATER] = "later",
+	[OUTLOOK_NOW] = "now",
+};
+
+struct report {
+	const struct verdict *verdict;
+	enum cause cause;
+	char *sentence;
+	char *notes[MAX_NOTES];
+	int note_count;
+};
+
+#define NOTE(report, ...) \
+	((report)->notes[(report)->note_count++] = xstrdup_printf(__VA_ARGS__))
+
+static void _take_notes(struct report *report)
+{
+	const struct verdict *verdict = report->verdict;
+	const struct submission *submission = verdict->submission;
+	const slurm_conf_t *config = verdict->cluster->config;
+
+	if (submission->script.ignored_line)
+		NOTE(report,
+		     "sbatch skips line %u: #SBATCH counts only in capitals, at the start of a line, and before the first command.",
+		     submission->script.ignored_line);
+	if (submission->script.foreign_line)
+		NOTE(report,
+		     "#PBS and #BSUB lines, such as line %u, are not weighed.",
+		     submission->script.foreign_line);
+	if (submission->script_argument)
+		NOTE(report,
+		     "%s comes after the script, so it goes to the script and not to sbatch.",
+		     submission->script_argument);
+	if (config->job_submit_plugins)
+		NOTE(report,
+		     "JobSubmitPlugins=%s may change the request; the figures are for it as typed.",
+		     config->job_submit_plugins);
+	if (config->cli_filter_plugins)
+		NOTE(report,
+		     "CliFilterPlugins=%s may change or refuse the request, and is not weighed.",
+		     config->cli_filter_plugins);
+	if (submission->desc->dependency && (verdict->outlook == OUTLOOK_LATER))
+		NOTE(report,
+		     "savail takes the dependency for unmet. If it is met already, ask without it.");
+	if (verdict_jobs_hidden(verdict) && (report->cause == CAUSE_PRIORITY))
+		NOTE(report,
+		     "PrivateData=jobs hides the jobs ahead. Slurm's test counts even those that cannot start, so this one may start sooner.");
+	if (verdict->access.unseen && !config->enforce_part_limits)
+		NOTE(report,
+		     "The partition's %s may keep the job from ever starting; savail cannot see enough of its account or QOS to tell.",
+		     verdict->access.unseen);
+	if ((verdict->outlook != OUTLOOK_NEVER) && !verdict->held.count)
+		NOTE(report, "savail cannot tell what the job would hold.");
+}
+
+/* Slurm's estimate knows of no hold, dependency or limit. */
+static time_t _expected_start(const struct report *report)
+{
+	const struct verdict *verdict = report->verdict;
+
+	if (!verdict->plan || (verdict->outlook != OUTLOOK_LATER) ||
+	    (verdict->plan->start_time <= verdict->cluster->nodes->last_update))
+		return 0;
+	return verdict->plan->start_time;
+}
+
+static void _add_options(json_object *root, const char *key, const char *names)
+{
+	json_object *array = jsonout_array(root, key);
+	char *copy = xstrdup(names), *rest = copy, *name;
+
+	while ((name = strsep(&rest, ",")))
+		jsonout_take(array, NULL, xstrdup_printf("--%s", name));
+	xfree(copy);
+}
+
+static void _fill_node(json_object *item, size_t index, const void *arg)
+{
+	const struct job_memory *held = arg;
+
+	jsonout_string(item, "name", held->nodes[index]->name);
+	jsonout_number(item, "mb", held->shares[index].hold_mb);
+	jsonout_number(item, "cpus", held->shares[index].cpus);
+}
+
+static void _print_json(const struct report *report)
+{
+	const struct verdict *verdict = report->verdict;
+	const partition_info_t *partition = verdict->request.partition;
+	json_object *root = jsonout_new(), *notes;
+	time_t start = _expected_start(report);
+
+	jsonout_string(root, "starts", outlook_names[verdict->outlook]);
+	jsonout_bool(root, "accepted", verdict->accepted);
+	jsonout_string(root, "cause", cause_name(report->cause));
+	jsonout_string(root, "summary", report->sentence);
+	jsonout_string(root, "slurm_error",
+		       verdict->error ? slurm_strerror(verdict->error) : NULL);
+	jsonout_number(root, "expected_start",
+		       start ? (uint64_t) start : NO_VAL64);
+	jsonout_string(root, "partition", partition ? partition->name : NULL);
+	jsonout_string(
+		root, "in_force",
+		avail_policy_name(cluster_policy(verdict->cluster, partition)));
+	limits_add_json(&verdict->limits, root);
+	_add_options(root, "left_to_slurm", verdict->submission->left_to_slurm);
+	_add_options(root, "not_weighed", verdict->submission->unweighed);
+	notes = jsonout_array(root, "notes");
+	for (int i = 0; i < report->note_count; i++)
+		jsonout_string(notes, NULL, report->notes[i]);
+	jsonout_number(root, "total_mb",
+		       verdict->held.count ? verdict->held.total_mb : NO_VAL64);
+	jsonout_lazy_array(root, "nodes", verdict->held.count, _fill_node,
+			   &verdict->held);
+	jsonout_print(root);
+}
+
+static void _print_options(const char *heading, const char *names)
+{
+	char *copy = xstrdup(names), *rest = copy, *name;
+
+	if (!names)
+		return;
+	text_print("Note:      %s:", heading);
+	while ((name = strsep(&rest, ",")))
+		text_print(" --%s", name);
+	text_newline();
+	xfree(copy);
+}
+
+static void _print_request(const struct verdict *verdict)
+{
+	const struct job_request *request = &verdict->request;
+	char *memory = job_request_describe(request);
+	char *rules =
+		cluster_describe_rules(verdict->cluster, request->partition);
+
+	text_line("Partition: %s", request->partition->name);
+	text_line("Memory:    %s, under %s", memory, rules);
+	limits_print_derivation(
+		request, verdict->held.count ? verdict->held.nodes[0] : NULL);
+	xfree(memory);
+	xfree(rules);
+}
+
+static void _print_held(const struct verdict *verdict)
+{
+	const struct job_memory *held = &verdict->held;
+	struct folding folding = { 0 };
+
+	for (uint32_t i = 0; i < held->count; i++)
+		folding_add(
+			&folding, held->nodes[i]->name,
+			xstrdup_printf("%" PRIu64 " MB, %u CPU%s",
+				       held->shares[i].hold_mb,
+				       held->shares[i].cpus,
+				       (held->shares[i].cpus == 1) ? "" : "s"),
+			NULL);
+	text_newline();
+	text_line("It would hold %" PRIu64 " MB, on the nodes that %s:",
+		  held->total_mb,
+		  verdict->held_as_planned ? "Slurm would choose now" :
+					     "an idle cluster would give it");
+	folding_print(&folding, NULL, NULL);
+	folding_free(&folding);
+}
+
+static void _print_text(const struct report *report)
+{
+	const struct verdict *verdict = report->verdict;
+	time_t start = _expected_start(report);
+	char moment[64];
+
+	text_paint(COLOUR_BOLD, "%s", report->sentence);
+	text_newline();
+	text_newline();
+	if (verdict->request.partition)
+		_print_request(verdict);
+	if (verdict->error)
+		text_line("Slurm:     %s", slurm_strerror(verdict->error));
+	if (start) {
+		slurm_make_time_str(&start, moment, sizeof(moment));
+		text_line("Slurm:     StartTime=%s", moment);
+	}
+	_print_options("Weighed by Slurm's test, but not in the figures",
+		       verdict->submission->left_to_slurm);
+	_print_options("Not weighed", verdict->submission->unweighed);
+	for (int i = 0; i < report->note_count; i++)
+		text_line("Note:      %s", report->notes[i]);
+	limits_print(&verdict->limits);
+	if (verdict->held.count)
+		_print_held(verdict);
+}
+
+static enum exit_status _run(const struct invocation *invocation)
+{
+	static struct submission submission;
+	static struct verdict verdict;
+	static struct report report = { .verdict = &verdict };
+
+	submission = submission_read(invocation->word_count, invocation->words);
+	verdict = verdict_reach(&submission);
+	report.sentence = verdict_sentence(&verdict, &report.cause);
+	_take_notes(&report);
+	if (invocation->json)
+		_print_json(&report);
+	else
+		_print_text(&report);
+	return (verdict.outlook == OUTLOOK_NEVER) ? EXIT_FINDINGS : EXIT_FINE;
+}
+
+const struct command fit_command = {
+	.name = "fit",
+	.summary = "whether a job could run, and what it would hold",
+	.operand = "SCRIPT",
+	.reads_own_words = true,
+	.description =
+		"Say, without submitting it, whether a job would be accepted, what it would\n"
+		"hold on each node, and whether it could start now. Takes sbatch's options,\n"
+		"#SBATCH lines and SBATCH_ variables, and names any that it does not weigh.\n"
+		"Exits with 0 if the job can run, now or later, and 1 if it never can.\n",
+	.examples =
+		"  savail fit job.sh\n"
+		"  savail fit -n3 --exclusive --mem-per-cpu=5G\n"
+		"  savail fit --json -p long --mem=200G job.sh | jq -r .starts\n",
+	.run = _run,
+};

@@ -1,0 +1,193 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The record that the controller would show for a submission. */
+
+#include "cmd/fit/job_record.h"
+
+#include <stdlib.h>
+
+#include "avail_math.h"
+#include "slurm/site.h"
+#include "slurm/tres.h"
+#include "util/hosts.h"
+
+static uint32_t _or(uint32_t value, uint32_t otherwise)
+{
+	return (value == NO_VAL) ? otherwise : value;
+}
+
+/* As one of Slurm's lists of index ranges. */
+static int32_t *_indexes(const struct cluster_state *cluster, const char *hosts,
+			 uint32_t *count)
+{
+	int32_t *ranges, *next;
+	bool *named;
+
+	*count = 0;
+	if (!hosts || strchr(hosts, '{'))
+		return NULL;
+	named = hosts_select(cluster->nodes, hosts, NULL);
+	next = ranges = xcalloc((2 * (size_t) cluster->nodes->record_count) + 1,
+				sizeof(*ranges));
+	for (uint32_t i = 0; i < cluster->nodes->record_count; i++) {
+		if (!named[i])
+			continue;
+		*next++ = (int32_t) i;
+		*next++ = (int32_t) i;
+		(*count)++;
+	}
+	*next = -1;
+	xfree(named);
+	return ranges;
+}
+
+/*
+ * The tasks of a list such as 1,4-9:2%3, which MaxSubmitJobs counts. The
+ * controller refuses a list that is wrong, so that needs no care here.
+ */
+static bitstr_t *_array_tasks(const char *list, uint32_t size)
+{
+	bitstr_t *tasks;
+	char *end;
+
+	if (!list || !size)
+		return NULL;
+	tasks = bit_alloc(size);
+	do {
+		uint64_t task = strtoull(list, &end, 10), last = task, step = 1;
+
+		if (*end == '-')
+			last = strtoull(end + 1, &end, 10);
+		if (*end == ':')
+			step = strtoull(end + 1, &end, 10);
+		for (; step && (task <= last) && (task < size);
+		     task = avail_add(task, step))
+			bit_set(tasks, (bitoff_t) task);
+		list = end + 1;
+	} while (*end == ',');
+	return tasks;
+}
+
+static job_info_t _copy_fields(const struct submission *submission)
+{
+	const job_desc_msg_t *desc = submission->desc;
+
+	return (job_info_t){
+		.account = desc->account,
+		.batch_flag = 1,
+		.bitflags =
+			desc->bitflags |
+			((desc->pn_min_memory != NO_VAL64) ? JOB_MEM_SET : 0),
+		.contiguous = desc->contiguous,
+		.core_spec = desc->core_spec,
+		.cores_per_socket = desc->cores_per_socket,
+		.cpus_per_task = MAX(job_spec_given(desc->cpus_per_task), 1),
+		.cpus_per_tres = desc->cpus_per_tres,
+		.features = desc->features,
+		.job_state = JOB_PENDING,
+		.licenses = desc->licenses,
+		.max_nodes = _or(desc->max_nodes, 0),
+		.mcs_label = desc->mcs_label,
+		.mem_per_tres = desc->mem_per_tres,
+		.name = desc->name,
+		.ntasks_per_core = desc->ntasks_per_core,
+		.ntasks_per_node = job_spec_given(desc->ntasks_per_node),
+		.ntasks_per_socket = desc->ntasks_per_socket,
+		.ntasks_per_tres = desc->ntasks_per_tres,
+		.num_tasks = desc->num_tasks,
+		.pn_min_cpus = MAX(job_spec_given(desc->pn_min_cpus), 1),
+		.pn_min_memory = desc->pn_min_memory,
+		.pn_min_tmp_disk = _or(desc->pn_min_tmp_disk, 0),
+		.priority = NO_VAL, /* Slurm's test weighs the order */
+		.qos = desc->qos,
+		.resv_name = desc->reservation,
+		.shared = desc->shared,
+		.sockets_per_node = desc->sockets_per_node,
+		.threads_per_core = desc->threads_per_core,
+		.time_limit = desc->time_limit,
+		.time_min = _or(desc->time_min, 0),
+		.tres_per_job = desc->tres_per_job,
+		.tres_per_node = desc->tres_per_node,
+		.tres_per_socket = desc->tres_per_socket,
+		.tres_per_task = desc->tres_per_task,
+		.user_id = submission->user,
+	};
+}
+
+/* Over MaxMemPerCPU, Slurm gives the job more CPUs. Returns their factor. */
+static uint64_t _meet_limit_per_cpu(job_info_t *job, uint64_t limit)
+{
+	uint64_t mb = job->pn_min_memory & ~MEM_PER_CPU, factor;
+
+	if (!(limit & MEM_PER_CPU) || (limit == MEM_PER_CPU) || !mb)
+		return 1;
+	factor = ((mb - 1) / (limit & ~MEM_PER_CPU)) + 1;
+	if (!(job->pn_min_memory & MEM_PER_CPU)) {
+		job->pn_min_cpus = avail_min(
+			avail_max(job->pn_min_cpus, factor), NO_VAL16 - 1);
+		return 1;
+	}
+	job->pn_min_memory = (((mb - 1) / factor) + 1) | MEM_PER_CPU;
+	job->cpus_per_task =
+		avail_min(avail_mul(job->cpus_per_task, factor), NO_VAL16 - 1);
+	return factor;
+}
+
+static char *_requested_tres(const job_info_t *job, uint64_t cpus,
+			     uint32_t nodes)
+{
+	uint64_t gpus = avail_max(
+		avail_max(tres_gpus(job->tres_per_job),
+			  avail_mul(tres_gpus(job->tres_per_node), nodes)),
+		avail_mul(tres_gpus(job->tres_per_task),
+			  _or(job->num_tasks, nodes)));
+	uint64_t mb =
+		avail_mul(job->pn_min_memory & ~MEM_PER_CPU,
+			  (job->pn_min_memory & MEM_PER_CPU) ? cpus : nodes);
+
+	if (job->mem_per_tres)
+		mb = avail_mul(tres_gpus(job->mem_per_tres), gpus);
+	return xstrdup_printf("cpu=%" PRIu64 ",mem=%" PRIu64
+			      "M,node=%u,gres/gpu=%" PRIu64,
+			      cpus, mb, nodes, gpus);
+}
+
+struct job_request job_record_request(const struct cluster_state *cluster,
+				      const struct submission *submission,
+				      const partition_info_t *partition,
+				      const char *hosts)
+{
+	const job_desc_msg_t *desc = submission->desc;
+	struct job_spec_site site = site_read(cluster->config, partition);
+	job_info_t *job = xmalloc(sizeof(*job));
+	uint32_t nodes = MAX(_or(desc->min_nodes, 1), 1), named;
+	uint64_t cpus = MAX(_or(desc->min_cpus, 1), nodes);
+
+	*job = _copy_fields(submission);
+	job->partition = partition->name;
+	job->array_bitmap =
+		_array_tasks(desc->array_inx, cluster->config->max_array_sz);
+	if (job->time_limit == NO_VAL)
+		job->time_limit = partition->default_time;
+	if (!(cluster->config->conf_flags & CONF_FLAG_ASRU))
+		job->core_spec = NO_VAL16;
+	if (!job_spec_given(job->ntasks_per_core) &&
+	    (cluster->config->select_type_param & CR_ONE_TASK_PER_CORE))
+		job->ntasks_per_core = 1;
+	if (job->pn_min_memory == NO_VAL64)
+		job->pn_min_memory = job_spec_default_memory(&site);
+	cpus = avail_mul(
+		cpus, _meet_limit_per_cpu(job, job_spec_memory_limit(&site)));
+
+	job->exc_node_inx = _indexes(cluster, desc->exc_nodes, &named);
+	job->req_node_inx =
+		_indexes(cluster, hosts ? hosts : desc->req_nodes, &named);
+	if (hosts && named)
+		job->max_nodes = nodes = named;
+	/* Every node gets its tasks, however many nodes that comes to. */
+	if (!desc->overcommit && (job->num_tasks == NO_VAL))
+		cpus = avail_max(cpus,
+				 avail_mul(avail_mul(nodes, job->cpus_per_task),
+					   MAX(job->ntasks_per_node, 1)));
+	job->tres_req_str = _requested_tres(job, cpus, nodes);
+	return job_request_read_typed(cluster, job, partition, desc);
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What sbatch would send to the controller for a command line. */
+
+#ifndef SAVAIL_SUBMISSION_H
+#define SAVAIL_SUBMISSION_H
+
+#include "slurm/script.h"
+
+struct submission {
+	job_desc_msg_t *desc;
+	struct script script; /* all zero without one */
+	const char *script_argument; /* the first that looks like an option */
+	bool held;
+	uid_t user;
+	/* Long names of the options that were given, comma-separated: */
+	char *left_to_slurm; /* they bear on its test, but on no figure */
+	char *unweighed;
+};
+
+/*
+ * Reads the script, then the SBATCH_ variables, then the options, and the last
+ * wins. words[0] is skipped. Dies of what sbatch would not take. The result is
+ * left to the exit.
+ */
+struct submission submission_read(int count, char **words);
+
+#endif
