@@ -38,6 +38,7 @@ as_root() {
 # Runs Debian's Python as root, which a cluster's namespaces need.
 run_python() {
 	as_root env CONS_AVAIL_BUILD="$build" CI="${CI:-}" \
+		PYTHONPATH="$top/testsuite" \
 		PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3 "$@"
 }
 

@@ -6,9 +6,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from harness import Cluster, Unavailable
-
 pytest.register_assert_rewrite("support")
+
+from support import bring_up  # noqa: E402
 
 CLUSTERS_KEPT = 6
 # From 23.11, cons_tres places jobs differently on a node for good once such a
@@ -26,13 +26,6 @@ def pytest_collection_modifyitems(items):
             select = params.get("select", "cons_avail")
             item.add_marker(
                 pytest.mark.xdist_group(f"{item.path.stem}-{select}"))
-
-
-def bring_up(stack, *args, **kwargs):
-    try:
-        return stack.enter_context(Cluster(*args, **kwargs))
-    except Unavailable as reason:
-        pytest.skip(str(reason))
 
 
 @pytest.fixture(params=["cons_tres", "cons_avail"])

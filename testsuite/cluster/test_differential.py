@@ -5,9 +5,9 @@ plugin only observes."""
 import random
 
 import pytest
-from support import X, nodes
 
 from harness import Refused
+from support import X, nodes
 
 CLUSTER = dict(
     nodes=[nodes("n[1-3]"),

@@ -2,9 +2,9 @@
 """slurm.conf.example makes a working cluster that does what it says."""
 
 import pytest
-from support import X, holds
 
 from harness import Site
+from support import X, holds
 
 # Where daemons run and write is the sandbox's business.
 MACHINE_KEYS = {"SlurmctldHost", "SlurmUser", "StateSaveLocation",

@@ -4,6 +4,7 @@
 import re
 
 import pytest
+
 from support import (ONE, REFUSED, SUSPEND, TOGETHER, X, assert_meeting, holds,
                      nodes, peers, preemption, quad, states, table)
 

@@ -4,6 +4,7 @@
 import re
 
 import pytest
+
 from support import ONE, REFUSED, TWO, X, holds, table
 
 POLICIES = ["requested", "strict", "capped"]

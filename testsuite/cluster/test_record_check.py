@@ -2,8 +2,9 @@
 """The check mode finds a question that leaves a trace in a job's record."""
 
 import pytest
-from other_builds import build_faulty_plugin
+
 from support import X, nodes
+from support.other_builds import build_faulty_plugin
 
 COMPLAINT = "changed the record of"
 

@@ -5,8 +5,8 @@ from itertools import islice
 
 import pytest
 
-from workload import generator, judge, layout, snapshot
-from workload.runner import Runner
+from tools.workload import generator, judge, layout, snapshot
+from tools.workload.runner import Runner
 
 SEED = 1
 RACKS = 2

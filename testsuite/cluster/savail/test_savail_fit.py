@@ -1,0 +1,260 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""savail fit answers as sbatch and the controller would, and with figures."""
+
+import json
+import re
+from collections import Counter
+from random import Random
+
+import pytest
+
+from harness import Refused, Site
+from support import X, nodes, table
+from support.probing import refusal
+from tools.launches import clusters, jobs
+
+NODES = [nodes("n[1-2]", memory=16000, cores=8)]
+PARTITIONS = ["PartitionName=main Nodes=ALL Default=YES",
+              "PartitionName=short Nodes=ALL MaxTime=10",
+              "PartitionName=lean Nodes=ALL MaxMemPerCPU=1000",
+              "PartitionName=off Nodes=ALL State=DOWN"]
+
+
+@pytest.fixture
+def cluster(shared):
+    return shared(NODES, PARTITIONS,
+                  {"DefMemPerCPU": 100, "Licenses": "matlab:2"})
+
+
+def fit(cluster, words, **how):
+    process = cluster.run(f"savail fit --json {words}", check=False, **how)
+    answer = json.loads(process.stdout)
+    assert process.returncode == (
+        2 if "error" in answer else answer["starts"] == "never")
+    return answer
+
+
+def wait_for_reason(job, *reasons):
+    """Backfill makes no pass for a job that its partition bars."""
+    job.cluster.wait_for(lambda: job["Reason"].startswith(reasons), reasons[0])
+
+
+def held(answer):
+    return {node["name"]: node["mb"] for node in answer["nodes"]}
+
+
+@table("options, words", [
+    ("--mem=20000", "20000 MB on n1, which has 16000 at most"),
+    ("-c9", "9 CPUs on n1, which has 8 at most"),
+    ("-n4 --mem-per-cpu=9000", "4 tasks, and the nodes have room for 2"),
+    ("-p lean --mem-per-cpu=9000", "MaxMemPerCPU adds CPUs for its memory"),
+    ("-p lean --mem=9000", "9 CPUs on n1, which has 8 at most"),
+    ("-L matlab:3", "3 of license matlab, and the cluster has 2"),
+    ("--array=1-5000", "below MaxArraySize=1001"),
+    ("-p nowhere", "Invalid partition name"),
+    ("-C absent", "Invalid feature"),
+])
+def test_a_refusal_has_its_figures(cluster, options, words):
+    process = cluster.run(f"savail fit {options}", check=False)
+    assert process.returncode == 1
+    assert process.stdout.startswith("The job would be refused: ")
+    assert words in process.stdout.splitlines()[0]
+    with pytest.raises(Refused):
+        cluster.submit(options)
+
+
+@table("options, total", [
+    (f"-n3 {X} --mem-per-cpu=5000", 15000),
+    ("--ntasks 3 --exclus --mem-per-c 5g", 15360),
+    ("-N2 --mem=0", 32000),
+    ("-N2 --ntasks-per-node=3", 600),
+    ("-p lean -n2 --mem-per-cpu=2500", 5004),
+])
+def test_it_holds_what_was_foretold(cluster, options, total):
+    answer = fit(cluster, options)
+    assert (answer["starts"], answer["total_mb"]) == ("now", total)
+    assert f"would hold {total} MB" in cluster.run(
+        f"savail fit {options}").stdout
+    assert not cluster.run("squeue -h").stdout
+    assert cluster.start(options).held() == held(answer)
+
+
+def test_accepted_is_not_the_same_as_can_run(cluster):
+    answer = fit(cluster, "-p short -t 20")
+    assert (answer["starts"], answer["accepted"]) == ("never", True)
+    assert "MaxTime" in answer["summary"]
+    wait_for_reason(cluster.submit("-p short -t 20"), "PartitionTimeLimit")
+    assert fit(cluster, "-p short,main -t 20")["partition"] == "main"
+
+
+@pytest.mark.parametrize("options", ["-N3", "-N3 --mem=20000",
+                                     "-p short -t 20 --mem=20000"])
+def test_acceptance_over_a_partitions_limit_is_sbatchs(cluster, options):
+    answer = fit(cluster, options)
+    sbatch = cluster.run(f"sbatch {options} --wrap=true", check=False)
+    assert (answer["starts"], answer["accepted"]) == (
+        "never", not sbatch.returncode)
+
+
+def test_a_job_that_can_never_start_is_not_in_the_way(cluster):
+    wait_for_reason(cluster.submit("-p short -n8 -t 600"),
+                    "PartitionTimeLimit")
+    assert fit(cluster, "-p short -t 5")["starts"] == "now"
+    cluster.start("-p short -t 5")
+
+
+def test_accounts_qos_and_arrays_are_weighed(private):
+    cluster = private(
+        NODES, [PARTITIONS[0], "PartitionName=vip Nodes=ALL AllowAccounts=vip",
+                "PartitionName=calm Nodes=ALL DenyQos=few"],
+        {"AccountingStorageEnforce": "limits", "DefMemPerCPU": 100},
+        accounting=True, accounts=[
+            "add qos few MaxSubmitJobsPerUser=4", "add account lab,vip",
+            "add user daemon account=lab,vip qos=normal,few"])
+    for barred, admitted, words in [
+            ("-p vip -A lab", "-p vip -A vip", "AllowAccounts=vip"),
+            ("-p calm -q few", "-p calm -q normal", "DenyQos=few")]:
+        answer = fit(cluster, barred, user="daemon")
+        assert answer["starts"] == "never" and words in answer["summary"]
+        assert fit(cluster, admitted, user="daemon")["starts"] == "now"
+        if answer["accepted"]:
+            wait_for_reason(cluster.submit(barred, user="daemon"),
+                            "Job's", "AccountNotAllowed", "QOSNotAllowed",
+                            "PartitionConfig")
+        cluster.cancel_all()
+    answer = fit(cluster, "-q few --array=0,2-10:2%1", user="daemon")
+    assert (answer["starts"], answer["accepted"]) == ("never", False)
+    assert [(limit["limit"], limit["needed"])
+            for limit in answer["limits"]] == [(4, 6)]
+
+
+def test_a_protected_space_is_read_as_by_sbatch(cluster):
+    script = cluster.write("space.sh", "#!/bin/sh\n#SBATCH -J my\\ job\n")
+    sbatch = cluster.run(f"sbatch --test-only {script}", check=False)
+    assert ("error" in fit(cluster, script)) == bool(sbatch.returncode)
+
+
+@table("options, cause", [
+    ("-L matlab", "licenses"),
+    ("--hold", "held"), ("--begin=now+1hour", "begin-time"),
+    ("-p off", "partition"), ("-w n1 --mem=9000", "memory-allocated"),
+])
+def test_a_job_that_would_wait_is_told_why(cluster, options, cause):
+    cluster.start("-w n1 --mem=10000 -t 60 -L matlab:2")
+    answer = fit(cluster, options)
+    assert (answer["starts"], answer["cause"]) == ("later", cause)
+    assert cluster.submit(options)["JobState"] == "PENDING"
+
+
+def test_a_drained_node_only_delays(private):
+    cluster = private(NODES)
+    cluster.run("scontrol update NodeName=n2 State=DRAIN Reason=test")
+    answer = fit(cluster, "-N2 --mem=100")
+    assert (answer["starts"], answer["cause"]) == ("later", "node-state")
+    assert answer["accepted"] and cluster.submit("-N2 --mem=100")
+
+
+@pytest.mark.parametrize("options, env, total", [
+    ("", {}, 600),
+    ("", {"SBATCH_MEM_PER_CPU": "400"}, 800),
+    ("--mem-per-cpu=500", {"SBATCH_MEM_PER_CPU": "400"}, 1000),
+    ("", {"SBATCH_MEM_PER_NODE": "50"}, 600),
+])
+def test_precedence_is_that_of_sbatch(cluster, options, env, total):
+    script = cluster.write("job.sh", "\n".join([
+        "#!/bin/sh", "", "#SBATCH -J 'a # b' --mem-per-cpu=\"300\" # -n5",
+        "#SBATCH\t-n 2", "sleep 600", "#SBATCH -n7", ""]))
+    answer = fit(cluster, f"{options} {script} -n8", env=env)
+    assert answer["total_mb"] == total
+    assert answer["not_weighed"] == ["--job-name"]
+    assert "line 6" in answer["notes"][0] and "-n8" in answer["notes"][1]
+    job = cluster.job(cluster.run(f"sbatch --parsable {options} {script} -n8",
+                                  env=env).stdout.strip())
+    assert job.wait("RUNNING").held() == held(answer)
+
+
+@table("cause, text", [
+    ("DOS line ends", "#!/bin/sh\r\n#SBATCH -n2\r\n"),
+    ("byte order mark", "\ufeff#!/bin/sh\n"),
+    ("does not start with #!", "#SBATCH -n2\n"),
+    ("line 2: a quote", "#!/bin/sh\n#SBATCH -J 'a\n"),
+    ("is no option", "#!/bin/sh\n#SBATCH -n2 mem=5\n"),
+    ("sbatch refuses --mem=lots", "#!/bin/sh\n#SBATCH --mem=lots\n"),
+    ("option --frob", "#!/bin/sh\n#SBATCH --frob\n"),
+    ("mutually exclusive", "#!/bin/sh\n#SBATCH --mem=1 --mem-per-cpu=1\n"),
+])
+def test_a_bad_script_is_explained(cluster, cause, text):
+    script = cluster.write("bad.sh", text)
+    assert cause in refusal(cluster, f"savail fit {script}")
+    assert cluster.run(f"sbatch {script}", check=False).returncode
+
+
+def test_a_heterogeneous_job_is_not_taken_for_its_first_part(cluster):
+    assert "heterogeneous" in fit(cluster, "-n1 : -n99")["error"]
+
+
+@table("never, now", [
+    ("-N2 -C [a*1&b*1] --mem=2000", "-N2 -C [a*1&b*1] --mem=900"),
+    ("-N3 -C [a|b] --mem=900", "-N2 -C [a|b] --mem=900"),
+])
+def test_a_constraint_that_slurms_test_misreads(shared, never, now):
+    cluster = shared([nodes("n[1-2]", 2800, extra="Features=a"),
+                      nodes("n3", 1000, extra="Features=b")])
+    answer = fit(cluster, never)
+    assert (answer["accepted"], answer["starts"]) == (False, "never")
+    assert "Success" not in answer["summary"]
+    with pytest.raises(Refused):
+        cluster.submit(never)
+    assert fit(cluster, now)["starts"] == "now"
+
+
+def compare(cluster, options, tally):
+    """Returns what differs from Slurm's own doing, if anything."""
+    answer = fit(cluster, options)
+    try:
+        cluster.forecast(options)
+    except Refused as message:
+        tally["refused"] += 1
+        if answer.get("starts") == "now" or (
+                answer.get("starts") == "later" and not answer["accepted"]):
+            return f"{answer['summary']} But: {message}"
+        return None
+    # Slurm's test passes over some constraints and limits, so the job has
+    # to show it.
+    if answer.get("accepted") is False:
+        with pytest.raises(Refused):
+            cluster.submit(options)
+        return None
+    if answer.get("starts") != "now":
+        job = cluster.submit(options)
+        return None if job.state() == "PENDING" and "starts" in answer and \
+            answer["cause"] == "limit" else str(answer)
+    try:
+        real = cluster.allocate(options).held()
+    except Refused as message:
+        # Slurm may never start a range of nodes with a feature count.
+        excused = re.search(r"--nodes=\d+-.*\*", options)
+        return None if excused else str(message)
+    if real.keys() != held(answer).keys() and held(answer):
+        tally["on other nodes"] += 1
+        return None
+    tally["sized"] += 1
+    return None if real == held(answer) else f"{held(answer)}, not {real}"
+
+
+@pytest.mark.parametrize("seed", [f"fit:{number}" for number in range(4)])
+def test_drawn_requests_fare_as_foretold(seed):
+    drawn = clusters.draw(Random(seed), Site.load().version, enforced=False)
+    tally, faults = Counter(), []
+    with drawn.build("cons_avail") as cluster:
+        if drawn.reserved:
+            cluster.run(drawn.reservation())
+        for number in range(25):
+            job = jobs.draw(Random(f"{seed}:{number}"), drawn)
+            options = " ".join(job.arguments())
+            if fault := compare(cluster, options, tally):
+                faults.append(f"{options}: {fault}")
+            cluster.cancel_all()
+    print(tally)
+    assert not faults, "\n".join([*drawn.describe(), *faults])
+    assert tally["refused"] and tally["sized"]
