@@ -135,6 +135,13 @@ static uint64_t _cores(const struct avail_request *request,
 	return cores;
 }
 
+/* The CPUs of all the node's sockets, specialized cores included. */
+static uint64_t _socket_cpus(const struct avail_share *share)
+{
+	return avail_mul(avail_mul(share->sockets, share->cores_per_socket),
+			 share->cpus_per_core);
+}
+
 /*
  * The sockets that those cores are on. Where cons_tres could choose in more
  * than one way, as it can for GPUs, this takes the way with the most sockets.
@@ -149,8 +156,7 @@ static uint64_t _sockets(const struct avail_request *request,
 	uint64_t sockets = avail_div_up(cores, per_socket);
 
 	/* A specialized core leaves the sockets unequal. */
-	if (share->gpus_used || (share->cpus < (share->sockets * per_socket *
-						share->cpus_per_core)))
+	if (share->gpus_used || (share->cpus < _socket_cpus(share)))
 		return share->sockets;
 	if (!request->deals_cores_to_sockets)
 		return sockets;
@@ -169,14 +175,18 @@ static uint64_t _cpus_if_shared(const struct avail_request *request,
 		avail_max(_cpus(request, share, tasks),
 			  avail_min(_gpu_cpus(request, share), share->cpus));
 	uint64_t cores = _cores(request, share, cpus, tasks);
+	uint64_t most = share->cpus;
 
+	/* A whole socket counts with the node's specialized cores in it. */
+	if (request->whole_sockets && !request->has_core_spec)
+		most = avail_max(most, _socket_cpus(share));
 	if (request->whole_sockets)
 		cores = avail_max(
 			cores, avail_mul(_sockets(request, share, cores, tasks),
 					 share->cores_per_socket));
 	if (request->whole_cores)
 		cpus = avail_mul(cores, avail_max(share->cpus_per_core, 1));
-	return avail_min(cpus, share->cpus);
+	return avail_min(cpus, most);
 }
 
 /*
@@ -188,7 +198,9 @@ static uint64_t _cpus_if_shared(const struct avail_request *request,
 static void _round_up(const struct avail_request *request,
 		      struct avail_share *share)
 {
-	uint64_t tasks = avail_max(share->tasks, share->most_tasks);
+	/* Slurm gives every node the CPUs of --ntasks-per-node, used or not. */
+	uint64_t tasks = avail_max(avail_max(share->tasks, share->most_tasks),
+				   request->max_tasks_per_node);
 	uint64_t mb =
 		avail_mul(request->mb, _cpus_if_shared(request, share, tasks));
 

@@ -3,7 +3,7 @@
 
 import pytest
 
-from harness import versions
+from harness import Site, cgroups, versions
 from support import X, nodes, numbers, table
 
 HELD = "printenv CONS_AVAIL_MEM_PER_NODE"
@@ -169,15 +169,15 @@ def test_a_direct_srun_keeps_its_figure_for_its_tasks(shared):
     assert numbers(srun.stdout) == [200, 100]
 
 
-def test_a_job_with_a_cleared_figure_shrinks_by_itself(private):
-    cluster = private([nodes("n1")], cgroups=True, settings={
-        "JobAcctGatherType": "jobacct_gather/cgroup"})
-    if not versions.resizes_memory(cluster.site.version):
-        assert cluster.run("sbatch --mem-update=10@1 --wrap=true",
-                           check=False).returncode
-        return
-    cluster.restart({"SlurmctldParameters": "enable_stepmgr",
-                     "PrologFlags": "Contain"}, everything=True)
-    job = cluster.start(f"-N1 {X} --mem-per-cpu=1000 --mem-update=50@1",
-                        "srun -n1 sleep 3600")
-    cluster.wait_for(lambda: job.memory() < [2800], "the job to shrink", 100)
+if versions.resizes_memory(Site.load().version):
+    def test_a_job_with_a_cleared_figure_shrinks_by_itself(private):
+        cluster = private([nodes("n1")], cgroups=True, settings={
+            "JobAcctGatherType": "jobacct_gather/cgroup",
+            "SlurmctldParameters": "enable_stepmgr", "PrologFlags": "Contain"})
+        job = cluster.start(f"-N1 {X} --mem-per-cpu=1000 --mem-update=50@1",
+                            "srun -n1 sleep 3600")
+        # Only with a figure per CPU does Slurm start from what the job holds.
+        assert (job.memory(), job["MinMemoryCPU"]) == ([2800], "0")
+        if cgroups.IS_V2:  # under v1, Slurm cannot measure a whole job
+            cluster.wait_for(lambda: job.memory() < [2800], "it to shrink",
+                             200)

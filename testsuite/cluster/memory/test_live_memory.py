@@ -155,7 +155,7 @@ def test_backfill_plans_for_the_other_node(cluster):
 @pytest.mark.parametrize("scheduler", ["backfill", "builtin"])
 def test_test_only_names_the_end_of_the_reading(shared, scheduler):
     cluster = lossy_cluster(shared, LIVE,
-                       settings={"SchedulerType": f"sched/{scheduler}"})
+                            settings={"SchedulerType": f"sched/{scheduler}"})
     assert cluster.forecast("--mem=10000") == ["a1"]
     assert cluster.forecast("--mem=60000") == ["a2"]
     assert held(cluster, "--mem=0") == {"a2": USABLE}
@@ -169,7 +169,7 @@ def test_test_only_names_the_end_of_the_reading(shared, scheduler):
 
 def test_no_job_is_preempted_for_memory_that_is_gone(private):
     cluster = lossy_cluster(private, LIVE, partitions=tiers(),
-                       settings=preemption("partition_prio", "CANCEL"))
+                            settings=preemption("partition_prio", "CANCEL"))
     spared = cluster.start(f"-p lo -w a1 {X} --mem=1000")
     victim = cluster.start(f"-p lo -w a2 {X} --mem=1000")
     assert cluster.start("-p hi --mem=60000").held() == {"a2": 60000}

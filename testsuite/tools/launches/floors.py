@@ -38,9 +38,22 @@ def _without_exclusive(case: Case) -> Reference | None:
     if sum(shared.tasks.values()) != sum(here.tasks.values()):
         return None  # one of them ignored an update
     limit = case.cluster.setting("MaxMemPerNode")
-    return Reference("here", job, {
-        node: min(mb, limit or mb) for node, mb in shared.held.items()
-        if 0 < shared.tasks.get(node, 0) <= here.tasks.get(node, 0)})
+    owed = {node: min(mb, limit or mb) for node, mb in shared.held.items()
+            if 0 < shared.tasks.get(node, 0) <= here.tasks.get(node, 0)}
+    for node, mb in owed.items():
+        if here.held[node] < mb and len(here.held) > 1:
+            owed[node] = min(mb, _alone(case, node) or mb)
+    return Reference("here", job, owed)
+
+
+def _alone(case: Case, node: str) -> int | None:
+    """What the tasks that the job has on one node hold there by themselves.
+
+    In a shared job, cons_tres can give a node the CPUs of tasks that srun then
+    starts elsewhere. That surplus is luck, and is not owed.
+    """
+    part = case.job.sharing().on_one_node(case.here.tasks[node])
+    return case.launch("here", case.kept_to(part, [node])).held.get(node)
 
 
 def _limit_on_all(case: Case, cpus: int) -> int | None:

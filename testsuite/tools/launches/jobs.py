@@ -56,6 +56,12 @@ class DrawnJob:
         return replace(self, options=self.options |
                        {"exclude": ",".join(own + names)})
 
+    def on_one_node(self, tasks: int) -> "DrawnJob":
+        kept = {name: value for name, value in self.final_options().items()
+                if name not in ("nodelist", "segment", "distribution")}
+        return replace(self, update=None, step="",
+                       options=kept | {"nodes": 1, "ntasks": tasks})
+
     def with_tiny_memory(self) -> "DrawnJob":
         update = self.update
         if update and UPDATED.get(update[0]) in MEMORY_OPTIONS:

@@ -20,7 +20,7 @@ def whole_nodes_refused(case: Case) -> bool:
     """Slurm does not start the job on whole nodes, whatever its memory."""
     return not case.here.started and not (
         case.stock_tiny.started and
-        (case.stock.started or case.stock_tiny_on_large.started))
+        (case.stock_on_healthy.started or case.stock_tiny_on_large.started))
 
 
 def _step_fails(outcome: Outcome) -> bool:

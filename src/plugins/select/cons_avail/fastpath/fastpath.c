@@ -23,9 +23,14 @@ static bool _every_try_counts(const job_test_t *test)
 	       test->job->gres_list_req;
 }
 
+/*
+ * With --segment, topology/block counts the nodes of each block that it was
+ * offered, so fewer nodes cannot be shown to give the same answer.
+ */
 static bool _is_on(const job_test_t *test)
 {
 	return !settings.no_shortlist && !_every_try_counts(test) &&
+	       !compat_segment_size(test->job) &&
 	       (SHORTLIST_IS_TESTED || settings.shortlist ||
 		settings.check_shortlist) &&
 	       (bit_set_count(test->nodes) >= MIN_NODES_WORTHWHILE);

@@ -39,7 +39,7 @@ static bool _wants_like_shares(const job_test_t *test)
 	       !job->details->req_node_bitmap && !job->details->contiguous &&
 	       !job->license_list && !job->req_switch &&
 	       !(job->bit_flags & (SPREAD_JOB | GRES_ENFORCE_BIND)) &&
-	       !compat_lists_node_counts(job) && !compat_segment_size(job) &&
+	       !compat_lists_node_counts(job) &&
 	       (!job->gres_list_req ||
 		!list_find_first(job->gres_list_req, _spans_nodes, job));
 }

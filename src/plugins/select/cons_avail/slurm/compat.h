@@ -382,9 +382,6 @@ static inline bool compat_places_plainly(const job_record_t *job,
 #else
 	plain &= !tail->reserved;
 #endif
-#if SLURM_SINCE(24, 5)
-	plain &= !job->details->segment_size;
-#endif
 	/* One-node jobs have a quick search of their own there. */
 	return plain && (!SLURM_SINCE(26, 5) || (max_nodes > 1));
 }
