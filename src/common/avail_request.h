@@ -72,10 +72,10 @@ struct avail_request {
 enum avail_rule {
 	AVAIL_RULE_CONS_TRES, /* cons_tres decides */
 	AVAIL_RULE_TASKS, /* mb x the CPUs that the tasks use */
-	AVAIL_RULE_ALL_CPUS, /* mb x the allocated CPUs, capped at usable */
+	AVAIL_RULE_ALL_CPUS, /* mb x the allocated CPUs, at most usable */
 	AVAIL_RULE_GPUS, /* mb x the GPUs asked for */
-	AVAIL_RULE_ALL_GPUS, /* mb x the node's GPUs, capped at usable */
-	AVAIL_RULE_NODE /* --mem=0: usable, capped by the site's limits */
+	AVAIL_RULE_ALL_GPUS, /* mb x the node's GPUs, at most usable */
+	AVAIL_RULE_NODE /* --mem=0: usable, within the site's limits */
 };
 
 /* One node of an allocation. */

@@ -33,9 +33,9 @@ static uint64_t _cpu_memory(const struct avail_request *request,
 	return avail_mul(request->mb, _cpus(request, share, tasks));
 }
 
-/* A cap lowers what a job is given, but never below what it needs. */
-static uint64_t _capped(uint64_t wanted, uint64_t needed,
-			const struct avail_share *share)
+/* The node's size lowers what a job is given, but never below what it needs. */
+static uint64_t _within_node(uint64_t wanted, uint64_t needed,
+			     const struct avail_share *share)
 {
 	return avail_max(avail_min(wanted, share->usable_mb), needed);
 }
@@ -50,16 +50,16 @@ static uint64_t _hold(const struct avail_request *request,
 
 	switch (avail_rule(request)) {
 	case AVAIL_RULE_TASKS:
-		return _capped(_cpu_memory(request, share, share->tasks),
-			       for_tasks, share);
+		return _within_node(_cpu_memory(request, share, share->tasks),
+				    for_tasks, share);
 	case AVAIL_RULE_ALL_CPUS:
-		return _capped(avail_cons_tres_hold(request, share), for_tasks,
-			       share);
+		return _within_node(avail_cons_tres_hold(request, share),
+				    for_tasks, share);
 	case AVAIL_RULE_GPUS:
 		return for_gpus;
 	case AVAIL_RULE_ALL_GPUS:
-		return _capped(avail_cons_tres_hold(request, share), for_gpus,
-			       share);
+		return _within_node(avail_cons_tres_hold(request, share),
+				    for_gpus, share);
 	case AVAIL_RULE_NODE:
 		if (request->policy == AVAIL_POLICY_CAPPED)
 			return share->usable_mb;

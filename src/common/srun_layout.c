@@ -477,17 +477,17 @@ static void _announce_whole_cores(const struct avail_request *request,
 				  struct avail_share *shares, size_t count)
 {
 	uint64_t per_task = avail_cpus_per_task(request);
-	bool capped = false, left_over = false;
+	bool reduced = false, left_over = false;
 
 	if (request->tasks_given || (count == 1) ||
 	    (avail_rule(request) != AVAIL_RULE_ALL_CPUS))
 		return;
 	for (size_t i = 0; i < count; i++) {
-		capped |= (shares[i].hold_mb <
-			   avail_cons_tres_hold(request, &shares[i]));
+		reduced |= (shares[i].hold_mb <
+			    avail_cons_tres_hold(request, &shares[i]));
 		left_over |= ((shares[i].announced_cpus % per_task) != 0);
 	}
-	if (!capped || !left_over)
+	if (!reduced || !left_over)
 		return;
 
 	for (size_t i = 0; i < count; i++) {

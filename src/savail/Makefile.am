@@ -24,6 +24,7 @@ savail_SOURCES = \
 	slurm/drain.c slurm/drain.h \
 	slurm/implied.c slurm/implied.h \
 	slurm/job_id.c slurm/job_id.h \
+	slurm/libc_overrides.c slurm/libc_overrides.h \
 	slurm/live_peaks.c slurm/live_peaks.h \
 	slurm/lost_memory.c slurm/lost_memory.h \
 	slurm/node.h \
@@ -79,25 +80,25 @@ savail_SOURCES = \
 	cmd/nodes/nodes.c \
 	cmd/nodes/table.c cmd/nodes/table.h \
 	cmd/probe/cgroups.c cmd/probe/cgroups.h \
-	cmd/probe/hardware.c \
+	cmd/probe/hardware.c cmd/probe/hardware.h \
 	cmd/probe/job_files.c cmd/probe/job_files.h \
-	cmd/probe/judge.c \
-	cmd/probe/loss.c \
+	cmd/probe/judge.c cmd/probe/judge.h \
+	cmd/probe/loss.c cmd/probe/loss.h \
 	cmd/probe/meminfo.c cmd/probe/meminfo.h \
-	cmd/probe/print.c \
-	cmd/probe/probe.c cmd/probe/probe.h \
+	cmd/probe/print.c cmd/probe/print.h \
+	cmd/probe/probe.c \
+	cmd/probe/report.h \
 	cmd/check/cgroup_conf.c cmd/check/cgroup_conf.h \
 	cmd/check/check.c \
-	cmd/check/conf_file.h \
+	cmd/check/conf_file.c cmd/check/conf_file.h \
 	cmd/check/copied_tree.c cmd/check/copied_tree.h \
 	cmd/check/enforcement.c \
 	cmd/check/held_jobs.c \
 	cmd/check/live_memory.c \
 	cmd/check/memory.c \
 	cmd/check/model.c cmd/check/model.h \
-	cmd/check/parser.c \
 	cmd/check/plugin.c \
-	cmd/check/records.c \
+	cmd/check/records.c cmd/check/records.h \
 	cmd/check/rules.h \
 	cmd/check/sharing.c \
 	cmd/check/upgrade.c \
@@ -120,7 +121,7 @@ savail_LDADD = $(top_builddir)/src/common/libavail.la \
 check_LTLIBRARIES = libparts.la
 libparts_la_SOURCES = slurm/job_id.c slurm/tres.c \
 	util/jsonout.c util/exit_status.c util/text.c
-libparts_la_LIBADD = $(LIBSLURM_LIBS) $(JSON_C_LIBS)
+libparts_la_LIBADD = $(LIBSLURMFULL_LIBS) $(LIBSLURM_LIBS) $(JSON_C_LIBS)
 libparts_la_CFLAGS = $(AM_CFLAGS)
 
 if HAVE_SANITIZERS

@@ -89,16 +89,6 @@ static uint32_t _whole_node_cpus(const struct limits *limits)
 	return cpus;
 }
 
-/* What Slurm's own check takes --mem=0 for. */
-static uint64_t _first_node_mb(const struct limits *limits)
-{
-	const int32_t *ranges = limits->request.partition->node_inx;
-	const node_info_t *node =
-		ranges ? cluster_node(limits->cluster, *ranges) : NULL;
-
-	return node ? node_usable_mb(node) : 0;
-}
-
 /* The CPUs that the request itself puts on one node. */
 static uint64_t _own_cpus(const struct job_request *request)
 {
@@ -129,7 +119,8 @@ static void _check_memory(struct limits *limits)
 	limit.scope = LIMIT_PER_NODE;
 	limit.refuses = !sizing->site_default;
 	if (!sizing->mb && (sizing->unit == AVAIL_PER_NODE))
-		limit.needed = limit.asked = _first_node_mb(limits);
+		limit.needed = limit.asked = cluster_first_node_mb(
+			limits->cluster, request->partition);
 	if (sizing->unit == AVAIL_PER_CPU)
 		limit.needed = limit.asked =
 			avail_mul(sizing->mb, _own_cpus(request));

@@ -34,19 +34,9 @@ struct avail_job_sharing job_request_sharing(const job_info_t *job,
 	return job_spec_sharing(&sharing);
 }
 
-static uint64_t _first_node_mb(const struct cluster_state *cluster,
-			       const partition_info_t *partition)
-{
-	const int32_t *ranges = partition->node_inx;
-	const node_info_t *node =
-		ranges ? cluster_node(cluster, *ranges) : NULL;
-
-	return node ? node_usable_mb(node) : 0;
-}
-
 /*
  * The job's pn_min_memory as Slurm shows it to the plugin. The reply may have
- * another partition's default, none in a capped job that runs, and a node's
+ * another partition's default, none if the plugin has cleared it, and a node's
  * memory in a --mem=0 job that waits on a limit. ReqTRES is from before that;
  * for --mem=0 it counts the partition's first node.
  */
@@ -70,7 +60,7 @@ static uint64_t _memory(const struct cluster_state *cluster,
 	if (!shown && cpus && (job->bitflags & JOB_PER_CPU_CLEARED))
 		return (mb / cpus) | MEM_PER_CPU;
 	if (mb && !(shown & MEM_PER_CPU) && (mb != shown * nodes) &&
-	    (mb == nodes * _first_node_mb(cluster, request->partition)))
+	    (mb == nodes * cluster_first_node_mb(cluster, request->partition)))
 		return 0;
 	return shown;
 }

@@ -6,8 +6,9 @@
 
 #include "slurm/billing.h"
 
-#include <ctype.h>
 #include <stdlib.h>
+
+#include "slurm/tres.h"
 
 static bool _has_type(const char *tres, const char *type)
 {
@@ -19,13 +20,11 @@ static bool _has_type(const char *tres, const char *type)
 static double _weight(const char *tres, const char *text)
 {
 	bool in_mb = _has_type(tres, "mem") || _has_type(tres, "bb");
-	const char *units = in_mb ? "MGTP" : " KMGTP", *unit;
 	char *suffix;
 	double weight = strtod(text, &suffix);
 
-	if (*suffix && (unit = strchr(units, toupper(*suffix))))
-		weight /= (double) (UINT64_C(1) << (10 * (unit - units)));
-	return weight;
+	return weight /
+	       (double) (in_mb ? tres_unit_mb(*suffix) : tres_unit(*suffix));
 }
 
 static bool _only_largest(uint16_t flags, const char *tres)

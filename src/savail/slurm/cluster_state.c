@@ -4,6 +4,7 @@
 #include "slurm/cluster_state.h"
 
 #include "slurm/controller.h"
+#include "slurm/node.h"
 #include "slurm/stale.h"
 
 #define JOB_FLAGS (SHOW_DETAIL | SHOW_LOCAL)
@@ -61,6 +62,16 @@ uint32_t cluster_hidden_nodes(const struct cluster_state *cluster,
 	for_each_index(index, partition->node_inx)
 		hidden += !cluster_node(cluster, index);
 	return hidden;
+}
+
+uint64_t cluster_first_node_mb(const struct cluster_state *cluster,
+			       const partition_info_t *partition)
+{
+	const int32_t *ranges = partition->node_inx;
+	const node_info_t *node =
+		ranges ? cluster_node(cluster, *ranges) : NULL;
+
+	return node ? node_usable_mb(node) : 0;
 }
 
 const partition_info_t *

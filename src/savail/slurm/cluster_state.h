@@ -47,6 +47,10 @@ const node_info_t *cluster_node(const struct cluster_state *cluster,
 uint32_t cluster_hidden_nodes(const struct cluster_state *cluster,
 			      const partition_info_t *partition);
 
+/* What Slurm's checks take --mem=0 for: the first node's usable memory. */
+uint64_t cluster_first_node_mb(const struct cluster_state *cluster,
+			       const partition_info_t *partition);
+
 /*
  * The next known partition in a comma-separated list, or NULL at its end.
  * Moves *names past it.

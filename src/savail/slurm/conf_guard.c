@@ -7,27 +7,14 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "util/compat.h"
+#include "slurm/libc_overrides.h"
 #include "util/exit_status.h"
 
 static int real_stderr = -1;
 static FILE *messages;
 static const char *explanation;
-static bool hurried;
-
-/*
- * The parser calls sleep() sixty times before it gives up on a missing Include.
- * libslurm finds this definition before the C library's.
- */
-unsigned int sleep(unsigned int seconds)
-{
-	struct timespec left = { .tv_sec = seconds };
-
-	return (hurried || !nanosleep(&left, &left)) ? 0 : left.tv_sec;
-}
 
 void conf_guard_require(const char *path, const char *origin)
 {
@@ -103,13 +90,13 @@ void conf_guard_begin(const char *if_fatal, bool hurry)
 {
 	explanation = if_fatal;
 	exit_on_fatal(_explain_fatal);
-	hurried = hurry;
+	libc_skip_sleep(hurry);
 	_capture_messages();
 }
 
 void conf_guard_end(void)
 {
 	_replay_messages();
-	hurried = false;
+	libc_skip_sleep(false);
 	exit_on_fatal(NULL);
 }

@@ -72,3 +72,13 @@ const char *stale_plugin(const slurm_conf_t *config)
 				       _is_forwarding_pair, NULL);
 	return pair ? pair->value : NULL;
 }
+
+const char *savail_series(void)
+{
+	static char release[sizeof("255.255")];
+
+	(void) snprintf(release, sizeof(release), "%d.%02d",
+			SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER),
+			SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER));
+	return release;
+}

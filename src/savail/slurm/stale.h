@@ -19,4 +19,7 @@ const char *stale_savail(void);
  */
 const char *stale_plugin(const slurm_conf_t *config);
 
+/* The Slurm whose parser and rules savail has, such as "22.05". */
+const char *savail_series(void);
+
 #endif

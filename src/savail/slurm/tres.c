@@ -3,19 +3,24 @@
 
 #include "slurm/tres.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "avail_math.h"
+#include "util/compat.h"
 
-/* 1024 to the power of the suffix's place in units. */
-static uint64_t _scale(char suffix, const char *units)
+uint64_t tres_unit(char letter)
 {
-	const char *unit = suffix ? strchr(units, toupper(suffix)) : NULL;
+	char suffix[] = { letter, '\0' };
+	uint64_t unit = suffix_mult(suffix);
 
-	return unit ? (UINT64_C(1) << (10 * (unit - units))) : 1;
+	return (unit == NO_VAL64) ? 1 : unit;
+}
+
+uint64_t tres_unit_mb(char letter)
+{
+	return avail_max(tres_unit(letter) >> 20, 1);
 }
 
 uint64_t tres_count(const char *list, const char *name)
@@ -31,7 +36,7 @@ uint64_t tres_count(const char *list, const char *name)
 		    (list[length] != '='))
 			continue;
 		value = strtod(list + length + 1, &suffix);
-		value *= (double) _scale(*suffix, "MGTP");
+		value *= (double) tres_unit_mb(*suffix);
 		return (value < 0x1p64) ? (uint64_t) value : UINT64_MAX;
 	}
 	return 0;
@@ -41,7 +46,7 @@ uint64_t tres_count(const char *list, const char *name)
 static bool _read_count(const char *word, size_t length, uint64_t *count)
 {
 	size_t digits = strspn(word, "0123456789");
-	uint64_t scale = (digits < length) ? _scale(word[digits], " KMGTP") : 1;
+	uint64_t scale = (digits < length) ? tres_unit(word[digits]) : 1;
 
 	if (!digits || ((digits + (scale > 1)) != length))
 		return false;

@@ -15,6 +15,12 @@ struct gres {
 	uint64_t count;
 };
 
+/* What a letter such as K or G after a count stands for; 1 for any other. */
+uint64_t tres_unit(char letter);
+
+/* The same after a figure in MB. */
+uint64_t tres_unit_mb(char letter);
+
 /* Every list may be NULL. */
 
 /* A figure from a list like "cpu=4,mem=1.50G", memory in MB; else zero. */

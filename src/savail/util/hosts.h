@@ -15,11 +15,4 @@ hostlist_ptr hosts_new(const char *ranges);
 /* Sort and fold the list, and destroy it. xfree() the result. */
 char *hosts_fold(hostlist_ptr hosts);
 
-/*
- * One flag for each record of nodes: whether ranges, which may be NULL, names
- * it. Names of no node are added to unknown, if that is set. xfree() the flags.
- */
-bool *hosts_select(const node_info_msg_t *nodes, const char *ranges,
-		   hostlist_ptr unknown);
-
 #endif

@@ -32,6 +32,37 @@ struct node_names node_names_index(const node_info_msg_t *nodes)
 	return names;
 }
 
+const node_info_t *node_names_lookup(const struct node_names *names,
+				     const char *name)
+{
+	const node_info_t **node = bsearch(name, names->sorted, names->count,
+					   sizeof(node_info_t *), _has_name);
+
+	return node ? *node : NULL;
+}
+
+bool *node_names_select(const node_info_msg_t *nodes, const char *ranges,
+			hostlist_ptr unknown)
+{
+	bool *selected = xcalloc(nodes->record_count + 1, sizeof(*selected));
+	struct node_names names = node_names_index(nodes);
+	hostlist_ptr hosts = hosts_new(ranges);
+	char *name;
+
+	while ((name = slurm_hostlist_shift(hosts))) {
+		const node_info_t *node = node_names_lookup(&names, name);
+
+		if (node)
+			selected[node - names.first] = true;
+		else if (unknown)
+			slurm_hostlist_push_host(unknown, name);
+		free(name);
+	}
+	slurm_hostlist_destroy(hosts);
+	xfree(names.sorted);
+	return selected;
+}
+
 struct node_indexes node_names_find(const struct node_names *names,
 				    const char *ranges)
 {
@@ -43,12 +74,10 @@ struct node_indexes node_names_find(const struct node_names *names,
 	char *name;
 
 	while ((name = slurm_hostlist_shift(hosts))) {
-		const node_info_t **node =
-			bsearch(name, names->sorted, names->count,
-				sizeof(node_info_t *), _has_name);
+		const node_info_t *node = node_names_lookup(names, name);
 
 		if (node)
-			found.indexes[found.count++] = *node - names->first;
+			found.indexes[found.count++] = node - names->first;
 		free(name);
 	}
 	slurm_hostlist_destroy(hosts);

@@ -17,8 +17,19 @@ struct node_indexes {
 	uint32_t count;
 };
 
+/*
+ * One flag for each record of nodes: whether ranges, which may be NULL, names
+ * it. Names of no node are added to unknown, if that is set. xfree() the flags.
+ */
+bool *node_names_select(const node_info_msg_t *nodes, const char *ranges,
+			hostlist_ptr unknown);
+
 /* xfree() sorted. */
 struct node_names node_names_index(const node_info_msg_t *nodes);
+
+/* NULL if no node has that name. */
+const node_info_t *node_names_lookup(const struct node_names *names,
+				     const char *name);
 
 /* Names of no known node are left out. xfree() the indexes. */
 struct node_indexes node_names_find(const struct node_names *names,

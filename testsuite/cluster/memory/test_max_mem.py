@@ -123,7 +123,7 @@ def test_several_partitions_and_components(private):
         assert [job.wait("RUNNING").memory() for job in parts] == [
             [1500], [2000]]
         assert why(parts[1])["nodes"][0]["derivation"].endswith(
-            "capped by MaxMemPerNode")
+            "limited by MaxMemPerNode")
 
 
 def test_a_queued_job_outlasts_a_lower_limit(private, select):

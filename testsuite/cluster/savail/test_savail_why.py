@@ -273,7 +273,7 @@ def test_the_rules_in_force_decide(private, select, parameters, needed, small):
      ["big: 1000 MB (500 MB x 2 CPUs for 2 tasks)",
       "small: 500 MB (500 MB x 1 CPU for 1 task)"]),
     (f"-w big {X} --mem-per-cpu=700",
-     ["big: 3800 MB (700 MB x 8 CPUs allocated, capped at the usable"]),
+     ["big: 3800 MB (700 MB x 8 CPUs allocated, limited to the usable"]),
     (f"-w small {X}", ["(the default)", "(100 MB x 4 CPUs allocated)"]),
     ("-w big --mem=0", ["big: 3800 MB (RealMemory 4000 - MemSpecLimit 200)"]),
     (f"{X} --gres=gpu:1 --mem-per-gpu=300", ["(300 MB x 1 GPU asked for)"]),

@@ -34,7 +34,7 @@ def test_a_default_of_zero_per_cpu_is_not_all_memory(shared):
 
 @table("memory, derivation", [
     ("--mem-per-cpu=2800",
-     "2800 MB x 16 CPUs allocated, capped at the usable memory"),
+     "2800 MB x 16 CPUs allocated, limited to the usable memory"),
     ("--mem=0", "RealMemory 2800 - MemSpecLimit 0"),
 ])
 def test_a_capped_job_is_told_from_one_that_wants_all(private, memory,

@@ -5,6 +5,7 @@
 
 #include "cmd/check/copied_tree.h"
 #include "cmd/check/rules.h"
+#include "slurm/stale.h"
 #include "util/command.h"
 #include "util/text.h"
 
@@ -45,7 +46,7 @@ static void _print_json(const struct findings *findings)
 	json_object *root = jsonout_new();
 
 	jsonout_string(root, "config", config_path);
-	jsonout_string(root, "slurm_release", model_release());
+	jsonout_string(root, "slurm_release", savail_series());
 	jsonout_number(root, "errors",
 		       findings_count(findings, SEVERITY_ERROR));
 	jsonout_number(root, "warnings",

@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Finding the files that another cluster's configuration names by absolute
- * path. Slurm's parser has no hook for Include, and chroot() needs privileges.
- * It reaches a file by stat() and fopen(), and libslurm finds the definitions
- * here before the C library's.
+ * path. chroot() would need privileges, so stat() and fopen() are redirected.
  */
 
 #include "util/compat.h"
@@ -15,11 +13,12 @@
 #include <unistd.h>
 
 #include "cmd/check/copied_tree.h"
+#include "slurm/libc_overrides.h"
 #include "util/exit_status.h"
 
 static char *root; /* with its links resolved */
 static const char *root_as_given;
-static const char *checked; /* NULL unless the parser is at work */
+static const char *checked; /* the file that the parser was given */
 
 void copied_tree_set_root(const char *folder)
 {
@@ -48,24 +47,14 @@ char *copied_tree_path(const char *path)
 	return xstrdup_printf("%s%s", root, path);
 }
 
-void copied_tree_begin(const char *checked_file)
-{
-	checked = checked_file;
-}
-
-void copied_tree_end(void)
-{
-	checked = NULL;
-}
-
 /* What to open in place of path, or NULL. xfree() the result. */
-static char *_substitute(const char *path)
+static char *_substitute(const char *path, bool opening)
 {
 	struct stat status;
 	const char *slash;
 	bool is_here;
 
-	if (!checked || (*path != '/'))
+	if (*path != '/')
 		return NULL;
 	is_here = !fstatat(AT_FDCWD, path, &status, 0);
 	if (is_here && S_ISDIR(status.st_mode)) /* the default PluginDir */
@@ -82,42 +71,28 @@ static char *_substitute(const char *path)
 			"%.*s%s", slash ? (int) (slash + 1 - checked) : 0,
 			checked, tail + 1);
 
-		if (!access(beside, F_OK))
-			return beside;
-		xfree(beside);
+		if (access(beside, F_OK)) {
+			xfree(beside);
+			continue;
+		}
+		/* conf_guard collects this with Slurm's own messages. */
+		if (opening)
+			(void) fprintf(
+				stderr,
+				"%s is not on this machine; read %s instead\n",
+				path, beside);
+		return beside;
 	}
 	return NULL;
 }
 
-int stat(const char *restrict file, struct stat *restrict buf)
+void copied_tree_begin(const char *checked_file)
 {
-	char *other = _substitute(file);
-	int result = fstatat(AT_FDCWD, other ? other : file, buf, 0);
-
-	xfree(other);
-	return result;
+	checked = checked_file;
+	libc_substitute_files(_substitute);
 }
 
-#if defined(__GLIBC__) && !__GLIBC_PREREQ(2, 33)
-/* What a call of stat() compiles to there. */
-int __xstat(int version, const char *file, struct stat *buf)
+void copied_tree_end(void)
 {
-	(void) version;
-	return stat(file, buf);
-}
-#endif
-
-FILE *fopen(const char *restrict filename, const char *restrict modes)
-{
-	char *other = _substitute(filename);
-	FILE *file;
-
-	/* conf_guard collects this with Slurm's messages, and escapes it. */
-	if (other && !root)
-		(void) fprintf(stderr,
-			       "%s is not on this machine; read %s instead\n",
-			       filename, other);
-	file = fopen64(other ? other : filename, modes);
-	xfree(other);
-	return file;
+	libc_substitute_files(NULL);
 }

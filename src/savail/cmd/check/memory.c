@@ -5,8 +5,10 @@
 #include "cmd/check/rules.h"
 #include "slurm/node.h"
 #include "slurm/site.h"
+#include "slurm/stale.h"
 #include "slurm/tres.h"
 #include "util/hosts.h"
+#include "util/node_names.h"
 
 #define UNSET_REAL_MEMORY 1
 
@@ -269,7 +271,7 @@ static void _report_max_mem(struct findings *findings, const char *partition,
 		"exclusive job's per-CPU memory times all of a node's CPUs: on "
 		"%u CPUs, one task with --mem-per-cpu=%" PRIu64 " does not "
 		"run. cons_avail corrects that %s.",
-		model_release(), limit_mb, cpus, (limit_mb / cpus) + 1,
+		savail_series(), limit_mb, cpus, (limit_mb / cpus) + 1,
 		release_checks_by_max_cpu_cnt(SLURM_VERSION_NUMBER) ?
 			"only without cons_avail_observe" :
 			"only from Slurm 24.11");
@@ -366,7 +368,7 @@ static void _report_not_consumable(struct findings *findings,
 			"SelectTypeParameters names nothing to count, not even "
 			"memory, and the slurmctld of Slurm %s will not start "
 			"with %s. Another release may have a default.",
-			model_release(), model->conf->select_type);
+			savail_series(), model->conf->select_type);
 	else
 		finding = findings_add(
 			findings, "memory-not-consumable", SEVERITY_ERROR,
@@ -404,7 +406,8 @@ static struct scope _scope(const struct model *model,
 			   const partition_info_t *partition,
 			   const struct job_spec_site *site, hostlist_ptr unset)
 {
-	bool *is_member = hosts_select(&model->nodes, partition->nodes, NULL);
+	bool *is_member =
+		node_names_select(&model->nodes, partition->nodes, NULL);
 	struct scope scope = {
 		.model = model,
 		.partition = partition,

@@ -4,31 +4,23 @@
 #include "cmd/check/model.h"
 
 #include "cmd/check/conf_file.h"
+#include "cmd/check/records.h"
 #include "slurm/controller.h"
 #include "util/exit_status.h"
 #include "util/hosts.h"
+#include "util/node_names.h"
 
 /* The names in ranges that are no node's, or NULL. xfree() the result. */
 static char *_unknown_nodes(const node_info_msg_t *nodes, const char *ranges)
 {
 	hostlist_ptr unknown = hosts_new(NULL);
-	bool *known = hosts_select(nodes, ranges, unknown);
+	bool *known = node_names_select(nodes, ranges, unknown);
 	char *names = hosts_fold(unknown);
 
 	xfree(known);
 	if (names && !*names)
 		xfree(names);
 	return names;
-}
-
-const char *model_release(void)
-{
-	static char release[sizeof("255.255")];
-
-	(void) snprintf(release, sizeof(release), "%d.%02d",
-			SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER),
-			SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER));
-	return release;
 }
 
 struct model model_from_file(const char *path)
@@ -42,7 +34,7 @@ struct model model_from_file(const char *path)
 	if (slurm_conf.max_node_cnt && (slurm_conf.max_node_cnt != NO_VAL))
 		model.needs_cons_tres = "MaxNodeCount";
 
-	model.nodes = conf_file_nodes();
+	model.nodes = records_nodes();
 	for (uint32_t i = 1; i < model.nodes.record_count; i++) {
 		const node_info_t *node = &model.nodes.node_array[i];
 
@@ -56,7 +48,7 @@ struct model model_from_file(const char *path)
 			    path, node->name);
 	}
 
-	model.partitions = conf_file_partitions(&model.nodes);
+	model.partitions = records_partitions(&model.nodes);
 	for (uint32_t i = 0; i < model.partitions.record_count; i++) {
 		const partition_info_t *partition =
 			&model.partitions.partition_array[i];
@@ -76,8 +68,8 @@ struct model model_from_file(const char *path)
  */
 static void _add_hidden_nodes(node_info_msg_t *nodes, const char *shown)
 {
-	node_info_msg_t configured = conf_file_nodes();
-	bool *is_shown = hosts_select(&configured, shown, NULL);
+	node_info_msg_t configured = records_nodes();
+	bool *is_shown = node_names_select(&configured, shown, NULL);
 	uint32_t count = nodes->record_count;
 
 	xrecalloc(nodes->node_array, count + configured.record_count + 1,
@@ -88,7 +80,7 @@ static void _add_hidden_nodes(node_info_msg_t *nodes, const char *shown)
 				configured.node_array[i];
 	}
 	if (nodes->record_count > count)
-		conf_file_sort_nodes(nodes);
+		records_sort_nodes(nodes);
 	xfree(is_shown);
 }
 

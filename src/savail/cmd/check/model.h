@@ -20,9 +20,6 @@ struct model {
 struct model model_from_file(const char *path);
 struct model model_from_controller(void);
 
-/* The Slurm whose parser and rules savail has, such as "22.05". */
-const char *model_release(void);
-
 static inline bool model_has_task_cgroup(const struct model *model)
 {
 	return xstrstr(model->conf->task_plugin, "cgroup");

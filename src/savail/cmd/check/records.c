@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "avail_math.h"
-#include "cmd/check/conf_file.h"
+#include "cmd/check/records.h"
 #include "util/exit_status.h"
 #include "util/hosts.h"
 #include "words.h"
@@ -19,7 +19,7 @@ static int _by_name(const void *a, const void *b)
 			  other->name ? other->name : "");
 }
 
-void conf_file_sort_nodes(node_info_msg_t *nodes)
+void records_sort_nodes(node_info_msg_t *nodes)
 {
 	if (nodes->record_count)
 		qsort(nodes->node_array, nodes->record_count,
@@ -45,7 +45,7 @@ static uint32_t _specialized_cpus(const slurm_conf_node_t *line)
 	return count;
 }
 
-node_info_msg_t conf_file_nodes(void)
+node_info_msg_t records_nodes(void)
 {
 	node_info_msg_t nodes = { 0 };
 	slurm_conf_node_t **lines = NULL;
@@ -70,7 +70,7 @@ node_info_msg_t conf_file_nodes(void)
 			nodes.node_array[nodes.record_count++] = node;
 		slurm_hostlist_destroy(hosts);
 	}
-	conf_file_sort_nodes(&nodes);
+	records_sort_nodes(&nodes);
 	return nodes;
 }
 
@@ -130,7 +130,7 @@ static char *_partition_nodes(const slurm_conf_partition_t *line,
 	return hosts_fold(hosts);
 }
 
-partition_info_msg_t conf_file_partitions(const node_info_msg_t *nodes)
+partition_info_msg_t records_partitions(const node_info_msg_t *nodes)
 {
 	slurm_conf_partition_t **lines = NULL;
 	int count = slurm_conf_partition_array(&lines);

@@ -8,7 +8,7 @@
 #include "avail_math.h"
 #include "slurm/site.h"
 #include "slurm/tres.h"
-#include "util/hosts.h"
+#include "util/node_names.h"
 
 static uint32_t _or(uint32_t value, uint32_t otherwise)
 {
@@ -25,7 +25,7 @@ static int32_t *_indexes(const struct cluster_state *cluster, const char *hosts,
 	*count = 0;
 	if (!hosts || strchr(hosts, '{'))
 		return NULL;
-	named = hosts_select(cluster->nodes, hosts, NULL);
+	named = node_names_select(cluster->nodes, hosts, NULL);
 	next = ranges = xcalloc((2 * (size_t) cluster->nodes->record_count) + 1,
 				sizeof(*ranges));
 	for (uint32_t i = 0; i < cluster->nodes->record_count; i++) {

@@ -8,6 +8,7 @@
 #include "util/command.h"
 #include "util/hosts.h"
 #include "util/jsonout.h"
+#include "util/node_names.h"
 #include "util/text.h"
 
 static struct {
@@ -51,7 +52,7 @@ static bool *_select_by_partition(const struct cluster_state *cluster,
 		if (more && *more)
 			xstrfmtcat(ranges, "%s%s", ranges ? "," : "", more);
 	}
-	selected = hosts_select(cluster->nodes, ranges, NULL);
+	selected = node_names_select(cluster->nodes, ranges, NULL);
 	xfree(ranges);
 	xfree(copy);
 	return selected;
@@ -69,7 +70,7 @@ static bool _hides_nodes(const node_info_msg_t *nodes)
 static bool *_select_by_name(const node_info_msg_t *nodes, const char *ranges)
 {
 	hostlist_ptr unknown = hosts_new(NULL);
-	bool *selected = hosts_select(nodes, ranges, unknown);
+	bool *selected = node_names_select(nodes, ranges, unknown);
 
 	if (slurm_hostlist_count(unknown))
 		die("Slurm has no node \"%s\"%s", hosts_fold(unknown),

@@ -9,6 +9,7 @@
 #include "slurm/accounting.h"
 #include "slurm/node.h"
 #include "slurm/site.h"
+#include "util/node_names.h"
 
 #define NODE_POINTER sizeof(const node_info_t *)
 
@@ -23,41 +24,22 @@ struct evidence {
 	uint32_t count;
 };
 
-static int _by_name(const void *x, const void *y)
-{
-	return xstrcmp((*(const node_info_t *const *) x)->name,
-		       (*(const node_info_t *const *) y)->name);
-}
-
-static const node_info_t *_find_node(const node_info_msg_t *nodes, char *name)
-{
-	static const node_info_t **sorted;
-	const node_info_t *key = &(node_info_t){ .name = name }, **found;
-
-	if (!sorted) {
-		sorted = xcalloc(nodes->record_count + 1, NODE_POINTER);
-		for (uint32_t i = 0; i < nodes->record_count; i++)
-			sorted[i] = &nodes->node_array[i];
-		qsort(sorted, nodes->record_count, NODE_POINTER, _by_name);
-	}
-	found = bsearch(&key, sorted, nodes->record_count, NODE_POINTER,
-			_by_name);
-	return found ? *found : NULL;
-}
-
 static bool _read_nodes(const struct cluster_state *cluster,
 			struct evidence *evidence)
 {
+	static struct node_names names;
 	hostlist_ptr hosts = slurm_hostlist_create(evidence->record->nodes);
 	bool known = true;
 	char *name;
 
 	if (!hosts)
 		return false;
+	if (!names.sorted)
+		names = node_names_index(cluster->nodes);
 	evidence->nodes =
 		xcalloc(slurm_hostlist_count(hosts) + 1, NODE_POINTER);
 	while (known && (name = slurm_hostlist_shift(hosts))) {
-		const node_info_t *node = _find_node(cluster->nodes, name);
+		const node_info_t *node = node_names_lookup(&names, name);
 
 		evidence->nodes[evidence->count++] = node;
 		known = node;
@@ -203,7 +185,7 @@ static bool _try_per_gpu(const struct evidence *evidence, struct past_job *job)
 	return spec.gpus.mem_per_gpu && _size(evidence, &spec, job);
 }
 
-/* The record of a capped job has no ReqMem, so ReqTRES has to tell. */
+/* If the plugin cleared the figure, there is no ReqMem, and ReqTRES tells. */
 static bool _try_readings(const struct evidence *evidence, struct past_job *job)
 {
 	uint64_t recorded = evidence->record->req_mem;

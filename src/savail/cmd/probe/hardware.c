@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <hwloc.h>
 
-#include "cmd/probe/probe.h"
+#include "cmd/probe/hardware.h"
 #include "util/exit_status.h"
 
 #define BYTES_PER_MB (UINT64_C(1) << 20)

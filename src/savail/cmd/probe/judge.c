@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cmd/probe/probe.h"
+#include "cmd/probe/judge.h"
 #include "slurm/node.h"
 
 #define UNSET_REAL_MEMORY 1

@@ -10,7 +10,7 @@
 
 #include "cmd/probe/cgroups.h"
 #include "cmd/probe/job_files.h"
-#include "cmd/probe/probe.h"
+#include "cmd/probe/loss.h"
 #include "slurm/node.h"
 
 #include "src/common/stepd_api.h"

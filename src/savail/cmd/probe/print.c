@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "cmd/probe/probe.h"
+#include "cmd/probe/print.h"
 #include "slurm/node.h"
 #include "util/text.h"
 

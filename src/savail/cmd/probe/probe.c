@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* savail probe: measure this machine, and set it against its configuration. */
 
-#include "cmd/probe/probe.h"
-
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
@@ -10,6 +8,10 @@
 #include <unistd.h>
 
 #include "avail_loss.h"
+#include "cmd/probe/hardware.h"
+#include "cmd/probe/judge.h"
+#include "cmd/probe/loss.h"
+#include "cmd/probe/print.h"
 #include "slurm/controller.h"
 #include "slurm/node.h"
 #include "slurm/node_extra.h"
@@ -29,18 +31,13 @@ static struct {
 
 static uint64_t _tolerance_mb(const char *text, uint64_t usable_mb)
 {
-	static const char units[] = "KMGT";
 	char *suffix;
 	uint64_t number = strtoull(text, &suffix, 10);
-	const char *unit =
-		strchr(units, *suffix ? toupper((unsigned char) *suffix) : 'M');
+	uint64_t unit = suffix_mult(*suffix ? suffix : "M");
 
 	if (isdigit((unsigned char) *text) && (strlen(suffix) <= 1)) {
-		if (unit)
-			return avail_mul(number,
-					 UINT64_C(1)
-						 << (10 * (unit - units))) >>
-			       10;
+		if (unit != NO_VAL64)
+			return avail_mul(number, unit >> 10) >> 10;
 		if ((*suffix == '%') && (number <= 100))
 			return avail_mul(usable_mb, number) / 100;
 	}

@@ -74,7 +74,7 @@ static char *_derivation(const struct report *report, uint32_t position)
 				      node_usable_mb(node));
 	if (wants_all && (share->hold_mb < node_usable_mb(node)))
 		return xstrdup_printf("the usable %" PRIu64
-				      " MB, capped by MaxMemPer%s",
+				      " MB, limited by MaxMemPer%s",
 				      node_usable_mb(node),
 				      sizing->max_mb_per_cpu ? "CPU" : "Node");
 	if (wants_all)
@@ -99,8 +99,8 @@ static char *_derivation(const struct report *report, uint32_t position)
 				"");
 	else if (share->hold_mb < avail_mul(sizing->mb, units))
 		xstrcat(text, (share->usable_mb < node_usable_mb(node)) ?
-				      ", capped by MaxMemPerNode" :
-				      ", capped at the usable memory");
+				      ", limited by MaxMemPerNode" :
+				      ", limited to the usable memory");
 	return text;
 }
 

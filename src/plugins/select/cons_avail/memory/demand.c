@@ -45,7 +45,7 @@ static uint64_t _mb_left_by_others(const job_test_t *test, uint32_t most_nodes,
 }
 
 /*
- * Where nothing is capped, a job needs the same of any node that can take it.
+ * Under the Tasks rule, a job needs the same of any node that can take it.
  * If then its fewest nodes would do as copies of the first, no other matters.
  */
 static bool _first_node_settles(const job_test_t *test, bitstr_t *offered,

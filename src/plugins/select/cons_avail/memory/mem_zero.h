@@ -7,7 +7,7 @@
 #include "slurm/job_test.h"
 
 /*
- * cons_tres's answer, capped by MaxMemPerNode and MaxMemPerCPU, and on smaller
+ * cons_tres's answer, limited by MaxMemPerNode and MaxMemPerCPU, and on smaller
  * nodes if its own choice would break a limit of the job's QOS or association.
  */
 extern int mem_zero_test(const job_test_t *test);

@@ -6,8 +6,8 @@
 
 #include "cmd/check/conf_file.h"
 #include "cmd/check/copied_tree.h"
-#include "cmd/check/model.h"
 #include "slurm/conf_guard.h"
+#include "slurm/stale.h"
 #include "util/exit_status.h"
 #include "words.h"
 
@@ -74,7 +74,7 @@ void conf_file_begin(const char *path)
 	xfree(rejected);
 	rejected = xstrdup_printf("Slurm %s rejects %s; if it is for another "
 				  "release, use a savail built for that one",
-				  model_release(), path);
+				  savail_series(), path);
 	conf_guard_begin(rejected, true);
 	copied_tree_begin(path);
 }

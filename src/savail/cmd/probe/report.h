@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What `savail probe` measured, concluded and did. */
 
-#ifndef SAVAIL_PROBE_H
-#define SAVAIL_PROBE_H
+#ifndef SAVAIL_PROBE_REPORT_H
+#define SAVAIL_PROBE_REPORT_H
 
 #include "cmd/probe/meminfo.h"
 #include "slurm/drain.h"
@@ -56,17 +56,5 @@ static inline bool probe_is_in_container(const struct probe *probe)
 {
 	return probe->limit_mb < probe->memory.total_mb;
 }
-
-/* Set hardware and numa for the whole machine, even inside a job's cpuset. */
-void probe_read_hardware(struct probe *probe);
-
-/* Needs node and tolerance_mb. meminfo is the path of that file. */
-void probe_measure_loss(struct probe *probe, const char *meminfo);
-
-/* Set the measurements against the node's configuration. */
-void probe_judge(struct probe *probe);
-
-void probe_print_text(const struct probe *probe);
-void probe_print_json(const struct probe *probe);
 
 #endif
