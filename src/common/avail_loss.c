@@ -35,7 +35,6 @@ static bool _read(json_object *ours, struct avail_reading *reading)
 {
 	uint64_t version;
 
-	reading->estimated = _is_true(ours, "estimated");
 	reading->is_short = _is_true(ours, "short");
 	reading->has_lost = json_object_object_get_ex(ours, "lost_mb", NULL);
 	return _get_number(ours, "version", &version) &&
@@ -91,8 +90,5 @@ uint64_t avail_loss_mb(const struct avail_reading *reading, uint64_t usable_mb,
 	if (!avail_reading_is_current(reading, now))
 		return 0;
 	/* No probe of this node, as it is now configured, can find more. */
-	if (reading->has_lost)
-		return (reading->lost_mb <= usable_mb) ? reading->lost_mb : 0;
-	return reading->is_short ? avail_sub(usable_mb, reading->available_mb) :
-				   0;
+	return (reading->lost_mb <= usable_mb) ? reading->lost_mb : 0;
 }

@@ -4,7 +4,7 @@
  * how much smaller it makes the node.
  *
  *   {"savail":{"version":1,"time":1798200000,"mem_available_mb":20000,
- *              "estimated":false,"short":true,"lost_mb":44337}}
+ *              "short":true,"lost_mb":44337}}
  */
 
 #ifndef AVAIL_LOSS_H
@@ -31,7 +31,6 @@ struct avail_reading {
 	uint64_t available_mb;
 	uint64_t lost_mb;
 	bool has_lost; /* false if the probe did not measure lost_mb */
-	bool estimated; /* only in a reading of an earlier savail */
 	bool is_short; /* the node lacked usable memory */
 };
 

@@ -14,11 +14,10 @@ NODES = [nodes("a1", USABLE, extra="Weight=1 Gres=gpu:2"),
 GRES = ["NodeName=a1 Name=gpu File=a[0-1]", "NodeName=a2 Name=gpu File=b[0-1]"]
 
 
-def released_reading(available=20000, short=True, age=0):
+def released_reading(age=0):
     """Byte for byte as a savail that knew no lost_mb wrote it."""
     return (f'{{"savail":{{"version":1,"time":{int(time.time()) - age},'
-            f'"mem_available_mb":{available},"estimated":false,'
-            f'"short":{json.dumps(short)}}}}}')
+            '"mem_available_mb":20000,"estimated":false,"short":true}}')
 
 
 def reading(lost=USABLE - 20000, age=0, **others):

@@ -28,8 +28,8 @@ static const struct {
 	{ LOST(64337), true, USABLE },
 	{ LOST(64338), true, 0 },
 	{ " " LOST(5000) "\n", true, 5000 },
-	/* Of a savail that knew no lost_mb: */
-	{ FRESH("\"short\":true"), true, USABLE - 20000 },
+	/* A probe that did not measure lost_mb: */
+	{ FRESH("\"short\":true"), true, 0 },
 	{ FRESH("\"short\":false"), true, 0 },
 	{ FRESH("\"short\":\"false\""), true, 0 },
 	/* At the limits of age and of skew: */
@@ -58,7 +58,7 @@ static const struct {
 
 static uint64_t _loss(const char *extra, bool *found)
 {
-	struct avail_reading reading = { NOW, 1, 1, true, true, true };
+	struct avail_reading reading = { NOW, 1, 1, true, true };
 
 	*found = avail_reading_parse(extra, &reading);
 	return avail_loss_mb(&reading, USABLE, NOW);
@@ -118,10 +118,10 @@ static void _damaged_trial(void)
 	mb = _loss(exact, &found);
 	free(exact);
 
-	/* A loss is the figure in the text, or else follows from "short". */
+	/* A loss is the figure in the text. */
 	(void) snprintf(figure, sizeof(figure), "%" PRIu64, mb);
 	require((mb <= USABLE) && (found || !mb));
-	require(!mb || strstr(text, figure) || !strstr(text, "\"lost_mb\""));
+	require(!mb || strstr(text, figure));
 }
 
 START_TEST(a_damaged_reading_invents_no_loss)

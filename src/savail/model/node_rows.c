@@ -98,7 +98,6 @@ static void _read_reports(struct node_row *row, time_t now)
 	row->free_mb = node->slurmd_start_time ? node->free_mem : NO_VAL64;
 	row->available_mb = published ? reading.available_mb : NO_VAL64;
 	row->age_seconds = published ? avail_sub(now, reading.time) : NO_VAL64;
-	row->estimated = reading.estimated;
 
 	if (drain_is_for_real_memory(node))
 		row->finding = "low-real-memory";

@@ -31,7 +31,6 @@ struct node_row {
 	uint64_t free_mb;
 	uint64_t available_mb;
 	uint64_t age_seconds; /* of available_mb */
-	bool estimated;
 	const char *finding; /* an id, or NULL */
 };
 

@@ -54,7 +54,6 @@ bool node_extra_read(const char *extra, struct node_extra *reading)
 	*reading = (struct node_extra){
 		.time = parsed.time,
 		.available_mb = parsed.available_mb,
-		.estimated = parsed.estimated,
 		.is_short = parsed.is_short,
 		.has_loss = parsed.has_lost,
 		.lost_mb = parsed.lost_mb,
@@ -62,7 +61,7 @@ bool node_extra_read(const char *extra, struct node_extra *reading)
 	return found;
 }
 
-/* Not so after a change of RealMemory, or a write by an earlier savail. */
+/* Not so after a change of RealMemory. */
 static bool _top_level_agrees(json_object *root, const struct node_extra *old,
 			      uint64_t size_mb)
 {
@@ -169,7 +168,6 @@ char *node_extra_merge(const char *extra, const struct node_extra *reading,
 		jsonout_number(ours, "version", AVAIL_READING_VERSION);
 		jsonout_number(ours, "time", reading->time);
 		jsonout_number(ours, "mem_available_mb", reading->available_mb);
-		jsonout_bool(ours, "estimated", reading->estimated);
 		jsonout_bool(ours, "short", reading->is_short);
 		if (reading->has_loss)
 			jsonout_number(ours, "lost_mb", reading->lost_mb);

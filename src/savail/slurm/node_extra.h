@@ -4,7 +4,7 @@
  * there:
  *
  *   {"savail":{"version":1,"time":1798200000,"mem_available_mb":40000,
- *              "estimated":false,"short":true,"lost_mb":20000},
+ *              "short":true,"lost_mb":20000},
  *    "savail_lost_mb":20000,"savail_usable_mb":40000}
  *
  * The last two are for jobs' --extra constraints, which see no nested key.
@@ -19,7 +19,6 @@
 struct node_extra {
 	uint64_t time; /* seconds since the epoch */
 	uint64_t available_mb;
-	bool estimated; /* only in a reading of an earlier savail */
 	bool is_short; /* memory was lost */
 	bool has_loss; /* whether that was measured */
 	uint64_t lost_mb; /* or 0 */

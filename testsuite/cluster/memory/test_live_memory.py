@@ -67,9 +67,7 @@ def test_every_kind_of_job_finds_the_node_smaller(cluster, options, expected):
 
 @pytest.mark.parametrize("extra, node", [
     pytest.param(extra, node, id=name) for name, extra, node in [
-        ("released", released_reading, "a2"),
-        ("page-cache", lambda: released_reading(62000, short=False), "a1"),
-        ("busy", lambda: released_reading(short=False), "a1"),
+        ("not-measured", released_reading, "a1"),
         ("other-keys", lambda: reading(rack=7), "a2"),
         ("no-loss", lambda: reading(0), "a1"),
         ("missing", lambda: "", "a1"),

@@ -7,7 +7,7 @@ import pytest
 
 from support import table
 from support.readings import (LIVE, MAX_AGE, USABLE, lossy_cluster, publish,
-                              reading, released_reading)
+                              reading)
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def figures(cluster):
 
 
 def test_nodes_takes_the_loss_off_sched(cluster):
-    publish(cluster, released_reading())
+    publish(cluster, reading())
     cluster.allocate("--mem=8000")
     assert figures(cluster) == (44337, 12000)
     text = savail(cluster, "nodes")

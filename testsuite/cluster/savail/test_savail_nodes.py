@@ -34,7 +34,7 @@ def test_figures_agree_with_slurm(shared, select):
         "name": "spec", "state": "MIXED", "reason": None, "finding": None,
         "real_memory_mb": 8000, "usable_mb": 6000, "allocated_mb": 4000,
         "schedulable_mb": 2000, "lost_mb": 0, "mem_available_mb": None,
-        "mem_available_age_seconds": None, "mem_available_estimated": False,
+        "mem_available_age_seconds": None,
         "extra_obstacle": None,
         "cpus": 16, "idle_cpus": 15, "gpus": 0, "idle_gpus": 0,
         "jobs": [int(job.id)], "has_hidden_jobs": False, "exclusive": False,

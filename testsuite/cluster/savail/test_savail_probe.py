@@ -33,7 +33,6 @@ def test_an_ordinary_user_measures_this_machine(shared):
     report = cluster.wait_for(measure, "savail to agree with the kernel")
     assert report["node"] == "n1"
     assert report["mem_total_mb"] == kernel_mb("MemTotal")
-    assert not report["mem_available_estimated"]
     slurmd = cluster.run("slurmd -C").stdout
     assert f"CPUs={report['cpus']} " in slurmd
     assert f"ThreadsPerCore={report['threads_per_core']} " in slurmd
@@ -228,12 +227,10 @@ def test_an_estimate_that_was_published_still_opens(private):
     update(cluster, "Extra=" + json.dumps({"savail": {
         "version": 1, "time": 1, "mem_available_mb": SHORT,
         "estimated": True, "short": False}}))
-    node = listed(cluster)["n1"]
-    assert (node["mem_available_mb"], node["mem_available_estimated"]) == (
-        SHORT, True)
+    assert listed(cluster)["n1"]["mem_available_mb"] == SHORT
     probe(cluster, "--publish", available=BACK)
     reading = json.loads(node_line(cluster, "Extra"))["savail"]
-    assert (reading["mem_available_mb"], reading["estimated"]) == (BACK, False)
+    assert reading["mem_available_mb"] == BACK
 
 
 def test_publishing_leaves_what_it_cannot_keep(private):

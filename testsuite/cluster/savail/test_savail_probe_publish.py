@@ -78,7 +78,7 @@ def test_the_reading_of_an_earlier_release_opens_and_is_replaced(private):
     set_age(cluster, 0)
     assert writes(cluster, 20000)
     reading = extra(cluster)["savail"]
-    assert reading == json.loads(EARLIER)["savail"] | {
+    assert reading | {"estimated": False} == json.loads(EARLIER)["savail"] | {
         "time": reading["time"], "lost_mb": 40000}
 
 

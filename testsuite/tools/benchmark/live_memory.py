@@ -36,7 +36,7 @@ def _publish(up: rig.Rig, names: str, lost_mb: int) -> None:
     extra = json.dumps({"savail": {
         "version": 1, "time": int(time.time()),
         "mem_available_mb": CORES * MB_PER_CORE - lost_mb,
-        "estimated": False, "short": bool(lost_mb), "lost_mb": lost_mb}})
+        "short": bool(lost_mb), "lost_mb": lost_mb}})
     up.cluster.run(
         ["scontrol", "update", f"NodeName={names}", f"Extra={extra}"])
 

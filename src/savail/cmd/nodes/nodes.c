@@ -139,7 +139,6 @@ static void _fill_node(json_object *entry, size_t index, const void *rows)
 	jsonout_number(entry, "free_mem_mb", row->free_mb);
 	jsonout_number(entry, "mem_available_mb", row->available_mb);
 	jsonout_number(entry, "mem_available_age_seconds", row->age_seconds);
-	jsonout_bool(entry, "mem_available_estimated", row->estimated);
 	jsonout_string(entry, "finding", row->finding);
 	jsonout_number(entry, "cpus", row->cpus);
 	jsonout_number(entry, "idle_cpus", row->idle_cpus);

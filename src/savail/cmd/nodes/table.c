@@ -63,17 +63,6 @@ static char *_span(const struct node_group *group, const struct column *column)
 	return xstrdup_printf("%" PRIu64 "-%" PRIu64, least, most);
 }
 
-static char *_available(const struct node_group *group,
-			const struct column *column)
-{
-	const struct node_row *row = group->items[0];
-	char *span = _span(group, column);
-	char *text = xstrdup_printf("%s%s", row->estimated ? "~" : "", span);
-
-	xfree(span);
-	return text;
-}
-
 static char *_oldest(const struct node_group *group,
 		     const struct column *column)
 {
@@ -191,7 +180,7 @@ static const struct column columns[] = {
 	{ FIGURE("FREEMEM", _span, free_mb), .varies = true,
 	  .legend = "FREEMEM counts page cache as used; AVAIL, the kernel's "
 		    "MemAvailable, does not." },
-	{ FIGURE("AVAIL", _available, available_mb), .varies = true },
+	{ FIGURE("AVAIL", _span, available_mb), .varies = true },
 	{ FIGURE("AGE", _oldest, age_seconds), .varies = true },
 };
 
@@ -250,9 +239,9 @@ static char *_likeness(const struct node_row *row)
 	const void *item = row;
 	const struct node_group alone = { .items = &item, .count = 1 };
 	char *text = xstrdup_printf(
-		"%" PRIu64 " %d %d %d %s\n%s\n%s\n%s", row->lost_mb,
+		"%" PRIu64 " %d %d %s\n%s\n%s\n%s", row->lost_mb,
 		row->free_mb == NO_VAL64, row->available_mb == NO_VAL64,
-		row->estimated, row->finding ? row->finding : "",
+		row->finding ? row->finding : "",
 		row->extra_obstacle ? row->extra_obstacle : "",
 		row->reservation ? row->reservation : "",
 		row->node->reason ? row->node->reason : "");

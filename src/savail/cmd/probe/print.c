@@ -134,7 +134,6 @@ static void _add_measured(json_object *root, const struct probe *probe)
 
 	jsonout_number(root, "mem_total_mb", memory->total_mb);
 	jsonout_number(root, "mem_available_mb", memory->available_mb);
-	jsonout_bool(root, "mem_available_estimated", false);
 	jsonout_number(root, "mem_free_mb", memory->free_mb);
 	jsonout_number(root, "page_cache_mb", memory->cache_mb);
 	jsonout_number(root, "zfs_cache_mb", memory->zfs_cache_mb);
