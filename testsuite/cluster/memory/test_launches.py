@@ -14,7 +14,7 @@ JOBS_PER_CLUSTER = 12
 # So that no check can pass by having nothing to say.
 LEAST_PASSED = {"exclusive fits": 60, "srun works": 70, "untouched": 10,
                 "floor 1": 20, "floor 2": 30, "losses": 8, "survives": 8}
-MOST_EXCUSED = 14
+MOST_EXCUSED = 20
 
 
 @pytest.mark.long

@@ -211,7 +211,7 @@ def test_a_job_over_the_limit_has_slurms_own_reason(private, partition):
 
 
 @pytest.mark.parametrize("update", [
-    "PartitionName=main Nodes=n1,typo", "PartitionName=main Nodes=n1,n2 QoS=x",
+    "PartitionName=main Nodes=n1,typo", "PartitionName=main Nodes=typo",
     "NodeName=n1 AvailableFeatures=new"])
 def test_no_update_leaves_a_job_beside_an_idle_node(private, update):
     cluster = private(NODES, [MAIN], SETTINGS)

@@ -94,7 +94,7 @@ def partition_update(pick: float, racks: int) -> tuple[str, str]:
     """A partition with a MaxMemPerNode, and a change. Slurm refuses some."""
     rack = int(pick * racks)
     return layout.partition_name(layout.LIMITED, rack), _one_of(
-        [f"Nodes=small{rack},none", "QoS=none", "DefaultTime=5",
+        [f"Nodes=small{rack},none", "Nodes=none", "DefaultTime=5",
          f"MaxMemPerNode={layout.LOWERED_MB}"], pick)
 
 

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "avail_request.h"
 #include "memory/environment.h"
 #include "node_figures.h"
 #include "slurm/env_sup.h"
 #include "slurm/nodes.h"
-#include "slurm/request.h"
 #include "slurm/settings.h"
 #include "typed_options.h"
 
@@ -30,20 +30,15 @@ static bool _has_started(const job_record_t *job)
 }
 
 /* The variable that Slurm itself sets for a job, if any. */
-static unsigned int _exported(job_record_t *job)
+static unsigned int _exported(const job_record_t *job)
 {
-	struct avail_request request;
-
 	if (job->details->pn_min_memory & MEM_PER_CPU)
 		return VARIABLE(AVAIL_PER_CPU);
 	if (job->details->pn_min_memory)
 		return VARIABLE(AVAIL_PER_NODE);
-	if (!job->gres_list_req)
-		return 0;
-	request = request_read(job);
-	return ((request.unit == AVAIL_PER_GPU) && !request.site_default) ?
-		       VARIABLE(AVAIL_PER_GPU) :
-		       0;
+	/* Not gres_list_req: Slurm replaces that while a whole-node job starts.
+	 */
+	return job->mem_per_tres ? VARIABLE(AVAIL_PER_GPU) : 0;
 }
 
 /* Slurm is about to read the same file, under the same locks, for the launch.
