@@ -47,7 +47,8 @@ struct avail_request {
 	bool srun_lacks_cpus_per_task; /* a plain srun may go by fewer */
 	bool made_by_srun; /* and not by sbatch or salloc */
 	bool steps_hidden; /* see release_hides_steps() */
-	uint32_t min_cpus_per_node;
+	uint32_t min_cpus_per_node; /* beyond those of its tasks */
+	uint32_t pn_min_cpus; /* that it would get on each node if it shared */
 	bool overcommit; /* a node need only have the memory for one task */
 	/* Strides, as in avail_layout.h: */
 	uint32_t announced_stride; /* of SLURM_TASKS_PER_NODE */

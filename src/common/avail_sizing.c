@@ -167,13 +167,14 @@ static uint64_t _sockets(const struct avail_request *request,
 	return avail_max(sockets, avail_div_up(tasks, per_socket / task_cores));
 }
 
-/* The CPUs that cons_tres would give so many tasks without --exclusive. */
-static uint64_t _cpus_if_shared(const struct avail_request *request,
-				const struct avail_share *share, uint64_t tasks)
+uint64_t avail_cpus_if_shared(const struct avail_request *request,
+			      const struct avail_share *share, uint64_t tasks)
 {
-	uint64_t cpus =
-		avail_max(_cpus(request, share, tasks),
-			  avail_min(_gpu_cpus(request, share), share->cpus));
+	/* Every node gets the CPUs of --ntasks-per-node, used or not. */
+	uint64_t least =
+		avail_max(request->pn_min_cpus, _gpu_cpus(request, share));
+	uint64_t cpus = avail_max(_cpus(request, share, tasks),
+				  avail_min(least, share->cpus));
 	uint64_t cores = _cores(request, share, cpus, tasks);
 	uint64_t most = share->cpus;
 
@@ -198,11 +199,9 @@ static uint64_t _cpus_if_shared(const struct avail_request *request,
 static void _round_up(const struct avail_request *request,
 		      struct avail_share *share)
 {
-	/* Slurm gives every node the CPUs of --ntasks-per-node, used or not. */
-	uint64_t tasks = avail_max(avail_max(share->tasks, share->most_tasks),
-				   request->max_tasks_per_node);
-	uint64_t mb =
-		avail_mul(request->mb, _cpus_if_shared(request, share, tasks));
+	uint64_t tasks = avail_max(share->tasks, share->most_tasks);
+	uint64_t mb = avail_mul(request->mb,
+				avail_cpus_if_shared(request, share, tasks));
 
 	share->uncut_mb = avail_max(mb, share->hold_mb);
 	share->rounding_mb =

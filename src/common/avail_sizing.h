@@ -88,4 +88,11 @@ bool avail_srun_needs_job_memory(const struct avail_request *request,
 				 const struct avail_share *shares,
 				 size_t count);
 
+/*
+ * The CPUs that cons_tres gives so many tasks on a node that they share, in
+ * whole cores or sockets. share has all of the node's CPUs.
+ */
+uint64_t avail_cpus_if_shared(const struct avail_request *request,
+			      const struct avail_share *share, uint64_t tasks);
+
 #endif

@@ -194,6 +194,7 @@ static void _read_tasks(const struct job_spec *job, uint32_t release,
 	     release_announces_most_per_node(release, job->batch_flag)))
 		request->tasks_per_node = per_node;
 
+	request->pn_min_cpus = job->pn_min_cpus;
 	/* Slurm raises this to cover the tasks; only --mincpus goes beyond. */
 	if (job->pn_min_cpus > (avail_max(per_node, 1) * per_task))
 		request->min_cpus_per_node = job->pn_min_cpus;

@@ -33,9 +33,11 @@ savail_SOURCES = \
 	slurm/script.c slurm/script.h \
 	slurm/site.c slurm/site.h \
 	slurm/stale.c slurm/stale.h \
+	slurm/steps.c slurm/steps.h \
 	slurm/submission.c slurm/submission.h \
 	slurm/topology.c slurm/topology.h \
 	slurm/tres.c slurm/tres.h \
+	slurm/will_run.c slurm/will_run.h \
 	model/cause.c model/cause.h \
 	model/fit_test.h \
 	model/grouping.c model/grouping.h \
@@ -51,6 +53,8 @@ savail_SOURCES = \
 	model/placement.c model/placement.h \
 	model/preemption.c model/preemption.h \
 	model/reservations.c model/reservations.h \
+	model/socket_room.c model/socket_room.h \
+	model/sockets.c model/sockets.h \
 	model/wide_job.c model/wide_job.h \
 	limits/accounting.c \
 	limits/check.c \
@@ -62,17 +66,22 @@ savail_SOURCES = \
 	limits/report.c \
 	limits/words.c \
 	diagnosis/access.c diagnosis/access.h \
+	diagnosis/diagnosis.c diagnosis/diagnosis.h \
+	diagnosis/job_names.c diagnosis/job_names.h \
 	diagnosis/licenses.c diagnosis/licenses.h \
+	diagnosis/nodes.c diagnosis/nodes.h \
 	diagnosis/order.c diagnosis/order.h \
 	diagnosis/shortage.c diagnosis/shortage.h \
+	diagnosis/victims.c diagnosis/victims.h \
 	cmd/why/answer.c cmd/why/answer.h \
 	cmd/why/ended.c cmd/why/ended.h \
-	cmd/why/limits.c cmd/why/limits.h \
-	cmd/why/pending.c \
+	cmd/why/pending.c cmd/why/pending.h \
 	cmd/why/queue.c cmd/why/queue.h \
-	cmd/why/sentence.c \
-	cmd/why/started.c \
-	cmd/why/why.c cmd/why/why.h \
+	cmd/why/sentence.c cmd/why/sentence.h \
+	cmd/why/started.c cmd/why/started.h \
+	cmd/why/steps.c cmd/why/steps.h \
+	cmd/why/why.c \
+	cmd/fit/culprit.c cmd/fit/culprit.h \
 	cmd/fit/fit.c \
 	cmd/fit/job_record.c cmd/fit/job_record.h \
 	cmd/fit/sentence.c cmd/fit/sentence.h \
@@ -119,7 +128,8 @@ savail_LDADD = $(top_builddir)/src/common/libavail.la \
 
 # The parts that need no controller, for the unit tests.
 check_LTLIBRARIES = libparts.la
-libparts_la_SOURCES = slurm/job_id.c slurm/tres.c \
+libparts_la_SOURCES = diagnosis/shortage.c model/socket_room.c \
+	slurm/job_id.c slurm/tres.c \
 	util/jsonout.c util/exit_status.c util/text.c
 libparts_la_LIBADD = $(LIBSLURMFULL_LIBS) $(LIBSLURM_LIBS) $(JSON_C_LIBS)
 libparts_la_CFLAGS = $(AM_CFLAGS)

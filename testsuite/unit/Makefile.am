@@ -18,6 +18,8 @@ unit_tests = \
 
 savail_tests = \
 	test_job_id \
+	test_shortage \
+	test_socket_room \
 	test_text \
 	test_tres
 

@@ -19,6 +19,7 @@ static const struct {
 	const job_info_t *job;
 	bool named;
 } cases[] = {
+	{ "7.0", &plain, true },	{ "7_3.batch", &task, true },
 	{ "7", &plain, true },		{ "8", &plain, false },
 	{ "7_3", &plain, false },	{ "7+0", &plain, false },
 	{ "7", &task, true },		{ "9", &task, true },
@@ -35,7 +36,7 @@ static const struct {
 
 static const char *const bad[] = {
 	"",	  "0",		"-7",
-	" 7",	  "7x",		"7.0",
+	" 7",	  "7x",		"7.x",
 	"7_",	  "7+",		"7+1_2",
 	"7_1-2",  "7_[]",	"7_[1",
 	"7_[1,]", "7_[4-1]",	"7_[1-4:0]",

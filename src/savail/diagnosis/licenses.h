@@ -14,7 +14,8 @@ struct license_shortage {
 /* Makes one request, or dies, if the job asks for any license. */
 struct license_shortage licenses_lacking(const job_info_t *job);
 
-/* How many a list such as "matlab:2,nastran", or NULL, has of one license. */
-uint32_t licenses_count(const char *list, const char *name);
+/* The figures, and who holds the licenses. xfree() the result. */
+char *licenses_describe(const struct license_shortage *lack,
+			const job_info_msg_t *jobs);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "model/preemption.h"
 
@@ -269,11 +270,37 @@ struct order order_find(const struct partition_fit *part_fit)
 	order.backfills = xstrstr(cluster->config->schedtype, "backfill") &&
 			  (_bf_interval(cluster->config) >= 0);
 	order.grouping = _grouping(&search);
-	if (order.grouping.fault == GROUPING_FITS)
+	/* A job that is not submitted has no priority yet. */
+	if ((order.grouping.fault == GROUPING_FITS) &&
+	    part_fit->test.request.job->job_id)
 		_find_ahead(&search, &order);
 
 	topology_free(&search.topology);
 	xfree(search.names.sorted);
 	xfree(search.open);
 	return order;
+}
+
+bool order_is_hidden(const slurm_conf_t *config)
+{
+	return (config->private_data & PRIVATE_DATA_JOBS) && getuid() &&
+	       (getuid() != config->slurm_user_id);
+}
+
+bool order_may_have_rival(const struct partition_fit *part_fit)
+{
+	const struct cluster_state *cluster = part_fit->test.cluster;
+
+	for (uint32_t i = 0; i < cluster->jobs->record_count; i++) {
+		const job_info_t *other = &cluster->jobs->job_array[i];
+
+		if (IS_JOB_PENDING(other) && other->priority &&
+		    (other != part_fit->test.request.job) &&
+		    ((other->state_reason == WAIT_NO_REASON) ||
+		     (other->state_reason == WAIT_PRIORITY) ||
+		     (other->state_reason == WAIT_RESOURCES) ||
+		     other->sched_nodes))
+			return true;
+	}
+	return order_is_hidden(cluster->config);
 }

@@ -37,4 +37,13 @@ struct order {
  */
 struct order order_find(const struct partition_fit *part_fit);
 
+/*
+ * Whether another job that waits for nodes may go before this one: one is seen,
+ * or PrivateData hides other users' jobs. If not, the queue is not to blame.
+ */
+bool order_may_have_rival(const struct partition_fit *part_fit);
+
+/* Whether PrivateData may hide other users' jobs. */
+bool order_is_hidden(const slurm_conf_t *config);
+
 #endif

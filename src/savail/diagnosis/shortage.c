@@ -1,72 +1,39 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The node and the figures that best show what a job lacks. */
+/* The words for what a job lacks on one node. */
 
 #include "diagnosis/shortage.h"
 
 #include "avail_math.h"
+#include "util/compat.h"
+#include "words.h"
 
-const struct figures *shortage_figures(const struct node_fit *fit,
-				       enum cause cause)
+char *shortage_words(const struct shortage *shortage)
 {
-	if ((cause == CAUSE_MEMORY_ALLOCATED) ||
-	    (cause == CAUSE_MEMORY_TOO_SMALL) || (cause == CAUSE_MEMORY_LOST))
-		return &fit->memory;
-	if ((cause == CAUSE_CPUS_ALLOCATED) || (cause == CAUSE_CPUS_TOO_FEW))
-		return &fit->cpus;
-	return &fit->gres;
-}
+	bool plural = (shortage->needed != 1) &&
+		      words_have("CPU,GPU,socket", shortage->unit);
+	uint64_t left = avail_sub(shortage->usable,
+				  shortage->lasting ? 0 : shortage->allocated);
+	char *words =
+		xstrdup_printf("it needs %" PRIu64 " %s%s", shortage->needed,
+			       shortage->unit, plural ? "s" : "");
 
-uint64_t shortage_left(const struct figures *figures, bool lasting)
-{
-	return avail_sub(figures->usable, lasting ? 0 : figures->allocated);
-}
-
-const struct node_fit *shortage_nearest(const struct partition_fit *part_fit,
-					bool lasting)
-{
-	enum cause cause = part_fit->cause;
-	const struct node_fit *nearest = NULL;
-
-	for (uint32_t i = 0; i < part_fit->count; i++) {
-		const struct node_fit *fit = &part_fit->nodes[i];
-
-		if ((cause_first(fit->causes) == cause) &&
-		    (!nearest ||
-		     (shortage_left(shortage_figures(fit, cause), lasting) >
-		      shortage_left(shortage_figures(nearest, cause),
-				    lasting))))
-			nearest = fit;
-	}
-	return nearest;
-}
-
-void shortage_add_loss(char **words, const struct node_fit *fit,
-		       enum cause cause)
-{
-	if ((cause == CAUSE_MEMORY_ALLOCATED) && fit && fit->lost_mb)
-		xstrfmtcat(*words, " and has lost %" PRIu64 " MB",
-			   fit->lost_mb);
-}
-
-char *shortage_describe_loss(const struct partition_fit *part_fit)
-{
-	const struct node_fit *fit = shortage_nearest(part_fit, true);
-	uint64_t lost_mb = 0;
-
-	if (fit && fit->memory.usable)
-		return xstrdup_printf("it needs %" PRIu64
-				      " MB on %s, which has lost %" PRIu64
-				      " MB and has %" PRIu64 " MB left",
-				      fit->memory.needed, fit->node->name,
-				      fit->lost_mb, fit->memory.usable);
-	if (fit)
-		return xstrdup_printf("%s has lost all of its memory",
-				      fit->node->name);
-	for (uint32_t i = 0; i < part_fit->count; i++)
-		if (!(part_fit->nodes[i].causes & CAUSES_LASTING))
-			lost_mb =
-				avail_add(lost_mb, part_fit->nodes[i].lost_mb);
-	return xstrdup_printf("its nodes have lost %" PRIu64
-			      " MB, and have too little left between them",
-			      lost_mb);
+	if (shortage->type && *shortage->type)
+		xstrfmtcat(words, " of type %s", shortage->type);
+	if (shortage->cores_on_each)
+		xstrfmtcat(words, " with %u free core%s",
+			   shortage->cores_on_each,
+			   (shortage->cores_on_each > 1) ? "s" : "");
+	xstrfmtcat(words, " on %s, which has %" PRIu64 "%s", shortage->node,
+		   left, strcmp(shortage->unit, "MB") ? "" : " MB");
+	if (shortage->lasting)
+		xstrcat(words, " at most");
+	else
+		xstrcat(words,
+			shortage->cores_on_each ? " now" : " unallocated");
+	if (shortage->bound)
+		xstrfmtcat(words, " %s", shortage->bound);
+	if (shortage->lost_mb && !shortage->lasting)
+		xstrfmtcat(words, " and has lost %" PRIu64 " MB",
+			   shortage->lost_mb);
+	return words;
 }

@@ -1,27 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The node and the figures that best show what a job lacks. */
+/* The words for what a job lacks on one node. Memory is in MB. */
 
-#ifndef SAVAIL_SHORTAGE_H
-#define SAVAIL_SHORTAGE_H
+#ifndef SAVAIL_DIAGNOSIS_SHORTAGE_H
+#define SAVAIL_DIAGNOSIS_SHORTAGE_H
 
-#include "model/partition_fit.h"
+#include <stdbool.h>
+#include <stdint.h>
 
-/* cause is a lack of memory, CPUs, GPUs or another GRES. */
-const struct figures *shortage_figures(const struct node_fit *fit,
-				       enum cause cause);
+struct shortage {
+	const char *node;
+	const char *unit; /* "MB", "CPU", "GPU", or the name of another GRES */
+	const char *type; /* of a GRES; may be NULL or empty */
+	uint64_t needed, usable, allocated;
+	bool lasting; /* the node has too little even when it is idle */
+	const char *bound; /* what usable is about, if not the whole node */
+	uint64_t lost_mb;
+	uint32_t cores_on_each; /* with the unit "socket" */
+};
 
-/* What is unallocated or, for a lasting lack, all that there is. */
-uint64_t shortage_left(const struct figures *figures, bool lasting);
-
-/* Of the nodes that lack nothing worse, the one that comes nearest, or NULL. */
-const struct node_fit *shortage_nearest(const struct partition_fit *part_fit,
-					bool lasting);
-
-/* After what a node has unallocated, name any loss that makes it less. */
-void shortage_add_loss(char **words, const struct node_fit *fit,
-		       enum cause cause);
-
-/* A clause on the job's CAUSE_MEMORY_LOST, with the figures. xfree() it. */
-char *shortage_describe_loss(const struct partition_fit *part_fit);
+/* Such as "it needs 2 GPUs on n1, which has 1 unallocated". xfree() it. */
+char *shortage_words(const struct shortage *shortage);
 
 #endif

@@ -28,17 +28,6 @@ static char *_default_memory(const struct job_request *request,
 		keys[sizing->unit], sizing->mb, avail_unit_name(sizing->unit));
 }
 
-/* Whether some figure over MaxMemPerCPU would have come to this request. */
-static bool _may_be_split(const struct avail_request *sizing)
-{
-	uint32_t ratio = 2;
-
-	while (sizing->cpus_per_task % ratio)
-		ratio++;
-	return avail_mul(sizing->mb, ratio) >
-	       avail_mul(sizing->max_mb_per_cpu, ratio - 1);
-}
-
 /* Slurm divides --mem-per-cpu, and multiplies --cpus-per-task, by one ratio. */
 static char *_split_memory(const struct job_request *request,
 			   const node_info_t *node)
@@ -50,8 +39,7 @@ static char *_split_memory(const struct job_request *request,
 	bool by_node = (sizing->min_cpus_per_node != 0);
 
 	(void) node;
-	if (!sizing->max_mb_per_cpu || (sizing->unit != AVAIL_PER_CPU) ||
-	    (cpus < 2) || !_may_be_split(sizing))
+	if ((sizing->unit != AVAIL_PER_CPU) || !request->has_added_cpus)
 		return NULL;
 	/* The --cpus-per-task that was typed is not shown. */
 	if (request->job->bitflags & JOB_CPUS_SET)

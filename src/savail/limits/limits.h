@@ -91,8 +91,8 @@ void limits_free(struct limits *limits);
 
 /* words.c. xfree() the results, which have no full stop. */
 
-/* Such as: it asks for 7000 MB, and QOS "a" allows each user 6000 MB (...) */
-char *limit_describe(const struct limits *limits, const struct limit *limit);
+/* Such as: it asks for 7000 MB, and QOS "a" allows 6000 MB. Ask for less */
+char *limit_explain(const struct limits *limits, const struct limit *limit);
 
 /* Such as: Ask for --mem=6000M or less */
 char *limit_advise(const struct limits *limits, const struct limit *limit);

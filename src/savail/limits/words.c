@@ -132,13 +132,14 @@ static char *_allowance(const struct limits *limits, const struct limit *limit)
 	return text;
 }
 
-char *limit_describe(const struct limits *limits, const struct limit *limit)
+char *limit_explain(const struct limits *limits, const struct limit *limit)
 {
 	bool spent = (limit->measure == LIMIT_MINUTES_SPENT) ||
 		     (limit->measure == LIMIT_TRES_MINUTES_SPENT);
 	char *allowance = _allowance(limits, limit);
 	char *needed = limit_amount(limit, limit->needed);
 	char *used = limit_amount(limit, limit->used);
+	char *advice = limit_advise(limits, limit);
 	const char *verb = "asks for";
 	char *text = NULL;
 
@@ -156,6 +157,8 @@ char *limit_describe(const struct limits *limits, const struct limit *limit)
 	if (!limit->never)
 		xstrfmtcat(text, ", with %s %s", used,
 			   spent ? "spent" : "in use");
+	xstrfmtcat(text, ". %s", advice);
+	xfree(advice);
 	xfree(allowance);
 	xfree(needed);
 	xfree(used);

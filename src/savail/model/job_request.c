@@ -142,6 +142,37 @@ static bool _holds_for_tasks_only(const struct cluster_state *cluster,
 			 share.usable_mb);
 }
 
+/* Whether some figure over MaxMemPerCPU would have come to this request. */
+static bool _may_be_split(const struct avail_request *sizing)
+{
+	uint32_t ratio = 2;
+
+	while (sizing->cpus_per_task % ratio)
+		ratio++;
+	return avail_mul(sizing->mb, ratio) >
+	       avail_mul(sizing->max_mb_per_cpu, ratio - 1);
+}
+
+/* Slurm keeps no mark of it, but the figures fit only if it added them. */
+static bool _has_added_cpus(const struct cluster_state *cluster,
+			    const struct job_request *request, uint64_t memory)
+{
+	const struct avail_request *sizing = &request->sizing;
+	uint64_t cpus;
+
+	if (!sizing->max_mb_per_cpu)
+		return false;
+	if (memory & MEM_PER_CPU)
+		return (sizing->unit == AVAIL_PER_CPU) &&
+		       (sizing->cpus_per_task > 1) && _may_be_split(sizing);
+	cpus = avail_div_up(
+		memory ? memory :
+			 cluster_first_node_mb(cluster, request->partition),
+		sizing->max_mb_per_cpu);
+	return (cpus > 1) && (sizing->pn_min_cpus >= cpus) &&
+	       (sizing->pn_min_cpus < (2 * cpus));
+}
+
 struct job_request job_request_read(const struct cluster_state *cluster,
 				    const job_info_t *job,
 				    const partition_info_t *partition)
@@ -179,6 +210,8 @@ struct job_request job_request_read_typed(const struct cluster_state *cluster,
 		xstrcmp(job->fed_origin_str, cluster->config->cluster_name);
 	request.sizing = job_spec_request(&spec, &site);
 	request.tasks = request.sizing.overcommit ? 1 : request.sizing.tasks;
+	request.has_added_cpus =
+		_has_added_cpus(cluster, &request, spec.pn_min_memory);
 	_read_node_range(&request);
 	return request;
 }
@@ -261,7 +294,7 @@ uint64_t job_request_cpus(const struct job_request *request,
 	uint32_t core =
 		job_request_usable_cpus(request, node, _cpus_per_core(node));
 
-	cpus = avail_max(cpus, sizing->min_cpus_per_node);
+	cpus = avail_max(cpus, sizing->pn_min_cpus);
 	cpus = avail_max(cpus, avail_mul(gpus, sizing->cpus_per_gpu));
 	if (request->sizing.whole_cores && (cpus % core))
 		cpus = avail_add(cpus, core - (cpus % core));

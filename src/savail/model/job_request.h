@@ -17,6 +17,7 @@ struct job_request {
 	enum avail_policy in_force; /* in that partition */
 	struct avail_request sizing;
 	uint32_t tasks; /* that need CPUs of their own */
+	bool has_added_cpus; /* MaxMemPerCPU may account for some of its CPUs */
 	uint32_t min_nodes;
 	uint32_t max_nodes;
 	/* More than max_nodes if Slurm may have made that figure up. */

@@ -4,6 +4,7 @@
 #include "model/node_fit.h"
 
 #include "model/node_usage.h"
+#include "model/sockets.h"
 #include "slurm/lost_memory.h"
 #include "slurm/node.h"
 
@@ -50,7 +51,10 @@ uint32_t node_fit_cpus(const struct job_request *request,
 {
 	if (request->sizing.whole_node)
 		return share->cpus;
-	return avail_min(_cpus_for(request, node, part), UINT32_MAX);
+	return avail_min(avail_max(_cpus_for(request, node, part),
+				   avail_cpus_if_shared(&request->sizing, share,
+							part.tasks)),
+			 UINT32_MAX);
 }
 
 /* The memory that the job needs on the node if so many of its tasks are there.
@@ -58,13 +62,15 @@ uint32_t node_fit_cpus(const struct job_request *request,
 static uint64_t _hold(const struct fit_test *test, const struct node_fit *fit,
 		      uint32_t tasks)
 {
-	const struct job_request *request = &test->request;
+	struct job_request packed = test->request, *request = &packed;
 	struct portion part = { tasks, test->least.gpus };
 	struct avail_request sizing = request->sizing;
 	struct avail_share share = fit->share;
 
 	if (!request->sizing.counts_memory)
 		return (sizing.unit == AVAIL_PER_NODE) ? sizing.mb : 0;
+	/* Where memory is short, cons_tres keeps to the fewest sockets. */
+	packed.sizing.deals_cores_to_sockets = false;
 	sizing.tasks = part.tasks;
 	sizing.tasks_per_node = 0;
 	sizing.gpus_per_job = part.gpus;
@@ -141,6 +147,12 @@ static struct room _slots(const struct job_request *request,
 	return room;
 }
 
+static void _narrow(struct room *room, struct room other)
+{
+	room->idle = avail_min(room->idle, other.idle);
+	room->now = avail_min(room->now, other.now);
+}
+
 static uint64_t _cpus_of_cores(const node_info_t *node,
 			       const struct avail_share *share, uint32_t cores)
 {
@@ -174,10 +186,7 @@ static void _judge_own_cores(const struct job_request *request,
 		fit->cpus = figures;
 		fit->cpus_bound = "in its reservation";
 	}
-	fit->tasks_unreserved.idle =
-		avail_min(fit->tasks_unreserved.idle, room.idle);
-	fit->tasks_unreserved.now =
-		avail_min(fit->tasks_unreserved.now, room.now);
+	_narrow(&fit->tasks_unreserved, room);
 }
 
 static void _judge_cpus(const struct fit_test *test, struct node_fit *fit,
@@ -205,6 +214,8 @@ static void _judge_cpus(const struct fit_test *test, struct node_fit *fit,
 	};
 	fit->causes |=
 		_shortage(&fit->cpus, CAUSE_CPUS_TOO_FEW, CAUSE_CPUS_ALLOCATED);
+	if (request->sizing.whole_node && (share.cpus > limit))
+		fit->cpus.needed = MAX(fit->cpus.needed, share.cpus);
 	if (fit->cpus.needed > limit) {
 		fit->causes |= CAUSE_BIT(CAUSE_LIMIT);
 	} else if ((fit->cpus.needed > spare) &&
@@ -232,6 +243,44 @@ static void _judge_cpus(const struct fit_test *test, struct node_fit *fit,
 		_slots(request, share,
 		       avail_min(avail_sub(share.cpus, reserved), limit),
 		       unreserved_spare);
+}
+
+/* Narrow what _judge_cpus() found to the sockets that suit the job. */
+static void _judge_sockets(const struct fit_test *test, struct node_fit *fit,
+			   bool preempt)
+{
+	struct figures count, cpus;
+	struct socket_fit found;
+	uint32_t too_few, lack;
+	struct room tasks;
+
+	if (!sockets_judge(test, fit->node, preempt, &found))
+		return;
+	count = (struct figures){ found.sockets_needed, found.idle.sockets,
+				  avail_sub(found.idle.sockets,
+					    found.now.sockets) };
+	cpus = (struct figures){ fit->cpus.needed, found.idle.cpus,
+				 avail_sub(found.idle.cpus, found.now.cpus) };
+	too_few = _shortage(&count, CAUSE_CPUS_TOO_FEW, CAUSE_CPUS_ALLOCATED);
+	lack = too_few |
+	       _shortage(&cpus, CAUSE_CPUS_TOO_FEW, CAUSE_CPUS_ALLOCATED);
+	/* A graver cause keeps its own figures. */
+	if (cause_first(lack) < cause_first(fit->causes)) {
+		fit->by_socket = true;
+		fit->cpus = cpus;
+		fit->cpus_bound = found.wish.beside_gpu ?
+					  "on the sockets of its GPUs" :
+					  "on the sockets that suit it";
+		if ((cause_first(too_few) == cause_first(lack)) &&
+		    !found.wish.beside_gpu)
+			fit->sockets = count;
+		fit->cores_on_each = MAX(found.wish.cores_on_each, 1);
+	}
+	fit->causes |= lack;
+	tasks = _slots(&test->request, fit->share, found.idle.cpus,
+		       found.now.cpus);
+	_narrow(&fit->tasks_by_cpus, tasks);
+	_narrow(&fit->tasks_unreserved, tasks);
 }
 
 /* How many times its count in a job's list a node must have. */
@@ -326,6 +375,7 @@ static void _judge(const struct fit_test *test, struct node_fit *fit,
 		usage = node_usage_read(test, fit->index, preempt);
 	_judge_gres(test, fit, preempt);
 	_judge_cpus(test, fit, &usage);
+	_judge_sockets(test, fit, preempt);
 	if (fit->reserved.own_cores)
 		_judge_own_cores(&test->request, fit, &usage);
 	_judge_memory(test, fit, usage.mb);
@@ -363,6 +413,9 @@ static void _judge_share(const struct fit_test *test, struct node_fit *fit)
 	preempting.memory = fit->memory;
 	preempting.cpus = fit->cpus;
 	preempting.cpus_bound = fit->cpus_bound;
+	preempting.by_socket = fit->by_socket;
+	preempting.sockets = fit->sockets;
+	preempting.cores_on_each = fit->cores_on_each;
 	preempting.gres = fit->gres;
 	preempting.gres_asked = fit->gres_asked;
 	*fit = preempting;

@@ -34,6 +34,9 @@ struct node_fit {
 	struct avail_share share; /* from job_request_share() */
 	struct figures memory, cpus, gres;
 	const char *cpus_bound; /* what cpus is about, if not the whole node */
+	bool by_socket; /* the node lacks CPUs only on the sockets that suit */
+	struct figures sockets; /* needed is zero unless there are too few */
+	uint32_t cores_on_each; /* of those sockets */
 	struct gres gres_asked; /* the one that gres is about: one that lacks */
 	const char *clash; /* why the node cannot be shared, or NULL */
 	const job_info_t *by_oversubscribe; /* the job, if that is the clash */

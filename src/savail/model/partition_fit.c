@@ -30,6 +30,29 @@ static uint64_t _sum_of_largest(uint64_t *values, uint32_t count, uint32_t most)
 	return sum;
 }
 
+struct partition_room partition_fit_room(const struct partition_fit *part_fit,
+					 uint32_t gone)
+{
+	uint32_t most = part_fit->test.request.max_nodes;
+	uint64_t *tasks = xcalloc(part_fit->count + 1, sizeof(*tasks));
+	uint64_t *gpus = xcalloc(part_fit->count + 1, sizeof(*gpus));
+	struct partition_room room = { 0 };
+
+	for (uint32_t i = 0; i < part_fit->count; i++) {
+		const struct node_fit *fit = &part_fit->nodes[i];
+
+		if (fit->causes & ~gone)
+			continue;
+		tasks[room.nodes] = node_fit_tasks(&part_fit->test, fit, gone);
+		gpus[room.nodes++] = node_fit_gpus(fit, gone);
+	}
+	room.tasks = _sum_of_largest(tasks, room.nodes, most);
+	room.gpus = _sum_of_largest(gpus, room.nodes, most);
+	xfree(tasks);
+	xfree(gpus);
+	return room;
+}
+
 /* Using only the nodes that meet one of these parts of the constraint. */
 static bool _fits_within(const struct partition_fit *part_fit, uint32_t gone,
 			 uint32_t parts, const struct node_fit *const *nodes,

@@ -18,6 +18,16 @@ struct partition_fit {
 	enum cause cause;
 };
 
+/* What the nodes with room can take, as far as the job may use so many. */
+struct partition_room {
+	uint32_t nodes; /* all of those with room */
+	uint64_t tasks, gpus;
+};
+
+/* Were the causes in gone removed. */
+struct partition_room partition_fit_room(const struct partition_fit *part_fit,
+					 uint32_t gone);
+
 /* request is from job_request_read(). xfree() the nodes. */
 struct partition_fit partition_fit_make(const struct cluster_state *cluster,
 					const struct node_jobs *node_jobs,

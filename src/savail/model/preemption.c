@@ -161,6 +161,20 @@ enum avail_preemption preemption_of(const struct cluster_state *cluster,
 				   cluster->config->preempt_mode);
 }
 
+uint32_t preemption_grace_seconds(const struct cluster_state *cluster,
+				  const struct occupant *occupant)
+{
+	struct contest contest = { .victim = occupant->job };
+	const slurmdb_qos_rec_t *qos;
+
+	if (!_has_qos_records(cluster))
+		return occupant->partition ? occupant->partition->grace_time :
+					     0;
+	qos = list_find_first(cluster->accounting->qos_list, _is_victim_qos,
+			      &contest);
+	return qos ? qos->grace_time : 0;
+}
+
 bool preemption_lacks_gang(const struct cluster_state *cluster,
 			   const struct job_request *request,
 			   const struct occupant *occupant)

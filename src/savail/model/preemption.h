@@ -18,6 +18,10 @@ enum avail_preemption preemption_of(const struct cluster_state *cluster,
 				    const struct job_request *request,
 				    const struct occupant *occupant);
 
+/* The GraceTime of the occupant's QOS, or of its partition. */
+uint32_t preemption_grace_seconds(const struct cluster_state *cluster,
+				  const struct occupant *occupant);
+
 /* Whether its partition would have it suspended, had the cluster GANG. */
 bool preemption_lacks_gang(const struct cluster_state *cluster,
 			   const struct job_request *request,

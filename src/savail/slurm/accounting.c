@@ -314,17 +314,3 @@ struct peak accounting_peak(const slurmdb_job_rec_t *job)
 						   most / avail_max(nodes, 1))),
 	};
 }
-
-static int _has_state(void *x, void *state)
-{
-	const slurmdb_step_rec_t *step = x;
-
-	return (step->state & JOB_STATE_BASE) == *(uint32_t *) state;
-}
-
-bool accounting_ran_out_of_memory(const slurmdb_job_rec_t *job)
-{
-	uint32_t state = JOB_OOM;
-
-	return job->steps && list_find_first(job->steps, _has_state, &state);
-}

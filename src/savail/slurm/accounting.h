@@ -43,9 +43,6 @@ uint64_t accounting_tres(const char *list, uint32_t id);
 
 struct peak accounting_peak(const slurmdb_job_rec_t *job);
 
-/* Whether the kernel killed one of the job's steps for its memory. */
-bool accounting_ran_out_of_memory(const slurmdb_job_rec_t *job);
-
 /* Just the fields that name the job and its state; they point into it. */
 job_info_t accounting_job_info(const slurmdb_job_rec_t *job);
 

@@ -41,14 +41,13 @@ static const char *_without_program(const char *line)
 	return line + length + 2;
 }
 
-/* Slurm's messages quote the file, so they must not reach a terminal raw. */
-static void _replay_messages(void)
+char *conf_guard_take_messages(void)
 {
-	char *line = NULL, *previous = NULL;
+	char *line = NULL, *previous = NULL, *all = NULL;
 	size_t size = 0;
 
 	if (!messages || (dup2(real_stderr, STDERR_FILENO) < 0))
-		return;
+		return NULL;
 	(void) close(real_stderr);
 	(void) fseek(messages, 0, SEEK_SET);
 	while (getline(&line, &size, messages) > 0) {
@@ -57,7 +56,7 @@ static void _replay_messages(void)
 
 		*(end ? end : strchrnul(line, '\n')) = '\0';
 		if (xstrcmp(text, previous))
-			complain("%s", text);
+			xstrfmtcat(all, "%s%s", all ? "\n" : "", text);
 		xfree(previous);
 		previous = xstrdup(text);
 	}
@@ -65,6 +64,17 @@ static void _replay_messages(void)
 	free(line);
 	(void) fclose(messages);
 	messages = NULL;
+	return all;
+}
+
+/* Slurm's messages quote the file, so they must not reach a terminal raw. */
+static void _replay_messages(void)
+{
+	char *all = conf_guard_take_messages(), *rest = all, *line;
+
+	while ((line = strsep(&rest, "\n")))
+		complain("%s", line);
+	xfree(all);
 }
 
 static void _capture_messages(void)

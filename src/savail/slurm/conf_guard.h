@@ -21,4 +21,7 @@ void conf_guard_require(const char *path, const char *origin);
 void conf_guard_begin(const char *if_fatal, bool hurry);
 void conf_guard_end(void);
 
+/* Before the end: take the messages, one to a line, or NULL. xfree() them. */
+char *conf_guard_take_messages(void);
+
 #endif

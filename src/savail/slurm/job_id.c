@@ -12,7 +12,8 @@
 #define NUMBER "[0-9]+"
 #define RANGE NUMBER "(-" NUMBER "(:" NUMBER ")?)?"
 #define RANGES "\\[" RANGE "(," RANGE ")*(%" NUMBER ")?]"
-#define JOB_ID "^" NUMBER "([+_]" NUMBER "|_" RANGES ")?$"
+#define STEP "(\\.(" NUMBER "|batch|extern|interactive))"
+#define JOB_ID "^" NUMBER "([+_]" NUMBER "|_" RANGES ")?" STEP "?$"
 
 struct range {
 	uint64_t first, last, step;
@@ -38,7 +39,9 @@ struct job_id job_id_parse(const char *text)
 	uint64_t number = strtoull(text, &rest, 10);
 	uint64_t component = (*rest == '+') ? strtoull(rest, NULL, 10) : 0;
 	struct job_id id = { text, number, (*rest == '+') ? component : NO_VAL,
-			     (*rest == '_') ? rest : NULL };
+			     (*rest == '_') ? rest : NULL,
+			     strchr(text, '.') ? (strchr(text, '.') + 1) :
+						 NULL };
 	struct range range;
 	regex_t pattern;
 	bool valid;
@@ -52,7 +55,7 @@ struct job_id job_id_parse(const char *text)
 		valid = (range.first <= range.last) && (range.last < NO_VAL) &&
 			range.step && (range.step < NO_VAL);
 	if (!valid)
-		die("\"%s\" is not a job id such as 7, 7_3, 7_[1-4] or 7+1",
+		die("\"%s\" is not a job id such as 7, 7_3, 7_[1-4], 7+1 or 7.0",
 		    text);
 	return id;
 }
@@ -111,4 +114,20 @@ char *job_id_format(const job_info_t *job)
 uint32_t job_id_count(const job_info_t *job)
 {
 	return job->array_bitmap ? slurm_bit_set_count(job->array_bitmap) : 1;
+}
+
+char *job_id_step_name(uint32_t step_id)
+{
+	switch (step_id) {
+	case SLURM_BATCH_SCRIPT:
+		return xstrdup("batch");
+	case SLURM_EXTERN_CONT:
+		return xstrdup("extern");
+	case SLURM_INTERACTIVE_STEP:
+		return xstrdup("interactive");
+	case SLURM_PENDING_STEP:
+		return xstrdup("TBD");
+	default:
+		return xstrdup_printf("%u", step_id);
+	}
 }

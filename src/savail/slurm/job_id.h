@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Job ids as Slurm writes them: 7, 7_3, 7_[1-4] and 7+1. */
+/* Job ids as Slurm writes them: 7, 7_3, 7_[1-4], 7+1 and 7.0. */
 
 #ifndef SAVAIL_JOB_ID_H
 #define SAVAIL_JOB_ID_H
@@ -11,6 +11,7 @@ struct job_id {
 	uint32_t number;
 	uint32_t component; /* or NO_VAL */
 	char *tasks; /* text from its "_" on, or NULL */
+	const char *step; /* text after its ".", or NULL */
 };
 
 /* Dies if text is not an id. */
@@ -24,5 +25,8 @@ char *job_id_format(const job_info_t *job);
 
 /* One, or as many as the pending array tasks that share this record. */
 uint32_t job_id_count(const job_info_t *job);
+
+/* As after the dot of an id: "0" or "batch". xfree() the result. */
+char *job_id_step_name(uint32_t step_id);
 
 #endif

@@ -3,6 +3,8 @@
 
 #include "slurm/site.h"
 
+#include "words.h"
+
 static int _read_gpu_default(void *x, void *level)
 {
 	const job_defaults_t *entry = x;
@@ -31,4 +33,17 @@ struct job_spec_site site_read(const slurm_conf_t *config,
 		list_for_each(partition->job_defaults_list, _read_gpu_default,
 			      &site.partition);
 	return site;
+}
+
+bool site_has_our_filter(const slurm_conf_t *config)
+{
+	return words_have(config->cli_filter_plugins, "cons_avail") ||
+	       words_have(config->cli_filter_plugins, "cli_filter/cons_avail");
+}
+
+bool site_has_other_filters(const slurm_conf_t *config)
+{
+	return config->cli_filter_plugins &&
+	       (!site_has_our_filter(config) ||
+		strchr(config->cli_filter_plugins, ','));
 }

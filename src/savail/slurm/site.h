@@ -11,4 +11,8 @@
 struct job_spec_site site_read(const slurm_conf_t *config,
 			       const partition_info_t *partition);
 
+/* Whether CliFilterPlugins has cli_filter/cons_avail, and whether any other. */
+bool site_has_our_filter(const slurm_conf_t *config);
+bool site_has_other_filters(const slurm_conf_t *config);
+
 #endif

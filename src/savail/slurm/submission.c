@@ -58,6 +58,12 @@ static const struct {
 	{ "SLURM_HINT", "hint" },
 };
 
+/* As for getopt, the first is skipped. */
+struct words {
+	char **all;
+	int count;
+};
+
 struct reader {
 	struct submission *submission;
 	slurm_opt_t *opt;
@@ -127,10 +133,26 @@ static int _read_words(struct reader *reader, int count, char **words,
 		if (reader->opt)
 			_apply(reader, option, optarg, origin, false);
 	}
-	if ((optind < count) && words_have(":,hetjob,packjob", words[optind]))
-		die("cannot weigh a heterogeneous job (%s); ask about each component alone",
-		    origin);
 	return optind;
+}
+
+static bool _is_separator(const struct words *words)
+{
+	return (words->count > 0) &&
+	       words_have(":,hetjob,packjob", words->all[0]);
+}
+
+/* Read one component's options. Its separator, if any, is then the first word.
+ */
+static void _read_component(struct reader *reader, struct words *words,
+			    const char *origin)
+{
+	int end = words->count ? _read_words(reader, words->count, words->all,
+					     origin) :
+				 0;
+
+	words->all += end;
+	words->count -= end;
 }
 
 static void _read_variable(struct reader *reader, const struct option *option,
@@ -157,21 +179,20 @@ static void _read_variables(struct reader *reader)
 	}
 }
 
-static void _read_script(struct reader *reader, char **operands)
+/* Read the script, if the command line has one after its last component. */
+static void _find_script(struct reader *reader, struct words line)
 {
 	struct submission *submission = reader->submission;
-	struct script *script = &submission->script;
-	int end;
 
-	*script = script_read(operands[0]);
-	end = _read_words(reader, script->word_count, script->words,
-			  operands[0]);
-	if (end < script->word_count)
-		die("sbatch refuses %s: \"%s\" in an #SBATCH line is no option",
-		    operands[0], script->words[end]);
-	while (*++operands && !submission->script_argument)
-		if (**operands == '-')
-			submission->script_argument = *operands;
+	do
+		_read_component(reader, &line, "command line");
+	while (_is_separator(&line));
+	if (!line.count)
+		return;
+	submission->script = script_read(line.all[0]);
+	while (*++line.all && !submission->script_argument)
+		if (**line.all == '-')
+			submission->script_argument = *line.all;
 }
 
 static job_desc_msg_t *_describe(slurm_opt_t *opt, const char *body)
@@ -199,47 +220,69 @@ static job_desc_msg_t *_describe(slurm_opt_t *opt, const char *body)
 	return desc;
 }
 
-struct submission submission_read(int count, char **words)
+static void _finish(struct submission *submission, slurm_opt_t *opt, int count,
+		    char **words)
+{
+	implied_settle(opt);
+	if ((opt->distribution & SLURM_DIST_STATE_BASE) == SLURM_DIST_ARBITRARY)
+		_list(&submission->left_to_slurm, "distribution");
+	submission->held = opt->hold;
+	submission->user = slurm_option_isset(opt, "uid") ? opt->uid : getuid();
+	submission->desc = _describe(opt, submission->script.body);
+	submission->desc->submit_line = xstrdup("sbatch");
+	for (int i = 1; i < count; i++)
+		xstrfmtcat(submission->desc->submit_line, " %s", words[i]);
+}
+
+struct submission *submission_read(int count, char **words)
 {
 	static sbatch_opt_t sbatch_opt;
 	static slurm_opt_t opt = { .sbatch_opt = &sbatch_opt };
-	struct submission submission = { 0 };
-	struct reader reader = { .submission = &submission };
-	int script;
+	struct submission *first = xmalloc(sizeof(*first));
+	struct reader reader = { .submission = first };
+	struct words line = { words, count }, script;
 
 	if (stale_savail())
 		die("until then, it cannot use sbatch's option parser");
 	controller_read_conf();
-	/* The table of options needs the site's SPANK plugins, which add to it.
-	 */
+	/* The site's SPANK plugins add to the table of options. */
 	conf_guard_begin("cannot load the SPANK plugins", false);
 	if (spank_init_allocator() < 0)
 		exit(EXIT_FAILED);
 	conf_guard_end();
 	reader.longs = slurm_option_table_create(&opt, &reader.letters);
-	slurm_reset_all_options(&opt, true);
 
-	/* Without opt, this only finds where the options end. */
-	script = _read_words(&reader, count, words, "command line");
+	_find_script(&reader, line);
+	script =
+		(struct words){ first->script.words, first->script.word_count };
 	reader.opt = &opt;
-	if (script < count)
-		_read_script(&reader, words + script);
-	_read_variables(&reader);
-	_read_words(&reader, count, words, "command line");
-	if (reader.wraps && (script < count))
+	while (reader.submission) {
+		struct submission *component = reader.submission;
+
+		/* Some options, such as --account, last for later components.
+		 */
+		slurm_reset_all_options(&opt, component == first);
+		if (script.count)
+			_read_component(&reader, &script,
+					first->script.words[0]);
+		if (script.count && !_is_separator(&script))
+			die("sbatch refuses %s: \"%s\" in an #SBATCH line is no option",
+			    first->script.words[0], script.all[0]);
+		_read_variables(&reader);
+		_read_component(&reader, &line, "command line");
+		if (!_is_separator(&line))
+			line.count = 0;
+		component->script = first->script;
+		component->script_argument = first->script_argument;
+		_finish(component, &opt, count, words);
+		if (script.count || line.count)
+			component->next = xmalloc(sizeof(*component));
+		reader.submission = component->next;
+	}
+	if (reader.wraps && first->script.body)
 		die("sbatch takes either --wrap or a script");
 	slurm_option_table_destroy(reader.longs);
 	xfree(reader.letters);
 	spank_fini(NULL);
-
-	implied_settle(&opt);
-	if ((opt.distribution & SLURM_DIST_STATE_BASE) == SLURM_DIST_ARBITRARY)
-		_list(&submission.left_to_slurm, "distribution");
-	submission.held = opt.hold;
-	submission.user = slurm_option_isset(&opt, "uid") ? opt.uid : getuid();
-	submission.desc = _describe(&opt, submission.script.body);
-	submission.desc->submit_line = xstrdup("sbatch");
-	for (int i = 1; i < count; i++)
-		xstrfmtcat(submission.desc->submit_line, " %s", words[i]);
-	return submission;
+	return first;
 }

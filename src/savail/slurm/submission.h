@@ -15,6 +15,7 @@ struct submission {
 	/* Long names of the options that were given, comma-separated: */
 	char *left_to_slurm; /* they bear on its test, but on no figure */
 	char *unweighed;
+	struct submission *next; /* component of a heterogeneous job, or NULL */
 };
 
 /*
@@ -22,6 +23,6 @@ struct submission {
  * wins. words[0] is skipped. Dies of what sbatch would not take. The result is
  * left to the exit.
  */
-struct submission submission_read(int count, char **words);
+struct submission *submission_read(int count, char **words);
 
 #endif

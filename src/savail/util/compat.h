@@ -177,6 +177,38 @@ static inline int compat_load_steps(uint32_t job_id,
 #endif
 }
 
+static inline const char *compat_step_tres(const job_step_info_t *step)
+{
+#if SLURM_SINCE(25, 5)
+	return step->tres_fmt_alloc_str;
+#else
+	return step->tres_alloc_str;
+#endif
+}
+
+/* The flag of SelectTypeParameters=ENFORCE_BINDING_GRES. */
+#if SLURM_SINCE(25, 11)
+#define ENFORCE_BINDING_GRES SELECT_ENFORCE_BINDING_GRES
+#elif !defined(ENFORCE_BINDING_GRES)
+#define ENFORCE_BINDING_GRES 0
+#endif
+
+/* The field of --segment; before 24.05, one that is always zero. */
+static inline uint16_t *compat_segment_size(job_desc_msg_t *desc)
+{
+#if SLURM_SINCE(24, 5)
+	return &desc->segment_size;
+#else
+	static uint16_t none;
+
+	(void) desc;
+	none = 0;
+	return &none;
+#endif
+}
+
+#define COMPAT_HAS_CONS_RES (!SLURM_SINCE(23, 11))
+
 /* Whether a job with no --nodes may show its likely count as its maximum. */
 #define REPORTS_ESTIMATE_AS_MAX_NODES SLURM_SINCE(23, 11)
 

@@ -110,3 +110,11 @@ void text_paragraph(const char *text, const char *ending, size_t width)
 	}
 	text_line("  %s%s", text, ending);
 }
+
+struct moment text_moment(time_t when)
+{
+	struct moment moment;
+
+	slurm_make_time_str(&when, moment.text, sizeof(moment.text));
+	return moment;
+}

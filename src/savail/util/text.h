@@ -51,4 +51,11 @@ bool text_is_control(wchar_t code);
 /* Have libc take text for UTF-8, until the result is given to uselocale(). */
 locale_t text_use_utf8(void);
 
+/* Such as "2026-01-31T09:30:00", or as SLURM_TIME_FORMAT says. */
+struct moment {
+	char text[64];
+};
+
+struct moment text_moment(time_t when);
+
 #endif

@@ -45,6 +45,8 @@ def test_memory_follows_the_tasks(shared, select, expect, options,
              in zip(names, parse.counts(announced), strict=True)]
     assert set(placed) <= set(names)
     held = [100 * cpus_per_task * count for count in tasks]
+    if "--ntasks-per-node=4" in options:  # as without --exclusive
+        held = [400] * len(names)
     if not versions.srun_inherits_cpus_per_task(cluster.site.version):
         held = IN_DOUBT.get(f"{options} {width}", held)
     assert job.memory() == expect([100 * CORES[name] for name in names], held)

@@ -14,7 +14,8 @@ ENFORCED = {"JobAcctGatherType": "jobacct_gather/linux",
             "JobAcctGatherParams": "OverMemoryKill"}
 SOUND = {"ClusterName": "other", "SlurmctldHost": "localhost", **ENFORCED,
          "SlurmUser": "nobody-here", "SelectType": "select/cons_avail",
-         "SelectTypeParameters": "CR_Core_Memory", "DefMemPerCPU": 100}
+         "SelectTypeParameters": "CR_Core_Memory", "DefMemPerCPU": 100,
+         "CliFilterPlugins": "cons_avail"}
 NODE = nodes("n1", 1000, 4)
 MAIN = "PartitionName=main Nodes=ALL Default=YES"
 # Sorted by number n9 is first; by its letters or by the file, n10.
@@ -33,12 +34,13 @@ def savail(*arguments, **options):
 
 
 def findings(process, max_mem=False):
-    """Before 24.11 every MaxMemPerNode is a finding, which has own tests."""
+    """Most limits on memory bring a finding, and those have own tests."""
     assert process.returncode in (0, 1), process.stderr
     found = json.loads(process.stdout)["findings"]
     assert process.returncode == any(f["severity"] != "note" for f in found)
     return [f for f in found
-            if max_mem or f["id"] != "max-mem-blocks-exclusive"]
+            if max_mem or f["id"] not in ("max-mem-blocks-exclusive",
+                                          "mem0-lacks-cpus")]
 
 
 def ids(found):
@@ -63,8 +65,9 @@ def check(write):
 def cured(settings, lines, cure):
     """Apply a cure as the man page says: set its keys, and keep the rest."""
     head, *pairs = cure.replace("<MB>", "1000").split()
-    if not pairs:
-        return settings | dict([head.split("=", 1)]), lines
+    if not head.startswith(("NodeName=", "PartitionName=")):
+        return settings | dict(pair.split("=", 1)
+                               for pair in (head, *pairs)), lines
 
     def amend(line):
         keys = [pair.split("=")[0] for pair in pairs]
@@ -85,6 +88,24 @@ def cured(settings, lines, cure):
      "PartitionName=main SelectTypeParameters=CR_Socket_Memory"),
     ("memory-not-consumable", "error", LINEAR,
      [NODE, f"{MAIN} OverSubscribe=YES"], "SelectTypeParameters=CR_Memory"),
+    ("memory-not-consumable", "error",
+     {"SelectTypeParameters": "CR_Core", "DefMemPerCPU": None}, [NODE, MAIN],
+     "SelectTypeParameters=CR_Core_Memory DefMemPerCPU=250"),
+    ("memory-not-consumable", "error",
+     {"SelectTypeParameters": "CR_Core", "DefMemPerCPU": 900}, [NODE, MAIN],
+     "SelectTypeParameters=CR_Core_Memory DefMemPerCPU=250"),
+    ("live-memory-unpublished", "note",
+     {"SchedulerParameters": "cons_avail_live_memory"}, [NODE, MAIN], None),
+    ("live-memory-interval", "note",
+     {"HealthCheckProgram": "/x/savail-healthcheck"}, [NODE, MAIN],
+     "HealthCheckInterval=300"),
+    ("live-memory-node-state", "note",
+     {"HealthCheckProgram": "/x/savail-healthcheck",
+      "HealthCheckInterval": 60, "HealthCheckNodeState": "IDLE"},
+     [NODE, MAIN], "HealthCheckNodeState=ANY"),
+    ("nobody-is-preempted", "note", CANCEL,
+     [NODE, "PartitionName=hi Nodes=ALL PriorityTier=2 PreemptMode=OFF",
+      f"{MAIN} PreemptMode=OFF"], "PartitionName=main PreemptMode=CANCEL"),
     ("force-overrides-exclusive", "warning", {},
      [NODE, f"{MAIN} OverSubscribe=FORCE"],
      "PartitionName=main OverSubscribe=NO"),
@@ -150,9 +171,23 @@ def cured(settings, lines, cure):
      "SelectType=select/cons_tres_avail"),
 ])
 def test_finding_and_cure(check, finding, severity, settings, lines, cure):
-    assert [(f["id"], f["severity"], f["cure"])
-            for f in check(settings, lines)] == [(finding, severity, cure)]
-    assert check(*cured(settings, lines, cure)) == []
+    found, = check(settings, lines)
+    assert (found["id"], found["severity"]) == (finding, severity)
+    assert cure in (None, found["cure"])  # None: it has a path of the build
+    assert check(*cured(settings, lines, found["cure"])) == []
+
+
+@pytest.mark.parametrize("select", ["cons_res", "cons_tres", "cons_avail"])
+def test_the_cure_for_a_select_type_is_complete(check, select):
+    version = Site.load().version
+    settings = {"SelectType": f"select/{select}", "CliFilterPlugins": None}
+    found = check(settings)
+    assert ids(found) == {
+        "cons_res": ["select-type-gone"] * (version >= (23, 11)),
+        "cons_tres": ["plain-cons-tres"],
+        "cons_avail": ["no-cli-filter"] * (version >= (25, 5))}[select]
+    for finding in found:
+        assert check(*cured(settings, [NODE, MAIN], finding["cure"])) == []
 
 
 @table("what, settings, lines", [
@@ -340,13 +375,21 @@ def test_enforcement(check, tmp_path, what, settings, cgroup_conf, expected):
     if cgroup_conf:
         (tmp_path / "cgroup.conf").write_text(cgroup_conf)
     assert [(f["id"], f["cure"]) for f in check(settings)] == expected
+    for _, cure in expected:
+        (tmp_path / "cgroup.conf").write_text("ConstrainRAMSpace=yes")
+        if cure.startswith("TaskPlugin"):
+            settings, _ = cured(settings, [], cure)
+        assert check(settings | {"JobAcctGatherParams": None}) == []
 
 
-def test_a_rejected_cgroup_conf(write, tmp_path):
+def test_both_files_are_checked_if_cgroup_conf_is_rejected(check, tmp_path):
     (tmp_path / "cgroup.conf").write_text("ConstrainRAM=yes\n")
-    process = savail("--config", write(CGROUP))
-    assert process.returncode == 2
-    assert f"rejects {tmp_path}/cgroup.conf" in process.stderr
+    rejected, other = check(CGROUP | {"DefMemPerCPU": None})
+    assert ids([rejected, other]) == ["cgroup-conf-rejected",
+                                      "no-default-memory"]
+    assert "unrecognized key: ConstrainRAM" in rejected["message"]
+    (tmp_path / "cgroup.conf").write_text(rejected["cure"])
+    assert check(CGROUP) == []
 
 
 def test_ten_thousand_nodes(check):
@@ -444,6 +487,10 @@ def preempts(cluster):
 @table("finding, settings, lines, trial, before", [
     ("memory-not-consumable", {"SelectTypeParameters": "CR_Core"},
      [NODE, MAIN], start_together(*["--mem=900"] * 3), True),
+    ("nobody-is-preempted", CANCEL,
+     [NODE, f"{MAIN} PreemptMode=OFF",
+      "PartitionName=hi Nodes=ALL PriorityTier=2 PreemptMode=OFF"], preempts,
+     False),
     ("force-overrides-exclusive", {}, [NODE, f"{MAIN} OverSubscribe=FORCE:2"],
      start_together(X, X), True),
     ("suspend-without-gang", CANCEL,
@@ -531,6 +578,18 @@ def test_max_mem_blocks_exclusive(private, observe):
     cluster.cancel_all()
     cluster.restart(cured(settings, [], found[0]["cure"])[0], everything=True)
     assert (agreed(cluster, max_mem=True), runs(cluster)) == ([], True)
+
+
+def test_a_limit_that_refuses_all_of_a_nodes_memory(private):
+    settings = {"DefMemPerCPU": 100, "MaxMemPerCPU": 240} | ENFORCED
+    cluster = private([NODE], [MAIN], settings)
+    found, = agreed(cluster, max_mem=True)
+    assert "take 5 CPUs, and no node has more than 4" in found["message"]
+    assert not start_together(f"{X} --mem=0")(cluster)
+    cluster.partitions = cured(settings, [MAIN], found["cure"])[1]
+    cluster.restart(settings, everything=True)
+    assert agreed(cluster, max_mem=True) == []
+    assert start_together(f"{X} --mem=0")(cluster)
 
 
 def test_special_defaults(private):

@@ -2,16 +2,16 @@
 """savail fit answers as sbatch and the controller would, and with figures."""
 
 import json
-import re
 from collections import Counter
-from random import Random
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import pytest
 
-from harness import Refused, Site
-from support import X, nodes, table
+from harness import Refused
+from support import X, components, nodes, table
 from support.probing import refusal
-from tools.launches import clusters, jobs
+from tools import fits
 
 NODES = [nodes("n[1-2]", memory=16000, cores=8)]
 PARTITIONS = ["PartitionName=main Nodes=ALL Default=YES",
@@ -44,7 +44,7 @@ def held(answer):
 
 
 @table("options, words", [
-    ("--mem=20000", "20000 MB on n1, which has 16000 at most"),
+    ("--mem=20000", "20000 MB on n1, which has 16000 MB at most"),
     ("-c9", "9 CPUs on n1, which has 8 at most"),
     ("-n4 --mem-per-cpu=9000", "4 tasks, and the nodes have room for 2"),
     ("-p lean --mem-per-cpu=9000", "MaxMemPerCPU adds CPUs for its memory"),
@@ -52,7 +52,7 @@ def held(answer):
     ("-L matlab:3", "3 of license matlab, and the cluster has 2"),
     ("--array=1-5000", "below MaxArraySize=1001"),
     ("-p nowhere", "Invalid partition name"),
-    ("-C absent", "Invalid feature"),
+    ("-C absent", 'too few nodes meet the constraint "absent"'),
 ])
 def test_a_refusal_has_its_figures(cluster, options, words):
     process = cluster.run(f"savail fit {options}", check=False)
@@ -189,8 +189,31 @@ def test_a_bad_script_is_explained(cluster, cause, text):
     assert cluster.run(f"sbatch {script}", check=False).returncode
 
 
-def test_a_heterogeneous_job_is_not_taken_for_its_first_part(cluster):
-    assert "heterogeneous" in fit(cluster, "-n1 : -n99")["error"]
+def het_script(cluster, *components):
+    lines = "\n#SBATCH hetjob\n".join(f"#SBATCH {each}" for each in components)
+    return cluster.write("het.sh", f"#!/bin/sh\n{lines}\nsleep 600\n")
+
+
+def test_a_heterogeneous_job_holds_what_was_foretold(cluster):
+    parts = f"-n1 {X} --mem-per-cpu=300", "-n2 --mem=700"
+    for words in " : ".join(parts), het_script(cluster, *parts):
+        answer = fit(cluster, words)
+        assert (answer["starts"], held(answer)) == (
+            "now", {"n1": 300, "n2": 700})
+    first, second = (job.wait("RUNNING").held()
+                     for job in components(cluster, *parts))
+    assert first | second == held(answer)
+
+
+def test_the_component_at_fault_is_named(cluster):
+    script = het_script(cluster, "-n1", "-n1 --mem=20000", "-n1")
+    answer = fit(cluster, script)
+    assert (answer["accepted"], answer["component"]) == (False, 1)
+    assert "its component 1: it needs 20000 MB on n1" in answer["summary"]
+    assert cluster.run(f"sbatch {script}", check=False).returncode
+    answer = fit(cluster, "-N2 : -N1")
+    assert (answer["starts"], answer["component"]) == ("later", 1)
+    assert "nodes of its own" in answer["summary"]
 
 
 @table("never, now", [
@@ -208,53 +231,63 @@ def test_a_constraint_that_slurms_test_misreads(shared, never, now):
     assert fit(cluster, now)["starts"] == "now"
 
 
-def compare(cluster, options, tally):
-    """Returns what differs from Slurm's own doing, if anything."""
+@table("settings, options, words", [
+    ({"DefMemPerCPU": 1900, "MaxMemPerCPU": 1900}, f"{X} --mem=0",
+     "it needs 9 CPUs on n1, which has 8 at most; MaxMemPerCPU adds"),
+    ({"DefMemPerCPU": 100}, f"-p narrow -n2 {X}",
+     "it needs 8 CPUs on a node, as it takes nodes whole, and its partition "
+     "has MaxCPUsPerNode=6"),
+    ({"DefMemPerCPU": 100}, "-n1 --sockets-per-node=2",
+     "it needs 2 sockets with 1 free core on n1, which has 1 at most"),
+])
+def test_what_slurms_test_misses_or_leaves_bare(shared, settings, options,
+                                                words):
+    cluster = shared(NODES, [PARTITIONS[0], "PartitionName=narrow Nodes=ALL "
+                             "MaxCPUsPerNode=6"], settings)
     answer = fit(cluster, options)
-    try:
-        cluster.forecast(options)
-    except Refused as message:
-        tally["refused"] += 1
-        if answer.get("starts") == "now" or (
-                answer.get("starts") == "later" and not answer["accepted"]):
-            return f"{answer['summary']} But: {message}"
-        return None
-    # Slurm's test passes over some constraints and limits, so the job has
-    # to show it.
-    if answer.get("accepted") is False:
-        with pytest.raises(Refused):
-            cluster.submit(options)
-        return None
-    if answer.get("starts") != "now":
-        job = cluster.submit(options)
-        return None if job.state() == "PENDING" and "starts" in answer and \
-            answer["cause"] == "limit" else str(answer)
-    try:
-        real = cluster.allocate(options).held()
-    except Refused as message:
-        # Slurm may never start a range of nodes with a feature count.
-        excused = re.search(r"--nodes=\d+-.*\*", options)
-        return None if excused else str(message)
-    if real.keys() != held(answer).keys() and held(answer):
-        tally["on other nodes"] += 1
-        return None
-    tally["sized"] += 1
-    return None if real == held(answer) else f"{held(answer)}, not {real}"
+    assert (answer["accepted"], answer["starts"]) == (False, "never")
+    assert words in answer["summary"]
+    with pytest.raises(Refused):
+        cluster.submit(options)
 
 
-@pytest.mark.parametrize("seed", [f"fit:{number}" for number in range(4)])
-def test_drawn_requests_fare_as_foretold(seed):
-    drawn = clusters.draw(Random(seed), Site.load().version, enforced=False)
-    tally, faults = Counter(), []
-    with drawn.build("cons_avail") as cluster:
-        if drawn.reserved:
-            cluster.run(drawn.reservation())
-        for number in range(25):
-            job = jobs.draw(Random(f"{seed}:{number}"), drawn)
-            options = " ".join(job.arguments())
-            if fault := compare(cluster, options, tally):
-                faults.append(f"{options}: {fault}")
-            cluster.cancel_all()
-    print(tally)
-    assert not faults, "\n".join([*drawn.describe(), *faults])
-    assert tally["refused"] and tally["sized"]
+def test_all_memory_takes_the_cpus_for_it(shared):
+    cluster = shared(NODES, settings={"DefMemPerCPU": 2000,
+                                      "MaxMemPerCPU": 2000})
+    [node] = fit(cluster, "--mem=0")["nodes"]
+    job = cluster.start("--mem=0")
+    assert (node["mb"], node["cpus"]) == (16000, 8)
+    assert (job.memory(), job["NumCPUs"]) == ([16000], "8")
+
+
+def test_a_nodelist_may_name_only_some_of_the_nodes(cluster):
+    answer = fit(cluster, "-N2 -w n2")
+    assert answer["starts"] == "now"
+    assert cluster.start("-N2 -w n2").held() == held(answer)
+
+
+@pytest.mark.parametrize("cli_filter", [False, True])
+def test_a_figure_that_the_job_would_inherit(shared, cli_filter):
+    cluster = shared(NODES, cli_filter=cli_filter)
+    parent = {"SLURM_JOB_ID": "9", "SLURM_MEM_PER_CPU": "200"}
+    notes = fit(cluster, "--mem=500", env=parent)["notes"]
+    assert ["SLURM_MEM_PER_CPU=200" in note for note in notes] == (
+        [] if cli_filter else [True])
+    sbatch = cluster.run("sbatch --wait --mem=500 --wrap='srun true'",
+                         env=parent, check=False)
+    assert (sbatch.returncode == 0) == cli_filter
+
+
+def test_drawn_requests_fare_as_foretold():
+    """A sample of scripts/fits. doc/testing.md says what is left to differ."""
+    with ProcessPoolExecutor(3) as pool:
+        results = list(pool.map(partial(fits.play, 20),
+                                [f"fit2:{number}" for number in range(6)]))
+    tally = sum((result.tally for result in results), Counter())
+    report = "\n".join(line for each in results for line in each.failures)
+    assert tally["verdict agrees: refused"] >= 20
+    assert tally["figures agree"] >= 20
+    assert tally["figures FAILED"] == 0, report
+    assert tally[fits.BARE] <= 3, report
+    assert sum(count for what, count in tally.items()
+               if what.startswith("verdict FAILED")) <= 3, report

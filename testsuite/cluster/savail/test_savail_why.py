@@ -103,12 +103,12 @@ def limited(shared):
 
 
 @table("holder, options, cause, words", [
-    ("-L matlab:2", "-L matlab:1", "licenses", "licenses (matlab:1)"),
+    ("-L matlab:2", "-L matlab:1", "licenses", "1 of license matlab"),
     ("--gres=bandwidth:3", "--gres=bandwidth:2", "gres-allocated",
-     "waits for bandwidth: it needs 2 on a, which has 1 "),
+     "it needs 2 bandwidth on a, which has 1 "),
     ("-p four -n4", "-p four", "cpus-allocated",
      "has 0 unallocated under its partition's MaxCPUsPerNode"),
-    ("-w b", "-w b --exclusive=user", "exclusive", "no other user's jobs"),
+    ("-w b", "-w b --exclusive=user", "exclusive", "it shares with no other user"),
 ])
 def test_the_sentence_names_what_lacks(limited, holder, options, cause, words):
     limited.allocate(holder)
@@ -160,15 +160,14 @@ def test_an_account_that_the_partition_bars(private):
         {"AccountingStorageEnforce": "associations"}, accounting=True)
     job = cluster.submit("")
     assert job.left_waiting()
-    assert "has an account " in why(job)[0]["summary"]
+    assert "has DenyAccounts=root" in why(job)[0]["summary"]
 
 
-@table("partitions, cause", [("short,down", "limit"),
-                             ("down,short", "partition")])
-def test_a_job_that_every_partition_bars(limited, partitions, cause):
-    """The first partition gives the cause, whichever Reason Slurm shows."""
+@pytest.mark.parametrize("partitions", ["short,down", "down,short"])
+def test_a_job_that_every_partition_bars(limited, partitions):
+    """It is nearer to starting in the partition that is only down."""
     job = refused(limited, f"-p {partitions} -t 60")
-    assert why(job)[0]["cause"] == cause
+    assert why(job)[0]["cause"] == "partition"
 
 
 def test_no_time_limit_bars_no_partition(limited):
@@ -320,7 +319,7 @@ def test_hostile_names_stay_text(cluster):
 
 def test_bad_ids_are_named(cluster):
     assert "no job 999999" in run(cluster, ["999999"], 2).stderr
-    for word in "x", "0", "7_", "7+", "7_[4-1]", "7_[1", "7.0", "9" * 30:
+    for word in "x", "0", "7_", "7+", "7_[4-1]", "7_[1", "7.x", "9" * 30:
         assert f'"{word}" is not a job id' in run(cluster, [word], 2).stderr
 
 

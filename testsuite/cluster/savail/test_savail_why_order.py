@@ -82,7 +82,7 @@ def test_the_holders_of_a_license(cluster):
                            ("-L matlab:2", "-L mat", "-L matlab"))
     report, _ = why(refused(cluster, "-L matlab:2"))
     assert report["cause"] == "licenses"
-    assert (f"it needs 2 of matlab, and 3 of 3 are held by jobs {first.id}, "
+    assert (f"it needs 2 of license matlab, and 3 of 3 are held by jobs {first.id}, "
             f"{second.id}.") in report["summary"]
 
 

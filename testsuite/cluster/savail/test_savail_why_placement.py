@@ -164,7 +164,7 @@ def test_the_cores_of_its_own_reservation(two):
     report, _ = why(job)
     assert (report["cause"], causes(report)) == (
         "cpus-allocated", "cpus-allocated reservation")
-    assert "2 on a, which has 1 unallocated in its reservation" in (
+    assert "2 CPUs on a, which has 1 unallocated in its reservation" in (
         report["summary"])
     holder.cancel()
     job.wait("RUNNING")
@@ -183,4 +183,4 @@ def test_a_job_with_no_reservation_waits_for_none_to_begin(two):
     reserve(two, "theirs", "Nodes=a")
     report, _ = why(refused(two, "-w a"))
     assert report["cause"] == "reservation"
-    assert "is kept off its nodes" in report["summary"]
+    assert "a reservation keeps it off" in report["summary"]

@@ -35,6 +35,8 @@ class Node:
     cpus: int  # less those of its core spec
     usable: int
     gpus: int
+    sockets: int
+    cores: int  # on each socket
     feature: str
     hardware: str  # the rest of its line in slurm.conf
 
@@ -50,6 +52,7 @@ class DrawnCluster:
     capped: bool
     lost: dict[str, int]  # by the name of each node that has a loss
     enforced: bool  # by cgroups
+    binds_gpus: bool = False  # each to the cores of one socket
 
     def setting(self, key: str) -> int | None:
         """A default or a limit, of the partition or else of the cluster."""
@@ -103,8 +106,17 @@ class DrawnCluster:
             select=select, timeout=120, cgroups=self.enforced,
             files={"topology.conf": "\n".join([*self.topology, ""])}
             if self.topology else {},
-            gres=[f"NodeName={node.name} Name=gpu File=gpu[0-{node.gpus - 1}]"
-                  for node in self.nodes if node.gpus])
+            gres=[line for node in self.nodes
+                  for line in self._gres_lines(node)])
+
+    def _gres_lines(self, node: Node) -> list[str]:
+        start = f"NodeName={node.name} Name=gpu File=gpu"
+        if not self.binds_gpus:
+            return [f"{start}[0-{node.gpus - 1}]"] if node.gpus else []
+        firsts = [gpu * node.sockets // node.gpus * node.cores
+                  for gpu in range(node.gpus)]
+        return [f"{start}{gpu} Cores={first}-{first + node.cores - 1}"
+                for gpu, first in enumerate(firsts)]
 
     def describe(self) -> list[str]:
         policy = ["cons_avail_memory=capped"] if self.capped else []
@@ -112,6 +124,8 @@ class DrawnCluster:
                  *self._node_lines(), "; ".join(self.topology)]
         if self.partition:
             lines.append(" ".join(["Partitions:", *_pairs(self.partition)]))
+        if self.binds_gpus:
+            lines.append("GPUs are bound to the cores of their sockets")
         if self.reserved:
             lines.append(self.reservation())
         if self.lost:
@@ -146,7 +160,8 @@ def _alike_nodes(dice: Random, letter: str, count: int, gpus: int,
                                   f"CpuSpecList=0-{threads - 1}"]))
         cpus -= threads
     return [Node(f"{letter}{number + 1}", all_cpus, cpus, memory - kept, gpus,
-                 letter, " ".join(words)) for number in range(count)]
+                 sockets, cores, letter, " ".join(words))
+            for number in range(count)]
 
 
 def _nodes(dice: Random, count: int, by_socket: bool,

@@ -9,9 +9,10 @@
 struct cgroup_limits {
 	bool constrains_memory;
 	char *unread; /* why that is not known, or NULL */
+	char *rejection; /* what Slurm has against the file, or NULL */
 };
 
-/* The file beside the slurm.conf that was parsed. Dies if Slurm rejects it. */
+/* The file beside the slurm.conf that was parsed. */
 struct cgroup_limits cgroup_conf_from_file(void);
 
 /* The controller's own copy, which it publishes with its configuration. */

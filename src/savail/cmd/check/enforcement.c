@@ -5,6 +5,7 @@
 
 #include "cmd/check/rules.h"
 #include "slurm/site.h"
+#include "slurm/stale.h"
 
 #define CONSEQUENCE                                                          \
 	"A job of --mem=50 can write 300 MB, and the kernel may kill other " \
@@ -12,6 +13,10 @@
 
 static bool _counts_memory(const struct model *model)
 {
+	/* Under these it is an error not to, and the cure should be complete.
+	 */
+	if (model_selects(model, "cons_"))
+		return model->partitions.record_count;
 	for (uint32_t i = 0; i < model->partitions.record_count; i++) {
 		struct job_spec_site site = site_read(
 			model->conf, &model->partitions.partition_array[i]);
@@ -79,6 +84,17 @@ void check_enforcement(struct findings *findings, const struct model *model)
 	bool asks_to_kill = xstrcasestr(model->conf->job_acct_gather_params,
 					"OverMemoryKill");
 
+	if (model->cgroup.rejection) {
+		finding_cure(
+			findings_add(
+				findings, "cgroup-conf-rejected",
+				SEVERITY_ERROR, NULL,
+				"Slurm %s rejects cgroup.conf, so slurmd will not start: %s",
+				savail_series(), model->cgroup.rejection),
+			"Mend or remove that line, and see that the file has",
+			"ConstrainRAMSpace=yes");
+		return;
+	}
 	if (!_counts_memory(model) || model->cgroup.constrains_memory ||
 	    (asks_to_kill && _samples_tasks(model->conf)))
 		return;

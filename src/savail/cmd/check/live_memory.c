@@ -6,6 +6,13 @@
 #include "cmd/check/rules.h"
 #include "slurm/lost_memory.h"
 
+#define INTERVAL_SECONDS (AVAIL_LOSS_MAX_AGE_SECONDS / 3)
+
+static bool _renews_in_time(unsigned int seconds)
+{
+	return seconds && (seconds <= (2 * INTERVAL_SECONDS));
+}
+
 /* A site's own script may call savail; a live cluster shows whether it does. */
 static bool _any_reading(const struct model *model)
 {
@@ -32,8 +39,11 @@ static void _report_unpublished(struct findings *findings,
 	finding_cure(finding,
 		     program ? "Have your program call " HEALTH_CHECK
 			       ", or set" :
-			       "Set, with a HealthCheckInterval,",
+			       "Set",
 		     "HealthCheckProgram=%s", PKGLIBEXECDIR "/" HEALTH_CHECK);
+	if (!program && !_renews_in_time(model->conf->health_check_interval))
+		xstrfmtcat(finding->cure, " HealthCheckInterval=%d",
+			   INTERVAL_SECONDS);
 }
 
 static void _check_interval(struct findings *findings,
@@ -42,7 +52,7 @@ static void _check_interval(struct findings *findings,
 	unsigned int seconds = model->conf->health_check_interval;
 	struct finding *finding;
 
-	if (seconds && (seconds <= (AVAIL_LOSS_MAX_AGE_SECONDS * 2 / 3)))
+	if (_renews_in_time(seconds))
 		return;
 	finding = findings_add(
 		findings, "live-memory-interval", SEVERITY_NOTE, NULL,
@@ -50,7 +60,7 @@ static void _check_interval(struct findings *findings,
 		"and HealthCheckInterval=%u may not renew it in time.",
 		AVAIL_LOSS_MAX_AGE_SECONDS, seconds);
 	finding_cure(finding, "Probe more often", "HealthCheckInterval=%d",
-		     AVAIL_LOSS_MAX_AGE_SECONDS / 3);
+		     INTERVAL_SECONDS);
 }
 
 static void _check_states(struct findings *findings, const struct model *model)

@@ -74,11 +74,9 @@ static bool _has_only_single_cpus(const struct scope *scope)
 	return scope->node_count;
 }
 
-/* Cure with the largest default that every node and the limit allow. */
-static void _cure_default(struct finding *finding, const struct scope *scope,
-			  bool per_cpu)
+/* The largest default that every node and the limit allow, or UINT64_MAX. */
+static uint64_t _fitting_default(const struct scope *scope, bool per_cpu)
 {
-	const char *unit = per_cpu ? "CPU" : "Node";
 	uint64_t least = UINT64_MAX;
 
 	for (size_t i = 0; i < scope->node_count; i++) {
@@ -93,6 +91,15 @@ static void _cure_default(struct finding *finding, const struct scope *scope,
 			mb = avail_div(mb, _cpus(scope, node));
 		least = MIN(least, MAX(mb, 1));
 	}
+	return least;
+}
+
+static void _cure_default(struct finding *finding, const struct scope *scope,
+			  bool per_cpu)
+{
+	const char *unit = per_cpu ? "CPU" : "Node";
+	uint64_t least = _fitting_default(scope, per_cpu);
+
 	if (least == UINT64_MAX)
 		finding_cure(finding,
 			     "Set a node's usable memory divided by its CPUs",
@@ -101,6 +108,18 @@ static void _cure_default(struct finding *finding, const struct scope *scope,
 		finding_cure(finding,
 			     "Set what fits every node of the partition",
 			     "DefMemPer%s=%" PRIu64, unit, least);
+}
+
+/* What DefMemPerCPU has to be once memory counts; UINT64_MAX if no matter. */
+static uint64_t _default_needed(const struct scope *scope)
+{
+	uint64_t mb = _fitting_default(scope, true);
+	const struct amount now = scope->by_default;
+
+	return (now.mb ? (now.per_cpu && (now.mb > mb)) :
+			 _shares_nodes(scope)) ?
+		       mb :
+		       UINT64_MAX;
 }
 
 static void _check_no_default(struct findings *findings,
@@ -350,10 +369,38 @@ static void _check_limit(struct findings *findings, const struct scope *scope)
 	xfree(alike);
 }
 
+/* Slurm gives --mem=0 the CPUs for the memory of the partition's first node. */
+static void _check_mem0_cpus(struct findings *findings,
+			     const struct scope *scope)
+{
+	uint64_t mb, cpus, most = 0;
+
+	if (!scope->limit.per_cpu || !scope->limit.mb || !scope->node_count ||
+	    scope->lacks_first_node)
+		return;
+	mb = node_usable_mb(scope->nodes[0]);
+	cpus = avail_div_up(mb, scope->limit.mb);
+	for (size_t i = 0; i < scope->node_count; i++)
+		most = MAX(most, _cpus(scope, scope->nodes[i]));
+	if (most && (cpus > most))
+		finding_cure(
+			findings_add(
+				findings, "mem0-lacks-cpus", SEVERITY_NOTE,
+				scope->partition->name,
+				"Slurm refuses every job with --mem=0: under MaxMemPerCPU=%" PRIu64
+				" the %" PRIu64 " MB of %s take %" PRIu64
+				" CPUs, and no node has more than %" PRIu64 ".",
+				scope->limit.mb, mb, scope->nodes[0]->name,
+				cpus, most),
+			"To allow such jobs, set", "MaxMemPerCPU=%" PRIu64,
+			avail_div_up(mb, most));
+}
+
 /* For a partition's own SelectTypeParameters, or with NULL the cluster's. */
 static void _report_not_consumable(struct findings *findings,
 				   const struct model *model,
-				   const char *partition, uint16_t cr_type)
+				   const char *partition, uint16_t cr_type,
+				   uint64_t default_mb)
 {
 	const char *cure =
 		(cr_type & CR_CPU) ? "CR_CPU_Memory" : "CR_Core_Memory";
@@ -384,6 +431,12 @@ static void _report_not_consumable(struct findings *findings,
 	finding_cure(finding,
 		     "Count memory, and keep any other flags of the value",
 		     "SelectTypeParameters=%s", cure);
+	/* Or each job that names no memory would then take a whole node's. */
+	if (default_mb != UINT64_MAX) {
+		finding->advice =
+			"Count memory, with a default that fits every node, and keep any other flags of the value";
+		xstrfmtcat(finding->cure, " DefMemPerCPU=%" PRIu64, default_mb);
+	}
 }
 
 static void _report_no_real_memory(struct findings *findings, char *nodes)
@@ -440,6 +493,7 @@ void check_memory(struct findings *findings, const struct model *model)
 				!(cr_type & CR_MEMORY);
 	hostlist_ptr unset = hosts_new(NULL);
 	uint32_t cpus_under_cluster_limit = 0;
+	uint64_t default_mb = UINT64_MAX;
 
 	for (uint32_t i = 0; i < model->partitions.record_count; i++) {
 		const partition_info_t *partition =
@@ -454,12 +508,15 @@ void check_memory(struct findings *findings, const struct model *model)
 			_check_gpu_default(findings, &scope);
 		} else if (job_spec_has_own_cr_type(&site)) {
 			_report_not_consumable(findings, model, partition->name,
-					       partition->cr_type);
+					       partition->cr_type,
+					       _default_needed(&scope));
 		} else if (!linear || _shares_nodes(&scope)) {
 			cluster_at_fault = true;
+			default_mb = MIN(default_mb, _default_needed(&scope));
 		}
 		_check_default_against_limit(findings, &scope);
 		_check_limit(findings, &scope);
+		_check_mem0_cpus(findings, &scope);
 		if (cpus && partition->max_mem_per_cpu)
 			_report_max_mem(findings, partition->name,
 					scope.limit.mb, cpus);
@@ -472,7 +529,8 @@ void check_memory(struct findings *findings, const struct model *model)
 		_report_max_mem(findings, NULL, model->conf->max_mem_per_cpu,
 				cpus_under_cluster_limit);
 	if (cluster_at_fault)
-		_report_not_consumable(findings, model, NULL, cr_type);
+		_report_not_consumable(findings, model, NULL, cr_type,
+				       default_mb);
 	if (slurm_hostlist_count(unset))
 		_report_no_real_memory(findings, hosts_fold(unset));
 	else

@@ -5,9 +5,10 @@
 
 #include "avail_options.h"
 #include "cmd/check/rules.h"
+#include "slurm/site.h"
+#include "slurm/stale.h"
 #include "slurm_release.h"
 #include "util/exit_status.h"
-#include "words.h"
 
 #define OTHER_NAME "select/cons_tres_avail"
 
@@ -16,6 +17,21 @@ struct option_audit {
 	const char *rest; /* of SchedulerParameters, after the last bad token */
 	char *kept; /* what came before, less the bad tokens */
 };
+
+/* With the cli_filter, where the plugin would be reported for lacking that. */
+static void _cure_select_type(struct finding *finding,
+			      const struct model *model, const char *advice,
+			      bool other_name)
+{
+	const char *filters = model->conf->cli_filter_plugins;
+
+	finding_cure(finding, advice, "SelectType=%s",
+		     other_name ? OTHER_NAME : "select/cons_avail");
+	if (release_hides_steps(SLURM_VERSION_NUMBER) &&
+	    !site_has_our_filter(model->conf))
+		xstrfmtcat(finding->cure, " CliFilterPlugins=%s%scons_avail",
+			   filters ? filters : "", filters ? "," : "");
+}
 
 static void _check_name(struct findings *findings, const struct model *model)
 {
@@ -44,11 +60,19 @@ static void _check_name(struct findings *findings, const struct model *model)
 				       "job's --mem-per-cpu counts for every "
 				       "CPU of its nodes, and with preemption "
 				       "another job can run beside it.");
-		finding_cure(finding,
-			     "See what would change with \"savail preview\"; "
-			     "to switch, install the plugin and set",
-			     "SelectType=%s",
-			     needs ? OTHER_NAME : "select/cons_avail");
+		_cure_select_type(
+			finding, model,
+			"See what would change with \"savail preview\"; to switch, install the plugin and set",
+			needs);
+	} else if (!COMPAT_HAS_CONS_RES && model_selects(model, "cons_res")) {
+		finding = findings_add(
+			findings, "select-type-gone", SEVERITY_ERROR, NULL,
+			"Slurm has had no select/cons_res since 23.11, so the slurmctld of %s will not start.",
+			savail_series());
+		_cure_select_type(
+			finding, model,
+			"Use select/cons_tres, or install the plugin and set",
+			needs);
 	}
 }
 
@@ -60,8 +84,7 @@ static void _check_cli_filter(struct findings *findings,
 
 	if (!model_selects(model, "avail") ||
 	    !release_hides_steps(SLURM_VERSION_NUMBER) ||
-	    words_have(filters, "cons_avail") ||
-	    words_have(filters, "cli_filter/cons_avail"))
+	    site_has_our_filter(model->conf))
 		return;
 	finding = findings_add(
 		findings, "no-cli-filter", SEVERITY_WARNING, NULL,

@@ -147,6 +147,7 @@ partition_info_msg_t records_partitions(const node_info_msg_t *nodes)
 			.cr_type = lines[i]->cr_type,
 			.max_share = lines[i]->max_share,
 			.preempt_mode = lines[i]->preempt_mode,
+			.priority_tier = lines[i]->priority_tier,
 		};
 	return (partition_info_msg_t){ .partition_array = records,
 				       .record_count = count };

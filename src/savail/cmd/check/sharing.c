@@ -73,8 +73,41 @@ static void _check_suspend(struct findings *findings, const struct model *model,
 		     "PreemptMode=%s", _mode_without_gang(model));
 }
 
+static void _check_nobody_preempted(struct findings *findings,
+				    const struct model *model)
+{
+	uint16_t mode = model->conf->preempt_mode;
+	const partition_info_t *lowest = NULL;
+
+	if (xstrcmp(model->conf->preempt_type, "preempt/partition_prio") ||
+	    !(mode & ~PREEMPT_MODE_GANG))
+		return;
+	for (uint32_t i = 0; i < model->partitions.record_count; i++) {
+		const partition_info_t *partition =
+			&model->partitions.partition_array[i];
+
+		if (partition->preempt_mode != PREEMPT_MODE_OFF)
+			return;
+		if (!lowest ||
+		    (partition->priority_tier < lowest->priority_tier))
+			lowest = partition;
+	}
+	if (lowest)
+		finding_cure(
+			findings_add(
+				findings, "nobody-is-preempted", SEVERITY_NOTE,
+				lowest->name,
+				"Preemption is on, but every partition has PreemptMode=OFF, so no job is ever preempted."),
+			"Give a mode to the partition whose jobs are to give way",
+			"PreemptMode=%s",
+			(mode & PREEMPT_MODE_SUSPEND) ?
+				"SUSPEND" :
+				_mode_without_gang(model));
+}
+
 void check_sharing(struct findings *findings, const struct model *model)
 {
+	_check_nobody_preempted(findings, model);
 	for (uint32_t i = 0; i < model->partitions.record_count; i++) {
 		const partition_info_t *partition =
 			&model->partitions.partition_array[i];

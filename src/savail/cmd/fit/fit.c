@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* savail fit: what would become of a job, without submitting it. */
 
+#include <stdlib.h>
+
 #include "cmd/fit/sentence.h"
+#include "slurm/site.h"
 #include "util/command.h"
 #include "util/folding.h"
 #include "util/text.h"
 
-#define MAX_NOTES 10
+#define MAX_NOTES 13
 
 static const char *const outlook_names[] = {
 	[OUTLOOK_NEVER] = "never",
@@ -24,6 +27,27 @@ struct report {
 
 #define NOTE(report, ...) \
 	((report)->notes[(report)->note_count++] = xstrdup_printf(__VA_ARGS__))
+
+/* sbatch passes these on, and srun dies if it finds two of them. */
+static void _note_inherited_memory(struct report *report)
+{
+	static const char *const variables[] = {
+		[AVAIL_PER_NODE] = "SLURM_MEM_PER_NODE",
+		[AVAIL_PER_CPU] = "SLURM_MEM_PER_CPU",
+		[AVAIL_PER_GPU] = "SLURM_MEM_PER_GPU",
+	};
+	const struct verdict *verdict = report->verdict;
+	const struct avail_request *sizing = &verdict->found.request.sizing;
+
+	if (!sizing->mb || site_has_our_filter(verdict->cluster->config))
+		return;
+	for (size_t unit = 0; unit < ARRAY_SIZE(variables); unit++)
+		if ((unit != sizing->unit) && getenv(variables[unit]))
+			NOTE(report,
+			     "The job would inherit %s=%s beside its own %s, and srun fails if both are set. Unset it before sbatch.",
+			     variables[unit], getenv(variables[unit]),
+			     variables[sizing->unit]);
+}
 
 static void _take_notes(struct report *report)
 {
@@ -47,20 +71,25 @@ static void _take_notes(struct report *report)
 		NOTE(report,
 		     "JobSubmitPlugins=%s may change the request; the figures are for it as typed.",
 		     config->job_submit_plugins);
-	if (config->cli_filter_plugins)
+	_note_inherited_memory(report);
+	if (site_has_other_filters(config))
 		NOTE(report,
 		     "CliFilterPlugins=%s may change or refuse the request, and is not weighed.",
 		     config->cli_filter_plugins);
 	if (submission->desc->dependency && (verdict->outlook == OUTLOOK_LATER))
 		NOTE(report,
 		     "savail takes the dependency for unmet. If it is met already, ask without it.");
-	if (verdict_jobs_hidden(verdict) && (report->cause == CAUSE_PRIORITY))
+	if (order_is_hidden(config) && (report->cause == CAUSE_PRIORITY))
 		NOTE(report,
 		     "PrivateData=jobs hides the jobs ahead. Slurm's test counts even those that cannot start, so this one may start sooner.");
-	if (verdict->access.unseen && !config->enforce_part_limits)
+	if (verdict->found.access.unseen && !config->enforce_part_limits)
 		NOTE(report,
 		     "The partition's %s may keep the job from ever starting; savail cannot see enough of its account or QOS to tell.",
-		     verdict->access.unseen);
+		     verdict->found.access.unseen);
+	if ((verdict->outlook == OUTLOOK_NOW) &&
+	    xstrchr(submission->desc->features, '*'))
+		NOTE(report,
+		     "Slurm's test does not weigh the counts in --constraint, and with them Slurm can leave a job waiting beside idle nodes.");
 	if ((verdict->outlook != OUTLOOK_NEVER) && !verdict->held.count)
 		NOTE(report, "savail cannot tell what the job would hold.");
 }
@@ -70,6 +99,8 @@ static time_t _expected_start(const struct report *report)
 {
 	const struct verdict *verdict = report->verdict;
 
+	if ((report->cause == CAUSE_PREEMPTION) && verdict->found.victims_until)
+		return verdict->found.victims_until;
 	if (!verdict->plan || (verdict->outlook != OUTLOOK_LATER) ||
 	    (verdict->plan->start_time <= verdict->cluster->nodes->last_update))
 		return 0;
@@ -98,13 +129,16 @@ static void _fill_node(json_object *item, size_t index, const void *arg)
 static void _print_json(const struct report *report)
 {
 	const struct verdict *verdict = report->verdict;
-	const partition_info_t *partition = verdict->request.partition;
+	const partition_info_t *partition = verdict->found.request.partition;
 	json_object *root = jsonout_new(), *notes;
 	time_t start = _expected_start(report);
 
 	jsonout_string(root, "starts", outlook_names[verdict->outlook]);
 	jsonout_bool(root, "accepted", verdict->accepted);
 	jsonout_string(root, "cause", cause_name(report->cause));
+	jsonout_number(root, "component",
+		       verdict->is_heterogeneous ? verdict->component :
+						   NO_VAL64);
 	jsonout_string(root, "summary", report->sentence);
 	jsonout_string(root, "slurm_error",
 		       verdict->error ? slurm_strerror(verdict->error) : NULL);
@@ -114,7 +148,7 @@ static void _print_json(const struct report *report)
 	jsonout_string(
 		root, "in_force",
 		avail_policy_name(cluster_policy(verdict->cluster, partition)));
-	limits_add_json(&verdict->limits, root);
+	limits_add_json(&verdict->found.limits, root);
 	_add_options(root, "left_to_slurm", verdict->submission->left_to_slurm);
 	_add_options(root, "not_weighed", verdict->submission->unweighed);
 	notes = jsonout_array(root, "notes");
@@ -122,6 +156,7 @@ static void _print_json(const struct report *report)
 		jsonout_string(notes, NULL, report->notes[i]);
 	jsonout_number(root, "total_mb",
 		       verdict->held.count ? verdict->held.total_mb : NO_VAL64);
+	jsonout_bool(root, "exact", verdict->held_is_exact);
 	jsonout_lazy_array(root, "nodes", verdict->held.count, _fill_node,
 			   &verdict->held);
 	jsonout_print(root);
@@ -142,7 +177,7 @@ static void _print_options(const char *heading, const char *names)
 
 static void _print_request(const struct verdict *verdict)
 {
-	const struct job_request *request = &verdict->request;
+	const struct job_request *request = &verdict->found.request;
 	char *memory = job_request_describe(request);
 	char *rules =
 		cluster_describe_rules(verdict->cluster, request->partition);
@@ -169,8 +204,9 @@ static void _print_held(const struct verdict *verdict)
 				       (held->shares[i].cpus == 1) ? "" : "s"),
 			NULL);
 	text_newline();
-	text_line("It would hold %" PRIu64 " MB, on the nodes that %s:",
+	text_line("It would hold %" PRIu64 " MB%s, on the nodes that %s:",
 		  held->total_mb,
+		  verdict->held_is_exact ? "" : " or thereabouts",
 		  verdict->held_as_planned ? "Slurm would choose now" :
 					     "an idle cluster would give it");
 	folding_print(&folding, NULL, NULL);
@@ -181,37 +217,33 @@ static void _print_text(const struct report *report)
 {
 	const struct verdict *verdict = report->verdict;
 	time_t start = _expected_start(report);
-	char moment[64];
 
 	text_paint(COLOUR_BOLD, "%s", report->sentence);
 	text_newline();
 	text_newline();
-	if (verdict->request.partition)
+	if (verdict->found.request.partition)
 		_print_request(verdict);
 	if (verdict->error)
 		text_line("Slurm:     %s", slurm_strerror(verdict->error));
-	if (start) {
-		slurm_make_time_str(&start, moment, sizeof(moment));
-		text_line("Slurm:     StartTime=%s", moment);
-	}
+	if (start)
+		text_line("Slurm:     StartTime=%s", text_moment(start).text);
 	_print_options("Weighed by Slurm's test, but not in the figures",
 		       verdict->submission->left_to_slurm);
 	_print_options("Not weighed", verdict->submission->unweighed);
 	for (int i = 0; i < report->note_count; i++)
 		text_line("Note:      %s", report->notes[i]);
-	limits_print(&verdict->limits);
+	limits_print(&verdict->found.limits);
 	if (verdict->held.count)
 		_print_held(verdict);
 }
 
 static enum exit_status _run(const struct invocation *invocation)
 {
-	static struct submission submission;
 	static struct verdict verdict;
 	static struct report report = { .verdict = &verdict };
 
-	submission = submission_read(invocation->word_count, invocation->words);
-	verdict = verdict_reach(&submission);
+	verdict = verdict_reach(
+		submission_read(invocation->word_count, invocation->words));
 	report.sentence = verdict_sentence(&verdict, &report.cause);
 	_take_notes(&report);
 	if (invocation->json)

@@ -113,23 +113,45 @@ static job_info_t _copy_fields(const struct submission *submission)
 	};
 }
 
-/* Over MaxMemPerCPU, Slurm gives the job more CPUs. Returns their factor. */
-static uint64_t _meet_limit_per_cpu(job_info_t *job, uint64_t limit)
+/* Spread a node's added CPUs over its tasks, as _valid_pn_min_mem() does. */
+static void _widen_tasks(job_info_t *job, uint32_t nodes)
 {
-	uint64_t mb = job->pn_min_memory & ~MEM_PER_CPU, factor;
+	uint64_t cpus = job->pn_min_cpus, tasks = _or(job->num_tasks, 0);
+
+	if (job->ntasks_per_node) {
+		job->cpus_per_task = avail_div_up(cpus, job->ntasks_per_node);
+		cpus = avail_mul(job->cpus_per_task, job->ntasks_per_node);
+	} else if (tasks && nodes) {
+		job->cpus_per_task = avail_min(
+			avail_div_up(cpus * nodes, tasks), NO_VAL16 - 1);
+		cpus = job->cpus_per_task * tasks / nodes;
+	}
+	job->pn_min_cpus = avail_min(cpus, NO_VAL16 - 1);
+}
+
+/*
+ * Over MaxMemPerCPU, Slurm gives the job more CPUs. It takes --mem=0 for
+ * first_node_mb. nodes is zero if the job gave no count.
+ */
+static void _meet_limit_per_cpu(job_info_t *job, uint64_t limit, uint32_t nodes,
+				uint64_t first_node_mb)
+{
+	uint64_t mb = job->pn_min_memory ? (job->pn_min_memory & ~MEM_PER_CPU) :
+					   first_node_mb,
+		 factor;
 
 	if (!(limit & MEM_PER_CPU) || (limit == MEM_PER_CPU) || !mb)
-		return 1;
-	factor = ((mb - 1) / (limit & ~MEM_PER_CPU)) + 1;
-	if (!(job->pn_min_memory & MEM_PER_CPU)) {
-		job->pn_min_cpus = avail_min(
-			avail_max(job->pn_min_cpus, factor), NO_VAL16 - 1);
-		return 1;
+		return;
+	factor =
+		avail_min(avail_div_up(mb, limit & ~MEM_PER_CPU), NO_VAL16 - 1);
+	if (job->pn_min_memory & MEM_PER_CPU) {
+		job->pn_min_memory = avail_div_up(mb, factor) | MEM_PER_CPU;
+		job->cpus_per_task = avail_min(
+			avail_mul(job->cpus_per_task, factor), NO_VAL16 - 1);
+	} else if (factor > job->pn_min_cpus) {
+		job->pn_min_cpus = factor;
+		_widen_tasks(job, nodes);
 	}
-	job->pn_min_memory = (((mb - 1) / factor) + 1) | MEM_PER_CPU;
-	job->cpus_per_task =
-		avail_min(avail_mul(job->cpus_per_task, factor), NO_VAL16 - 1);
-	return factor;
 }
 
 static char *_requested_tres(const job_info_t *job, uint64_t cpus,
@@ -161,6 +183,7 @@ struct job_request job_record_request(const struct cluster_state *cluster,
 	job_info_t *job = xmalloc(sizeof(*job));
 	uint32_t nodes = MAX(_or(desc->min_nodes, 1), 1), named;
 	uint64_t cpus = MAX(_or(desc->min_cpus, 1), nodes);
+	bool overcommit = (desc->overcommit == 1); /* it starts as NO_VAL8 */
 
 	*job = _copy_fields(submission);
 	job->partition = partition->name;
@@ -175,8 +198,16 @@ struct job_request job_record_request(const struct cluster_state *cluster,
 		job->ntasks_per_core = 1;
 	if (job->pn_min_memory == NO_VAL64)
 		job->pn_min_memory = job_spec_default_memory(&site);
-	cpus = avail_mul(
-		cpus, _meet_limit_per_cpu(job, job_spec_memory_limit(&site)));
+	if (cluster->config->select_type_param & ENFORCE_BINDING_GRES)
+		job->bitflags |= (job->bitflags & GRES_DISABLE_BIND) ?
+					 0 :
+					 GRES_ENFORCE_BIND;
+	cpus = MAX(cpus / job->cpus_per_task, 1);
+	_meet_limit_per_cpu(job, job_spec_memory_limit(&site),
+			    _or(desc->min_nodes, 0),
+			    cluster_first_node_mb(cluster, partition));
+	cpus = overcommit ? MAX(_or(desc->min_cpus, 1), nodes) :
+			    avail_mul(cpus, job->cpus_per_task);
 
 	job->exc_node_inx = _indexes(cluster, desc->exc_nodes, &named);
 	job->req_node_inx =
@@ -184,10 +215,16 @@ struct job_request job_record_request(const struct cluster_state *cluster,
 	if (hosts && named)
 		job->max_nodes = nodes = named;
 	/* Every node gets its tasks, however many nodes that comes to. */
-	if (!desc->overcommit && (job->num_tasks == NO_VAL))
+	if (!overcommit && (job->num_tasks == NO_VAL))
 		cpus = avail_max(cpus,
 				 avail_mul(avail_mul(nodes, job->cpus_per_task),
 					   MAX(job->ntasks_per_node, 1)));
+	if (!overcommit && (_or(job->num_tasks, 0) > 1))
+		job->pn_min_cpus =
+			avail_min(avail_max(job->pn_min_cpus,
+					    avail_mul(job->cpus_per_task,
+						      job->ntasks_per_node)),
+				  NO_VAL16 - 1);
 	job->tres_req_str = _requested_tres(job, cpus, nodes);
 	return job_request_read_typed(cluster, job, partition, desc);
 }

@@ -3,168 +3,10 @@
 
 #include "cmd/fit/sentence.h"
 
-#include "avail_math.h"
-#include "diagnosis/shortage.h"
-#include "slurm/node.h"
-
-static const char *_resource(enum cause cause, const struct node_fit *fit,
-			     uint64_t count)
-{
-	switch (cause) {
-	case CAUSE_MEMORY_TOO_SMALL:
-	case CAUSE_MEMORY_ALLOCATED:
-		return "MB";
-	case CAUSE_CPUS_TOO_FEW:
-	case CAUSE_CPUS_ALLOCATED:
-		return (count == 1) ? "CPU" : "CPUs";
-	case CAUSE_GPUS_TOO_FEW:
-	case CAUSE_GPUS_ALLOCATED:
-		return (count == 1) ? "GPU" : "GPUs";
-	case CAUSE_GRES_TOO_FEW:
-	case CAUSE_GRES_ALLOCATED:
-		return fit->gres_asked.name;
-	default:
-		return NULL;
-	}
-}
-
-/* No one node is at fault: too few of them have room. */
-static char *_say_totals(const struct partition_fit *part_fit, bool lasting)
-{
-	const struct job_request *request = &part_fit->test.request;
-	uint32_t gone = lasting ? ~CAUSES_LASTING : 0, nodes = 0;
-	const char *when = lasting ? "even when idle" : "now";
-	uint64_t tasks = 0, gpus = 0;
-
-	for (uint32_t i = 0; i < part_fit->count; i++) {
-		const struct node_fit *fit = &part_fit->nodes[i];
-
-		if (fit->causes & ~gone)
-			continue;
-		nodes++;
-		tasks = avail_add(tasks,
-				  node_fit_tasks(&part_fit->test, fit, gone));
-		gpus = avail_add(gpus, node_fit_gpus(fit, gone));
-	}
-	if (nodes && (nodes < request->min_nodes))
-		return xstrdup_printf(
-			"it needs %u nodes, and only %u can take it %s",
-			request->min_nodes, nodes, when);
-	if (nodes && (tasks < request->tasks))
-		return xstrdup_printf(
-			"it has %u tasks, and the nodes have room for %" PRIu64
-			" %s",
-			request->tasks, tasks, when);
-	if (nodes && (gpus < request->sizing.gpus_per_job))
-		return xstrdup_printf(
-			"it needs %" PRIu64
-			" GPUs, and the nodes have room for %" PRIu64 " %s",
-			request->sizing.gpus_per_job, gpus, when);
-	return NULL;
-}
-
-static char *_say_node(const struct partition_fit *part_fit, bool lasting)
-{
-	const struct node_fit *fit = shortage_nearest(part_fit, lasting);
-	enum cause cause = part_fit->cause;
-	const struct figures *figures;
-	char *words;
-
-	if (!fit)
-		return NULL;
-	if (cause == CAUSE_DISK_TOO_SMALL)
-		return xstrdup_printf(
-			"it needs %u MB of temporary disk on %s, which has %u",
-			part_fit->test.request.job->pn_min_tmp_disk,
-			fit->node->name, fit->node->tmp_disk);
-	if (cause == CAUSE_LIMIT)
-		return xstrdup_printf(
-			"it needs %" PRIu64
-			" CPUs on a node, and MaxCPUsPerNode is %u",
-			fit->cpus.needed, fit->partition->max_cpus_per_node);
-	if (!_resource(cause, fit, 0))
-		return NULL;
-
-	figures = shortage_figures(fit, cause);
-	words = xstrdup_printf("it needs %" PRIu64 " %s", figures->needed,
-			       _resource(cause, fit, figures->needed));
-	if ((figures == &fit->gres) && *fit->gres_asked.type)
-		xstrfmtcat(words, " of type %s", fit->gres_asked.type);
-	xstrfmtcat(words, " on %s, which has %" PRIu64 " %s", fit->node->name,
-		   shortage_left(figures, lasting),
-		   lasting ? "at most" : "unallocated");
-	if ((cause == CAUSE_MEMORY_TOO_SMALL) &&
-	    (figures->usable < node_usable_mb(fit->node)))
-		xstrcat(words, " under MaxMemPerNode");
-	shortage_add_loss(&words, fit, cause);
-	if ((figures == &fit->cpus) && fit->cpus_bound)
-		xstrfmtcat(words, " %s", fit->cpus_bound);
-	return words;
-}
-
-/* NULL if the nodes give no cause. */
-static char *_say_nodes(const struct verdict *verdict)
-{
-	const struct partition_fit *part_fit = &verdict->part_fit;
-	bool lasting = verdict_nodes_too_small(verdict);
-	char *words;
-
-	switch (part_fit->cause) {
-	case CAUSE_AVAILABLE:
-		return NULL;
-	case CAUSE_EXCLUDED:
-		return xstrdup("--exclude or --nodelist leaves too few nodes");
-	case CAUSE_FEATURES:
-		return xstrdup_printf(
-			"too few nodes meet the constraint \"%s\"",
-			verdict->request.job->features);
-	case CAUSE_RESERVATION:
-		return xstrdup(part_fit->own.confined ?
-				       "its reservation has too little for it" :
-				       "a reservation keeps it off its nodes");
-	case CAUSE_NODE_STATE:
-		return xstrdup("it needs nodes that take no jobs now");
-	case CAUSE_MEMORY_LOST:
-		return shortage_describe_loss(part_fit);
-	case CAUSE_EXCLUSIVE:
-		return xstrdup("its nodes are in use, and not to be shared");
-	case CAUSE_PREEMPTION:
-		return xstrdup("other jobs have to be preempted first");
-	default:
-		words = _say_totals(part_fit, lasting);
-		return words ? words : _say_node(part_fit, lasting);
-	}
-}
-
-static char *_say_limit(const struct limits *limits)
-{
-	char *words = limit_describe(limits, limits->exceeded);
-	char *advice = limit_advise(limits, limits->exceeded);
-
-	if (advice)
-		xstrfmtcat(words, ". %s", advice);
-	xfree(advice);
-	return words;
-}
-
 static char *_why_never(const struct verdict *verdict, enum cause *cause)
 {
-	const struct license_shortage *licenses = &verdict->licenses;
-	char *words;
+	const struct diagnosis *found = &verdict->found;
 
-	if (verdict->access.bar &&
-	    (verdict->accepted || (verdict->error == ESLURM_INVALID_ACCOUNT) ||
-	     (verdict->error == ESLURM_INVALID_QOS))) {
-		*cause = CAUSE_PARTITION;
-		return xstrdup(verdict->access.bar);
-	}
-	if ((verdict->error == ESLURM_INVALID_LICENSES) &&
-	    (licenses->needed > licenses->total)) {
-		*cause = CAUSE_LICENSES;
-		return xstrdup_printf(
-			"it needs %u of license %s, and the cluster has %u",
-			licenses->needed, licenses->name, licenses->total);
-	}
 	if (verdict->error == ESLURM_INVALID_ARRAY) {
 		*cause = CAUSE_LIMIT;
 		return xstrdup_printf(
@@ -172,23 +14,16 @@ static char *_why_never(const struct verdict *verdict, enum cause *cause)
 			verdict->submission->desc->array_inx,
 			verdict->cluster->config->max_array_sz);
 	}
-	if (!verdict->error || verdict_error_is_about_size(verdict)) {
-		*cause = CAUSE_LIMIT;
-		if (verdict->limits.never)
-			return _say_limit(&verdict->limits);
-		*cause = verdict->part_fit.cause;
-		if ((verdict_nodes_too_small(verdict) ||
-		     (*cause == CAUSE_RESERVATION)) &&
-		    (words = _say_nodes(verdict))) {
-			if (verdict_lacks_added_cpus(verdict))
-				xstrcat(words,
-					"; MaxMemPerCPU adds CPUs for its memory");
-			xstrcat(words,
-				". Ask for less, or choose another partition");
-			return words;
-		}
+	if (found->never || ((found->cause == CAUSE_RESERVATION) &&
+			     found->part_fit.own.confined)) {
+		*cause = found->cause;
+		return xstrdup(found->reason);
 	}
 	*cause = CAUSE_UNKNOWN;
+	if (verdict->culprit)
+		return xstrdup_printf(
+			"no set of nodes suits it with %s. Slurm would accept it without that",
+			verdict->culprit);
 	return xstrdup_printf("Slurm says \"%s\"",
 			      slurm_strerror(verdict->error));
 }
@@ -196,8 +31,7 @@ static char *_why_never(const struct verdict *verdict, enum cause *cause)
 static char *_why_later(const struct verdict *verdict, enum cause *cause)
 {
 	const job_desc_msg_t *desc = verdict->submission->desc;
-	const partition_info_t *partition = verdict->request.partition;
-	char *words;
+	const struct diagnosis *found = &verdict->found;
 
 	if (verdict->submission->held) {
 		*cause = CAUSE_HELD;
@@ -211,31 +45,17 @@ static char *_why_later(const struct verdict *verdict, enum cause *cause)
 		*cause = CAUSE_BEGIN_TIME;
 		return xstrdup("its --begin is yet to come");
 	}
-	if (!(partition->state_up & PARTITION_SCHED)) {
-		*cause = CAUSE_PARTITION;
-		return xstrdup_printf("partition %s is not up",
-				      partition->name);
+	if (found->reason && !found->never) {
+		*cause = found->cause;
+		return xstrdup(found->reason);
 	}
-	if (verdict->limits.over_now) {
-		*cause = CAUSE_LIMIT;
-		return _say_limit(&verdict->limits);
+	if (!found->reason && order_may_have_rival(&found->part_fit)) {
+		*cause = CAUSE_PRIORITY;
+		return xstrdup(
+			"nodes have room, but Slurm plans other jobs first");
 	}
-	if (verdict->licenses.name) {
-		*cause = CAUSE_LICENSES;
-		return xstrdup_printf(
-			"it needs %u of license %s, and %u of %u are in use",
-			verdict->licenses.needed, verdict->licenses.name,
-			verdict->licenses.in_use, verdict->licenses.total);
-	}
-	*cause = verdict->part_fit.cause;
-	if (!verdict_nodes_too_small(verdict) && (words = _say_nodes(verdict)))
-		return words;
-	if (*cause != CAUSE_AVAILABLE) {
-		*cause = CAUSE_UNKNOWN;
-		return xstrdup("its nodes have too little left between them");
-	}
-	*cause = CAUSE_PRIORITY;
-	return xstrdup("nodes have room, but Slurm plans other jobs first");
+	*cause = CAUSE_UNKNOWN;
+	return xstrdup("Slurm plans a later start, and savail cannot tell why");
 }
 
 char *verdict_sentence(const struct verdict *verdict, enum cause *cause)
@@ -245,7 +65,7 @@ char *verdict_sentence(const struct verdict *verdict, enum cause *cause)
 	char *words, *sentence;
 
 	if (verdict->outlook == OUTLOOK_NOW) {
-		bool preempts = (verdict->part_fit.cause == CAUSE_PREEMPTION);
+		bool preempts = (verdict->found.cause == CAUSE_PREEMPTION);
 
 		*cause = preempts ? CAUSE_PREEMPTION : CAUSE_AVAILABLE;
 		return xstrdup_printf("The job could start now%s.",
@@ -256,8 +76,12 @@ char *verdict_sentence(const struct verdict *verdict, enum cause *cause)
 			never ? "would be refused" : "would be refused for now";
 	else if (never)
 		opening = "would be accepted, but can never start";
+	sentence = xstrdup_printf("The job %s", opening);
+	if (verdict->is_heterogeneous)
+		xstrfmtcat(sentence, ", because of its component %u",
+			   verdict->component);
 	words = never ? _why_never(verdict, cause) : _why_later(verdict, cause);
-	sentence = xstrdup_printf("The job %s: %s.", opening, words);
+	xstrfmtcat(sentence, ": %s.", words);
 	xfree(words);
 	return sentence;
 }

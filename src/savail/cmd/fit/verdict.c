@@ -3,50 +3,33 @@
 
 #include "cmd/fit/verdict.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <time.h>
-#include <unistd.h>
 
+#include "avail_math.h"
+#include "cmd/fit/culprit.h"
 #include "cmd/fit/job_record.h"
+#include "diagnosis/nodes.h"
 #include "model/placement.h"
 #include "model/preemption.h"
-#include "slurm/conf_guard.h"
-#include "slurm/controller.h"
+#include "slurm/will_run.h"
 #include "util/exit_status.h"
 #include "words.h"
 
-/* The controller's own errors lie between these; a job_submit plugin's is -1.
- */
-static bool _is_refusal(int error)
-{
-	if ((error == ESLURM_SUBMISSIONS_DISABLED) ||
-	    (error == ESLURM_IN_STANDBY_MODE) ||
-	    (error == ESLURM_USER_ID_MISSING))
-		return false;
-	return (error == SLURM_ERROR) ||
-	       ((error >= ESLURM_INVALID_PARTITION_NAME) &&
-		(error < ESLURM_INVALID_PARTITION_NAME + 1000));
-}
-
 static void _ask_controller(struct verdict *verdict, job_desc_msg_t desc)
 {
-	char host[HOST_NAME_MAX + 1] = "";
+	struct will_run answer;
 
-	controller_connect();
-	(void) gethostname(host, HOST_NAME_MAX);
-	desc.alloc_node = host;
-	desc.alloc_sid = getsid(0);
+	/* The test would take the top of the range all the same. */
+	if ((desc.bitflags & USE_MIN_NODES) && (desc.max_nodes != NO_VAL)) {
+		job_desc_msg_t fewest = desc;
 
-	/* libslurm prints what the site's job_submit plugin has to say. */
-	conf_guard_begin("cannot have the request tested", false);
-	if (slurm_job_will_run2(&desc, &verdict->plan))
-		verdict->error = errno;
-	conf_guard_end();
-
-	errno = verdict->error;
-	if (verdict->error ? !_is_refusal(verdict->error) : !verdict->plan)
-		controller_fail("have the request tested");
+		fewest.max_nodes = desc.min_nodes;
+		if (!will_run_ask(fewest).error)
+			desc = fewest;
+	}
+	answer = will_run_ask(desc);
+	verdict->error = answer.error;
+	verdict->plan = answer.plan;
 }
 
 /* sbatch queues such a job, though its test fails. */
@@ -67,74 +50,30 @@ static bool _error_is_about_nodes(int error)
 	       (error == ESLURM_REQUESTED_PART_CONFIG_UNAVAILABLE);
 }
 
-bool verdict_error_is_about_size(const struct verdict *verdict)
-{
-	switch (verdict->error) {
-	case ESLURM_ACCOUNTING_POLICY:
-	case ESLURM_INVALID_CPU_COUNT:
-	case ESLURM_INVALID_NODE_COUNT:
-	case ESLURM_INVALID_TASK_MEMORY:
-	case ESLURM_INVALID_TIME_LIMIT:
-	case ESLURM_TOO_MANY_REQUESTED_CPUS:
-	case ESLURM_REQUESTED_NODES_NOT_IN_PARTITION:
-		return verdict->request.partition;
-	default:
-		return verdict->request.partition &&
-		       (_error_is_about_nodes(verdict->error) ||
-			_error_passes(verdict->error));
-	}
-}
-
-bool verdict_nodes_too_small(const struct verdict *verdict)
-{
-	enum cause cause = verdict->part_fit.cause;
-
-	return (cause == CAUSE_UNKNOWN) || (CAUSE_BIT(cause) & CAUSES_LASTING);
-}
-
-bool verdict_lacks_added_cpus(const struct verdict *verdict)
-{
-	const job_desc_msg_t *desc = verdict->submission->desc;
-	const job_info_t *job = verdict->request.job;
-
-	if ((verdict->part_fit.cause != CAUSE_CPUS_TOO_FEW) ||
-	    verdict->request.sizing.whole_node)
-		return false;
-	return (job->pn_min_cpus > MAX(job_spec_given(desc->pn_min_cpus), 1)) ||
-	       (job->cpus_per_task >
-		MAX(job_spec_given(desc->cpus_per_task), 1));
-}
-
-/* Slurm's test may not add those CPUs, and takes [a*2&b] and [a|b] for a|b. */
+/* Slurm's test takes [a*2&b] and [a|b] for a|b, and can miss added CPUs. */
 static bool _refused_despite_test(const struct verdict *verdict)
 {
-	return verdict_lacks_added_cpus(verdict) ||
-	       (verdict->part_fit.constraint.part_count &&
-		verdict_nodes_too_small(verdict) &&
-		!cluster_hidden_nodes(verdict->cluster,
-				      verdict->request.partition));
-}
+	const struct diagnosis *found = &verdict->found;
 
-bool verdict_jobs_hidden(const struct verdict *verdict)
-{
-	const slurm_conf_t *config = verdict->cluster->config;
-
-	return (config->private_data & PRIVATE_DATA_JOBS) && getuid() &&
-	       (getuid() != config->slurm_user_id);
+	return found->never && nodes_too_small(&found->part_fit) &&
+	       !found->limits.never &&
+	       ((found->request.has_added_cpus &&
+		 (found->cause != CAUSE_MEMORY_TOO_SMALL)) ||
+		found->part_fit.constraint.part_count);
 }
 
 static bool _waits_for_nodes(const struct verdict *verdict)
 {
-	enum cause cause = verdict->part_fit.cause;
+	enum cause cause = verdict->found.part_fit.cause;
 
 	if (_error_passes(verdict->error))
-		return !verdict_nodes_too_small(verdict) ||
+		return !nodes_too_small(&verdict->found.part_fit) ||
 		       cluster_hidden_nodes(verdict->cluster,
-					    verdict->request.partition);
+					    verdict->found.request.partition);
 	return _error_is_about_nodes(verdict->error) &&
 	       ((cause == CAUSE_NODE_STATE) ||
 		((cause == CAUSE_RESERVATION) &&
-		 !verdict->part_fit.own.confined));
+		 !verdict->found.part_fit.own.confined));
 }
 
 /*
@@ -143,53 +82,50 @@ static bool _waits_for_nodes(const struct verdict *verdict)
  */
 static bool _only_stuck_jobs_are_ahead(const struct verdict *verdict)
 {
-	const struct cluster_state *cluster = verdict->cluster;
+	const job_info_msg_t *jobs = verdict->cluster->jobs;
 	bool any = false;
 
-	if ((verdict->part_fit.cause != CAUSE_AVAILABLE) ||
-	    !verdict->request.partition || verdict->submission->left_to_slurm ||
-	    verdict_jobs_hidden(verdict))
-		return false;
-	for (uint32_t i = 0; i < cluster->jobs->record_count; i++) {
-		const job_info_t *job = &cluster->jobs->job_array[i];
-
-		if (!IS_JOB_PENDING(job))
-			continue;
-		if ((job->state_reason == WAIT_NO_REASON) ||
-		    (job->state_reason == WAIT_PRIORITY) ||
-		    (job->state_reason == WAIT_RESOURCES))
-			return false;
-		any |= words_have(job->partition,
-				  verdict->request.partition->name);
-	}
-	return any;
+	for (uint32_t i = 0; i < jobs->record_count; i++)
+		any |= IS_JOB_PENDING((&jobs->job_array[i])) &&
+		       words_have(jobs->job_array[i].partition,
+				  verdict->found.request.partition->name);
+	return any && (verdict->found.cause == CAUSE_AVAILABLE) &&
+	       !verdict->submission->left_to_slurm &&
+	       !order_may_have_rival(&verdict->found.part_fit);
 }
 
 static enum outlook _outlook(const struct verdict *verdict)
 {
 	const struct submission *submission = verdict->submission;
-	time_t now =
-		verdict->cluster->nodes->last_update; /* the controller's */
+	/* The former is by the controller's clock, but may be a second old. */
+	time_t now = MAX(verdict->cluster->nodes->last_update, time(NULL));
 
-	if (verdict->limits.never || verdict->access.bar)
+	if (verdict->found.limits.never || verdict->found.access.bar)
 		return OUTLOOK_NEVER;
 	if (verdict->error)
 		return (_waits_for_nodes(verdict) ||
 			((verdict->error == ESLURM_ACCOUNTING_POLICY) &&
-			 verdict->limits.over_now)) ?
+			 verdict->found.limits.over_now)) ?
 			       OUTLOOK_LATER :
 			       OUTLOOK_NEVER;
-	if (_refused_despite_test(verdict))
+	/* Nor does it count the memory of the whole cores or sockets. */
+	if (_refused_despite_test(verdict) ||
+	    (verdict->found.cause == CAUSE_MEMORY_TOO_SMALL))
 		return OUTLOOK_NEVER;
-	if (verdict_nodes_too_small(verdict) &&
-	    xstrcmp(verdict->plan->part_name, verdict->request.partition->name))
+	if (nodes_too_small(&verdict->found.part_fit) &&
+	    xstrcmp(verdict->plan->part_name,
+		    verdict->found.request.partition->name))
 		return OUTLOOK_NEVER;
+	if (verdict->plan_lacks_nodelist && verdict->found.reason &&
+	    (verdict->found.cause != CAUSE_PREEMPTION))
+		return OUTLOOK_LATER;
 	if (submission->held || submission->desc->dependency ||
 	    (submission->desc->begin_time > now) ||
 	    ((verdict->plan->start_time > now) &&
 	     !_only_stuck_jobs_are_ahead(verdict)) ||
-	    verdict->limits.over_now || verdict->licenses.name ||
-	    !(verdict->request.partition->state_up & PARTITION_SCHED))
+	    verdict->found.limits.over_now || verdict->found.licenses.name ||
+	    verdict->found.victims_until ||
+	    !(verdict->found.request.partition->state_up & PARTITION_SCHED))
 		return OUTLOOK_LATER;
 	return OUTLOOK_NOW;
 }
@@ -204,6 +140,7 @@ static bool _is_barred(const struct limits *limits)
 		    (limit->scope != LIMIT_PER_JOB))
 			continue;
 		if (COMPAT_QUEUES_BARRED_JOBS ||
+		    !xstrcmp(limit->name, "MaxNodes") ||
 		    (COMPAT_TEST_HIDES_TOTAL_NODES &&
 		     !xstrcmp(limit->name, "TotalNodes")))
 			return true;
@@ -215,12 +152,12 @@ static bool _is_accepted(const struct verdict *verdict)
 {
 	if (!verdict->error)
 		return !_refused_despite_test(verdict);
-	if (!verdict->request.partition || verdict->limits.refused)
+	if (!verdict->found.request.partition || verdict->found.limits.refused)
 		return false;
 	return _error_passes(verdict->error) || _waits_for_nodes(verdict) ||
 	       (((verdict->error == ESLURM_REQUESTED_PART_CONFIG_UNAVAILABLE) ||
 		 (_error_is_about_nodes(verdict->error) &&
-		  _is_barred(&verdict->limits))) &&
+		  _is_barred(&verdict->found.limits))) &&
 		!verdict->cluster->config->enforce_part_limits);
 }
 
@@ -240,41 +177,33 @@ static const char *_partition_names(const struct verdict *verdict)
 
 static bool _is_planned_here(const struct verdict *verdict)
 {
-	return verdict->plan && !xstrcmp(verdict->plan->part_name,
-					 verdict->request.partition->name);
+	return verdict->plan && !verdict->plan_lacks_nodelist &&
+	       !xstrcmp(verdict->plan->part_name,
+			verdict->found.request.partition->name);
 }
 
-static void _weigh_partitions(struct verdict *best, const char *names)
+static void _diagnose(struct verdict *verdict, const char *names)
 {
-	const struct cluster_state *cluster = best->cluster;
-	const reserve_info_msg_t *reservations = reservations_load();
-	static struct node_jobs node_jobs;
 	const partition_info_t *partition;
+	struct job_request *requests = NULL;
+	size_t count = 0;
 
-	node_jobs = node_jobs_index(cluster);
-	while ((partition = cluster_next_partition(cluster, &names))) {
-		struct verdict next = *best;
-
-		next.request = job_record_request(cluster, best->submission,
-						  partition, NULL);
-		next.part_fit = partition_fit_make(cluster, &node_jobs,
-						   reservations, &next.request);
-		next.limits = limits_check(cluster, &next.request);
-		next.access = access_check(cluster->config, &next.request);
-		next.licenses = licenses_lacking(next.request.job);
-		next.outlook = _outlook(&next);
-		if (!best->request.partition ||
-		    (next.outlook > best->outlook) ||
-		    ((next.outlook == best->outlook) &&
-		     _is_planned_here(&next)))
-			*best = next;
+	while ((partition = cluster_next_partition(verdict->cluster, &names))) {
+		xrecalloc(requests, count + 1, sizeof(*requests));
+		requests[count++] = job_record_request(
+			verdict->cluster, verdict->submission, partition, NULL);
 	}
+	if (count)
+		verdict->found = diagnose(
+			verdict->cluster, requests, count,
+			verdict->plan ? verdict->plan->part_name : NULL);
+	xfree(requests);
 }
 
 /* The scheduler prefers the fewest nodes, so ask about those as well. */
 static void _plan_on_fewest_nodes(struct verdict *verdict)
 {
-	job_desc_msg_t desc = *verdict->submission->desc;
+	job_desc_msg_t desc = verdict->asked;
 	struct verdict fewest = { .submission = verdict->submission };
 	struct job_memory sized;
 
@@ -282,10 +211,10 @@ static void _plan_on_fewest_nodes(struct verdict *verdict)
 	    (desc.num_tasks < 2) || (desc.bitflags & SPREAD_JOB) ||
 	    !COMPAT_TEST_TAKES_MOST_NODES || !_is_planned_here(verdict))
 		return;
-	sized = placement_find(verdict->cluster, &verdict->request,
-			       verdict->request.in_force);
+	sized = placement_find(verdict->cluster, &verdict->found.request,
+			       verdict->found.request.in_force);
 	desc.min_nodes = desc.max_nodes = sized.count;
-	desc.partition = verdict->request.partition->name;
+	desc.partition = verdict->found.request.partition->name;
 	job_memory_free(&sized);
 	if (!sized.fits)
 		return;
@@ -296,11 +225,34 @@ static void _plan_on_fewest_nodes(struct verdict *verdict)
 		verdict->plan = fewest.plan;
 }
 
+/*
+ * cons_tres deals a shared job's CPUs and GPUs to its nodes in ways that savail
+ * does not follow, and Slurm's test chooses by other rules among a range of
+ * nodes, or by counts of features.
+ */
+static bool _is_exact(const struct verdict *verdict)
+{
+	const struct job_request *request = &verdict->found.request;
+	const struct avail_request *sizing = &request->sizing;
+	const job_desc_msg_t *desc = verdict->submission->desc;
+	bool has_gpus = sizing->gpus_per_job || sizing->gpus_per_node ||
+			sizing->gpus_per_task;
+
+	if (!verdict->held_as_planned || xstrchr(desc->features, '*') ||
+	    ((desc->max_nodes != NO_VAL) &&
+	     (desc->max_nodes > desc->min_nodes)))
+		return false;
+	if (sizing->whole_node)
+		return (verdict->held.count == 1) || !sizing->gpus_per_job;
+	return !has_gpus && !job_spec_given(desc->ntasks_per_socket) &&
+	       ((verdict->held.count == 1) || !sizing->task_total);
+}
+
 /* Slurm says which nodes; what the job holds on them is for the engine. */
 static void _size(struct verdict *verdict)
 {
 	const struct cluster_state *cluster = verdict->cluster;
-	const struct job_request *request = &verdict->request;
+	const struct job_request *request = &verdict->found.request;
 
 	_plan_on_fewest_nodes(verdict);
 	if (_is_planned_here(verdict)) {
@@ -310,10 +262,6 @@ static void _size(struct verdict *verdict)
 
 		verdict->held =
 			placement_find(cluster, &planned, planned.in_force);
-		planned = job_request_under(&planned, planned.in_force);
-		if (verdict->held.fits && (verdict->outlook == OUTLOOK_NOW))
-			job_memory_take_off_losses(&verdict->held, cluster,
-						   &planned);
 		verdict->held_as_planned = verdict->held.fits;
 	}
 	if (!verdict->held.fits) {
@@ -323,23 +271,157 @@ static void _size(struct verdict *verdict)
 	}
 	if (!verdict->held.fits)
 		verdict->held.count = 0;
-	job_memory_limit_rounding(&verdict->held, verdict->limits.most_mb);
+	if (verdict->held.fits && (verdict->outlook == OUTLOOK_NOW)) {
+		struct job_request under =
+			job_request_under(request, request->in_force);
+
+		job_memory_take_off_losses(&verdict->held, cluster, &under);
+	}
+	verdict->held_is_exact = _is_exact(verdict);
+	job_memory_limit_rounding(&verdict->held,
+				  verdict->found.limits.most_mb);
 }
 
-struct verdict verdict_reach(const struct submission *submission)
+static uint32_t _named_nodes(const job_info_t *job)
+{
+	uint32_t count = 0;
+
+	for_each_index(index, job->req_node_inx)
+		count++;
+	return count;
+}
+
+/*
+ * Slurm's test differs from a submission in two ways. It leaves out most of the
+ * CPUs that MaxMemPerCPU adds, and it looks at no node beyond --nodelist. Where
+ * that matters, put the request to it again as a submission would have it.
+ */
+static void _ask_as_submitted(struct verdict *verdict)
+{
+	const struct job_request *request = &verdict->found.request;
+	const struct job_memory *placed = &verdict->found.limits.placed;
+	job_desc_msg_t desc = *verdict->submission->desc;
+	const job_info_t *job = request->job;
+	struct verdict again;
+
+	verdict->plan_lacks_nodelist =
+		_error_is_about_nodes(verdict->error) && desc.req_nodes &&
+		!verdict->found.never && (placed->count > _named_nodes(job));
+	if (!verdict->plan_lacks_nodelist &&
+	    (!request->has_added_cpus || verdict->found.never))
+		return;
+	if (verdict->plan_lacks_nodelist)
+		desc.req_nodes = NULL;
+	if (request->has_added_cpus) {
+		desc.partition = request->partition->name;
+		desc.cpus_per_task = job->cpus_per_task;
+		desc.pn_min_cpus = job->pn_min_cpus;
+		desc.min_cpus = avail_max(
+			tres_count(job->tres_req_str, "cpu"),
+			avail_mul(job->pn_min_cpus, request->min_nodes));
+		if ((desc.pn_min_memory != NO_VAL64) &&
+		    (job->pn_min_memory & MEM_PER_CPU))
+			desc.pn_min_memory = job->pn_min_memory;
+	}
+	again = *verdict;
+	again.asked = desc;
+	_ask_controller(&again, desc);
+	/* Unlike a submission, the test rounds those CPUs up to whole tasks. */
+	if (!again.error || verdict->plan_lacks_nodelist)
+		*verdict = again;
+}
+
+static struct verdict _reach_one(const struct submission *submission)
 {
 	static struct cluster_state cluster;
 	struct verdict verdict = { .cluster = &cluster,
 				   .submission = submission };
 
-	_ask_controller(&verdict, *submission->desc);
-	cluster = cluster_load();
-	preemption_load(&cluster);
-	_weigh_partitions(&verdict, _partition_names(&verdict));
-	if (!verdict.request.partition && !verdict.error)
+	verdict.asked = *submission->desc;
+	_ask_controller(&verdict, verdict.asked);
+	if (!cluster.config) {
+		cluster = cluster_load();
+		preemption_load(&cluster);
+	}
+	_diagnose(&verdict, _partition_names(&verdict));
+	if (!verdict.found.request.partition && !verdict.error)
 		die("Slurm accepts the request, but does not show its partition");
+	if (verdict.found.request.partition) {
+		_ask_as_submitted(&verdict);
+		verdict.outlook = _outlook(&verdict);
+	}
 	verdict.accepted = _is_accepted(&verdict);
-	if (verdict.request.partition && (verdict.outlook != OUTLOOK_NEVER))
+	if (_error_is_about_nodes(verdict.error) && !verdict.found.never &&
+	    (verdict.outlook == OUTLOOK_NEVER))
+		verdict.culprit = culprit_find(&verdict.asked);
+	if (verdict.found.request.partition &&
+	    (verdict.outlook != OUTLOOK_NEVER))
 		_size(&verdict);
 	return verdict;
+}
+
+/* Each component needs nodes of its own, and Slurm chooses them in turn. */
+static struct verdict _reach_beside(const struct submission *submission,
+				    const struct job_memory *earlier)
+{
+	struct verdict alone = _reach_one(submission), beside;
+	char **excluded = &submission->desc->exc_nodes;
+
+	if ((alone.outlook == OUTLOOK_NEVER) || !earlier->count)
+		return alone;
+	for (uint32_t i = 0; i < earlier->count; i++)
+		xstrfmtcat(*excluded, "%s%s", *excluded ? "," : "",
+			   earlier->nodes[i]->name);
+	beside = _reach_one(submission);
+	if (beside.outlook != OUTLOOK_NEVER)
+		return beside;
+
+	alone.outlook = OUTLOOK_LATER;
+	alone.found.cause = CAUSE_UNKNOWN;
+	alone.found.reason = xstrdup_printf(
+		"it needs nodes of its own, and has too few beside the %u that the earlier components would take. savail cannot tell whether the job will ever start; make the components ask for different nodes",
+		earlier->count);
+	alone.held.count = 0;
+	return alone;
+}
+
+static void _add_held(struct job_memory *sum, const struct job_memory *more)
+{
+	xrecalloc(sum->nodes, sum->count + more->count + 1,
+		  sizeof(node_info_t *));
+	xrecalloc(sum->shares, sum->count + more->count + 1,
+		  sizeof(*sum->shares));
+	for (uint32_t i = 0; i < more->count; i++) {
+		sum->nodes[sum->count] = more->nodes[i];
+		sum->shares[sum->count++] = more->shares[i];
+	}
+	sum->total_mb = avail_add(sum->total_mb, more->total_mb);
+}
+
+struct verdict verdict_reach(const struct submission *submission)
+{
+	struct verdict worst = _reach_one(submission);
+	struct job_memory held = { 0 };
+	bool all_sized = worst.held.count, all_exact = worst.held_is_exact;
+	uint32_t component = 0;
+
+	if (!submission->next)
+		return worst;
+	_add_held(&held, &worst.held);
+	while ((submission = submission->next)) {
+		struct verdict next = _reach_beside(submission, &held);
+
+		next.component = ++component;
+		all_exact &= next.held_is_exact;
+		all_sized &= (next.held.count > 0);
+		_add_held(&held, &next.held);
+		if ((next.accepted < worst.accepted) ||
+		    ((next.accepted == worst.accepted) &&
+		     (next.outlook < worst.outlook)))
+			worst = next;
+	}
+	worst.is_heterogeneous = true;
+	worst.held_is_exact = all_exact;
+	worst.held = all_sized ? held : (struct job_memory){ 0 };
+	return worst;
 }

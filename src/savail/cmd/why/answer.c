@@ -6,14 +6,6 @@
 #include "slurm/job_id.h"
 #include "util/text.h"
 
-struct moment why_moment(time_t when)
-{
-	struct moment moment;
-
-	slurm_make_time_str(&when, moment.text, sizeof(moment.text));
-	return moment;
-}
-
 void why_headline(const job_info_t *job, const char *words)
 {
 	char *id = job_id_format(job);

@@ -4,19 +4,16 @@
 #ifndef SAVAIL_WHY_ANSWER_H
 #define SAVAIL_WHY_ANSWER_H
 
-#include "diagnosis/order.h"
-#include "limits/limits.h"
+#include "diagnosis/diagnosis.h"
 #include "util/exit_status.h"
 #include "util/jsonout.h"
+#include "util/text.h"
 
 /* What a pending job waits for. */
 struct answer {
 	enum cause cause;
 	char *words; /* the sentence, less "Job ID " */
-	/* Of its best partition, plus the nodes of others that would run it. */
-	struct partition_fit part_fit;
-	struct limits limits; /* in that partition */
-	struct order order; /* in that partition, if the nodes decide */
+	struct diagnosis found;
 };
 
 #define SAY(answer, kind, ...)     \
@@ -28,12 +25,5 @@ void why_headline(const job_info_t *job, const char *words);
 json_object *why_json(const struct cluster_state *cluster,
 		      const job_info_t *job, const partition_info_t *partition,
 		      const char *cause, const char *words);
-
-/* Such as "2026-01-31T09:30:00", or as SLURM_TIME_FORMAT says. */
-struct moment {
-	char text[64];
-};
-
-struct moment why_moment(time_t when);
 
 #endif

@@ -4,6 +4,7 @@
 #include "cmd/why/ended.h"
 
 #include "cmd/why/answer.h"
+#include "cmd/why/steps.h"
 #include "slurm/accounting.h"
 #include "slurm/controller.h"
 #include "slurm/node.h"
@@ -11,20 +12,23 @@
 #include "slurm/tres.h"
 #include "util/text.h"
 
-#define ADVICE_STEP_MB 100
-
 struct ending {
 	const job_info_t *job;
 	const partition_info_t *partition; /* or NULL */
 	const char *source;
 	time_t end;
-	uint64_t nodes; /* zero if it never started */
-	uint64_t held_mb;
+	struct job_budget held; /* no nodes if it never started */
+	struct steps steps;
 	struct peak peak;
 	const char *no_peak; /* why there is none */
 	bool out_of_memory;
 	bool preempted;
 	uint64_t suggested_mb; /* for each node, or zero */
+	/* A step that was killed below the job's limit, and what to say of it.
+	 */
+	const struct step *step;
+	char *step_words;
+	uint64_t suggested_step_mb;
 	char *advice;
 };
 
@@ -37,12 +41,23 @@ static void _read_use(const slurm_conf_t *config,
 		      const slurmdb_job_rec_t *record, struct ending *ending)
 {
 	ending->peak = accounting_peak(record);
-	ending->out_of_memory |= accounting_ran_out_of_memory(record);
+	ending->steps = steps_recorded(record);
+	for (size_t i = 0; i < ending->steps.count; i++) {
+		const struct step *step = &ending->steps.all[i];
+
+		ending->out_of_memory |=
+			why_step_was_killed(step, &ending->held);
+		if (!ending->step &&
+		    (ending->step_words = why_step_own_limit(
+			     step, &ending->held, &ending->advice,
+			     &ending->suggested_step_mb)))
+			ending->step = step;
+	}
 	/* OverMemoryKill leaves no state of its own. */
 	if (xstrcasestr(config->job_acct_gather_params, "OverMemoryKill") &&
 	    ((_state(ending) == JOB_FAILED) ||
 	     (_state(ending) == JOB_CANCELLED)) &&
-	    ending->held_mb && (ending->peak.total_mb > ending->held_mb))
+	    ending->held.mb && (ending->peak.total_mb > ending->held.mb))
 		ending->out_of_memory = true;
 	if (!ending->peak.total_mb)
 		ending->no_peak = accounting_gathers(config) ?
@@ -73,18 +88,22 @@ static uint64_t _largest_mb(const struct cluster_state *cluster,
 	return limit ? avail_min(most, limit) : most;
 }
 
-/* mb and a part of it more, as a round figure. */
-static uint64_t _with_margin(uint64_t mb, uint64_t divisor)
+/* Whether a step that was killed would keep its limit in a larger job. */
+static bool _names_step_memory(const struct ending *ending)
 {
-	return avail_add(mb, (mb / divisor) + ADVICE_STEP_MB - 1) /
-	       ADVICE_STEP_MB * ADVICE_STEP_MB;
+	for (size_t i = 0; i < ending->steps.count; i++)
+		if (why_step_was_killed(&ending->steps.all[i], &ending->held) &&
+		    step_memory_option(&ending->steps.all[i]))
+			return true;
+	return false;
 }
 
 static void _advise_more(const struct cluster_state *cluster,
 			 struct ending *ending, uint64_t each_mb)
 {
 	uint64_t largest = _largest_mb(cluster, ending->partition);
-	uint64_t mb = _with_margin(avail_max(each_mb, ending->peak.node_mb), 2);
+	uint64_t mb =
+		why_with_margin(avail_max(each_mb, ending->peak.node_mb), 2);
 
 	if (largest && (largest <= each_mb)) {
 		ending->advice = xstrdup_printf(
@@ -96,23 +115,26 @@ static void _advise_more(const struct cluster_state *cluster,
 	ending->suggested_mb = largest ? avail_min(mb, largest) : mb;
 	ending->advice = xstrdup_printf(
 		"Try --mem=%" PRIu64
-		"M. It was stopped at its limit, so its real need is unknown.",
-		ending->suggested_mb);
+		"M%s. It was stopped at its limit, so its real need is unknown.",
+		ending->suggested_mb,
+		_names_step_memory(ending) ? ", and as much for srun" : "");
 }
 
 static void _advise(const struct cluster_state *cluster, struct ending *ending)
 {
-	uint64_t each_mb = ending->held_mb / avail_max(ending->nodes, 1);
-	uint64_t mb = _with_margin(ending->peak.node_mb, 4);
+	uint64_t each_mb = ending->held.mb / avail_max(ending->held.nodes, 1);
+	uint64_t mb = why_with_margin(ending->peak.node_mb, 4);
 
-	if (ending->out_of_memory && each_mb) {
+	if (ending->step) {
+		xstrcat(ending->advice, ".");
+	} else if (ending->out_of_memory && each_mb) {
 		_advise_more(cluster, ending, each_mb);
 	} else if (ending->preempted) {
 		ending->advice = xstrdup(
 			"Submit it again, with --requeue or to a partition or QOS that is not preempted.");
 	} else if (_state(ending) == JOB_TIMEOUT) {
 		ending->advice = xstrdup("Ask for a longer --time.");
-	} else if (each_mb && (ending->peak.total_mb > ending->held_mb)) {
+	} else if (each_mb && (ending->peak.total_mb > ending->held.mb)) {
 		ending->suggested_mb = mb;
 		ending->advice = xstrdup_printf(
 			"Ask for --mem=%" PRIu64
@@ -136,11 +158,21 @@ static const char *_ended_by(const struct ending *ending)
 	return (_state(ending) == JOB_TIMEOUT) ? "time-limit" : NULL;
 }
 
+static bool _may_have_refused_step(const struct ending *ending)
+{
+	return (_state(ending) == JOB_FAILED) && !ending->out_of_memory &&
+	       ending->held.mb;
+}
+
 static char *_words(const struct ending *ending)
 {
 	const char *state = slurm_job_state_string(_state(ending));
 	char *words;
 
+	if (ending->step)
+		return xstrdup_printf(
+			"had its step %s killed for memory: the step %s",
+			ending->step->name, ending->step_words);
 	if (ending->out_of_memory)
 		words = xstrdup((_state(ending) == JOB_COMPLETE) ?
 					"had a step killed for its memory" :
@@ -152,13 +184,23 @@ static char *_words(const struct ending *ending)
 	else
 		words = xstrdup_printf("ended as %s", state);
 
-	if (!ending->nodes)
+	if (!ending->held.nodes)
 		xstrcat(words, " before it started");
 	else
-		xstrfmtcat(words, ": it held %" PRIu64 " MB", ending->held_mb);
+		xstrfmtcat(words, ": it held %" PRIu64 " MB", ending->held.mb);
 	if (ending->peak.total_mb)
 		xstrfmtcat(words, ", and its recorded peak is %" PRIu64 " MB",
 			   ending->peak.total_mb);
+	/* Slurm keeps no record of a step that it refused. */
+	if (_may_have_refused_step(ending) && why_widest_step(&ending->held))
+		xstrfmtcat(
+			words,
+			". If srun said \"Memory required by task is not available\", its step was too wide: at %" PRIu64
+			" MB per CPU the job's memory allows %" PRIu64
+			" of its %" PRIu64
+			" CPUs. Ask for as many tasks as srun starts",
+			ending->held.mb_per_cpu, why_widest_step(&ending->held),
+			ending->held.cpus);
 	return words;
 }
 
@@ -175,10 +217,13 @@ static void _print_json(const struct cluster_state *cluster,
 
 	jsonout_string(root, "source", ending->source);
 	jsonout_string(root, "ended_by", _ended_by(ending));
-	jsonout_number(root, "held_mb", ending->held_mb);
+	jsonout_number(root, "held_mb", ending->held.mb);
 	_add_figure(root, "peak_mb", ending->peak.total_mb);
 	jsonout_string(root, "no_peak", ending->no_peak);
 	_add_figure(root, "suggested_mb", ending->suggested_mb);
+	jsonout_string(root, "step", ending->step ? ending->step->name : NULL);
+	_add_figure(root, "suggested_step_mb", ending->suggested_step_mb);
+	_add_figure(root, "widest_step_cpus", why_widest_step(&ending->held));
 	jsonout_string(root, "advice", ending->advice);
 	jsonout_array(root, "nodes");
 	jsonout_print(root);
@@ -187,29 +232,40 @@ static void _print_json(const struct cluster_state *cluster,
 static void _print_text(const struct ending *ending, const char *words)
 {
 	why_headline(ending->job, words);
-	text_line("Ended:     %s, %s", why_moment(ending->end).text,
+	text_line("Ended:     %s, %s", text_moment(ending->end).text,
 		  slurm_job_state_string(_state(ending)));
-	if (!ending->nodes)
+	if (!ending->held.nodes)
 		return;
 	text_line("Held:      %" PRIu64 " MB on %" PRIu64 " node%s",
-		  ending->held_mb, ending->nodes,
-		  (ending->nodes == 1) ? "" : "s");
+		  ending->held.mb, ending->held.nodes,
+		  (ending->held.nodes == 1) ? "" : "s");
 	if (ending->no_peak)
 		text_line("Peak:      unknown, as %s", ending->no_peak);
 	else
 		text_line("Peak:      %" PRIu64
 			  " MB; it is sampled, and can be too low",
 			  ending->peak.total_mb);
+	if (_may_have_refused_step(ending))
+		text_line(
+			"Steps:     Slurm refuses an srun that asks for more than these %" PRIu64
+			" MB.",
+			ending->held.mb);
 	if (ending->advice)
 		text_line("Next time: %s", ending->advice);
 }
 
 static void _report(const struct cluster_state *cluster, struct ending *ending,
-		    bool json)
+		    const char *step, bool json)
 {
 	const char *names = ending->job->partition;
 	char *words;
 
+	if (step) {
+		why_report_step(cluster, ending->job,
+				steps_find(&ending->steps, ending->job, step),
+				&(struct steps){ 0 }, &ending->held, json);
+		return;
+	}
 	ending->partition = cluster_next_partition(cluster, &names);
 	ending->out_of_memory |= (_state(ending) == JOB_OOM);
 	ending->preempted |= (_state(ending) == JOB_PREEMPTED);
@@ -223,20 +279,30 @@ static void _report(const struct cluster_state *cluster, struct ending *ending,
 	xfree(words);
 }
 
+static uint64_t _per_cpu(uint64_t memory)
+{
+	return ((memory & MEM_PER_CPU) && (memory < NO_VAL64)) ?
+		       (memory & ~MEM_PER_CPU) :
+		       0;
+}
+
 void why_report_ended(const struct cluster_state *cluster,
-		      const job_info_t *job, bool json)
+		      const job_info_t *job, const char *step, bool json)
 {
 	struct ending ending = {
 		.job = job,
 		.source = "controller",
 		.end = job->end_time,
-		.nodes = tres_count(job->tres_alloc_str, "node"),
-		.held_mb = tres_count(job->tres_alloc_str, "mem"),
+		.held = { .config = cluster->config,
+			  .nodes = tres_count(job->tres_alloc_str, "node"),
+			  .cpus = tres_count(job->tres_alloc_str, "cpu"),
+			  .mb = tres_count(job->tres_alloc_str, "mem"),
+			  .mb_per_cpu = _per_cpu(job->pn_min_memory) },
 		.no_peak = "it never started",
 	};
 	char *text = job_id_format(job);
 
-	if (ending.nodes &&
+	if (ending.held.nodes &&
 	    !(ending.no_peak = accounting_connect(cluster->config))) {
 		struct job_id id = job_id_parse(text);
 		const slurmdb_job_rec_t *record = accounting_find(&id);
@@ -248,7 +314,7 @@ void why_report_ended(const struct cluster_state *cluster,
 				"accounting does not show this run yet";
 	}
 	xfree(text);
-	_report(cluster, &ending, json);
+	_report(cluster, &ending, step, json);
 }
 
 static _Noreturn void _die_unknown(const slurm_conf_t *config,
@@ -275,8 +341,13 @@ void why_report_forgotten(const struct cluster_state *cluster,
 	job = accounting_job_info(record);
 	ending.job = &job;
 	ending.end = record->end;
-	ending.nodes = accounting_tres(record->tres_alloc_str, TRES_NODE);
-	ending.held_mb = accounting_tres(record->tres_alloc_str, TRES_MEM);
+	ending.held = (struct job_budget){
+		.config = cluster->config,
+		.nodes = accounting_tres(record->tres_alloc_str, TRES_NODE),
+		.cpus = accounting_tres(record->tres_alloc_str, TRES_CPU),
+		.mb = accounting_tres(record->tres_alloc_str, TRES_MEM),
+		.mb_per_cpu = _per_cpu(record->req_mem),
+	};
 	_read_use(cluster->config, record, &ending);
-	_report(cluster, &ending, json);
+	_report(cluster, &ending, id->step, json);
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The report on a pending job: its nodes, by cause. */
 
-#include "cmd/why/limits.h"
-#include "cmd/why/why.h"
+#include "cmd/why/pending.h"
+
 #include "slurm/job_id.h"
 #include "util/folding.h"
 #include "util/text.h"
@@ -99,9 +99,15 @@ static void _add_order(json_object *root, const struct order *order)
 		       order->minutes ? order->minutes : NO_VAL64);
 }
 
+static const node_info_t *_first_node(const struct limits *limits)
+{
+	return limits->placed.count ? limits->placed.nodes[0] : NULL;
+}
+
 static void _print_json(const struct answer *answer)
 {
-	const struct partition_fit *part_fit = &answer->part_fit;
+	const struct partition_fit *part_fit = &answer->found.part_fit;
+	const struct limits *limits = &answer->found.limits;
 	const job_info_t *job = part_fit->test.request.job;
 	json_object *root = why_json(part_fit->test.cluster, job,
 				     part_fit->test.request.partition,
@@ -113,8 +119,9 @@ static void _print_json(const struct answer *answer)
 					    NO_VAL64);
 	jsonout_bool(root, "constraint_understood",
 		     part_fit->constraint.understood);
-	why_limits_add_json(answer, root);
-	_add_order(root, &answer->order);
+	limits_add_derivation(&limits->request, _first_node(limits), root);
+	limits_add_json(limits, root);
+	_add_order(root, &answer->found.order);
 	jsonout_lazy_array(root, "nodes", part_fit->count, _fill_node,
 			   part_fit);
 	jsonout_print(root);
@@ -158,8 +165,11 @@ static char *_describe_gres(const struct node_fit *fit)
 
 static char *_describe_cpus(const struct node_fit *fit)
 {
-	char *text = _describe_figures(&fit->cpus, "CPUs");
+	char *text;
 
+	if (fit->sockets.needed)
+		return _describe_figures(&fit->sockets, "sockets");
+	text = _describe_figures(&fit->cpus, "CPUs");
 	if (fit->cpus_bound)
 		xstrfmtcat(text, " %s", fit->cpus_bound);
 	return text;
@@ -176,8 +186,8 @@ static char *_describe_reservation(const job_info_t *job,
 				      fit->cpus.needed, fit->cpus.usable);
 	if (by)
 		return xstrdup_printf("%s, from %s to %s", by->name,
-				      why_moment(by->start_time).text,
-				      why_moment(by->end_time).text);
+				      text_moment(by->start_time).text,
+				      text_moment(by->end_time).text);
 	if (job->resv_name)
 		return xstrdup_printf("outside its reservation %s",
 				      job->resv_name);
@@ -313,7 +323,7 @@ static void _print_cause(const struct partition_fit *part_fit, enum cause cause)
 
 static void _print_caveats(const struct answer *answer)
 {
-	const struct partition_fit *part_fit = &answer->part_fit;
+	const struct partition_fit *part_fit = &answer->found.part_fit;
 	uint32_t hidden = cluster_hidden_nodes(
 		part_fit->test.cluster, part_fit->test.request.partition);
 
@@ -332,24 +342,25 @@ static void _print_caveats(const struct answer *answer)
 
 static void _print_text(const struct answer *answer)
 {
-	const struct fit_test *test = &answer->part_fit.test;
+	const struct fit_test *test = &answer->found.part_fit.test;
 	const job_info_t *job = test->request.job;
-	struct job_request asked =
-		job_request_read(test->cluster, job, test->request.partition);
-	char *memory = job_request_describe(&asked);
-	char *rules = cluster_describe_rules(test->cluster, asked.partition);
+	const struct limits *limits = &answer->found.limits;
+	char *memory = job_request_describe(&limits->request);
+	char *rules =
+		cluster_describe_rules(test->cluster, test->request.partition);
 
 	why_headline(job, answer->words);
 	text_line("Memory:    %s, under %s", memory, rules);
 	text_print("Slurm:     Reason=%s", compat_job_reason(job));
 	if (_has_estimate(job))
-		text_print(" StartTime=%s", why_moment(job->start_time).text);
+		text_print(" StartTime=%s", text_moment(job->start_time).text);
 	text_newline();
-	why_limits_print(answer);
+	limits_print_derivation(&limits->request, _first_node(limits));
+	limits_print(limits);
 	_print_caveats(answer);
 
 	for (int cause = CAUSE_AVAILABLE; cause >= 0; cause--)
-		_print_cause(&answer->part_fit, cause);
+		_print_cause(&answer->found.part_fit, cause);
 	xfree(memory);
 	xfree(rules);
 }

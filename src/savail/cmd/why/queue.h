@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The answers that name other jobs, or how the nodes with room are grouped. */
+/* The answers that name the jobs which went, or go, before this one. */
 
 #ifndef SAVAIL_WHY_QUEUE_H
 #define SAVAIL_WHY_QUEUE_H
@@ -8,11 +8,7 @@
 
 /* Each sets cause and words, or returns false if it has nothing to say. */
 bool why_say_order(struct answer *answer);
-bool why_say_licenses(struct answer *answer);
 bool why_say_requeued(struct answer *answer, time_t begin);
-
-/* Add to words what keeps preemption from making room, if anything does. */
-void why_add_preemption(struct answer *answer);
 
 /* Such as "was preempted by job 7, and is suspended...". xfree() the result. */
 char *why_suspended(const struct cluster_state *cluster,

@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The report on a job that has started: how each node's memory came about. */
 
+#include "cmd/why/started.h"
+
 #include "avail_math.h"
 #include "cmd/why/queue.h"
-#include "cmd/why/why.h"
+#include "cmd/why/steps.h"
 #include "limits/limits.h"
 #include "model/job_memory.h"
+#include "slurm/accounting.h"
 #include "slurm/node.h"
+#include "slurm/tres.h"
 #include "util/folding.h"
 #include "util/text.h"
 
@@ -184,22 +188,71 @@ static char *_state_words(const struct cluster_state *cluster,
 {
 	if (IS_JOB_SUSPENDED(request->job))
 		return why_suspended(cluster, request);
+	if (request->job->preempt_time)
+		return xstrdup_printf(
+			"is being preempted, and has until %s to end (GraceTime)",
+			text_moment(request->job->end_time).text);
 	return xstrdup(IS_JOB_CONFIGURING(request->job) ?
 			       "runs once its nodes are ready" :
 			       "is running");
 }
 
+static struct job_budget _budget(const struct cluster_state *cluster,
+				 const job_info_t *job)
+{
+	uint64_t figure = job->pn_min_memory & ~MEM_PER_CPU;
+
+	return (struct job_budget){
+		.config = cluster->config,
+		.nodes = job->job_resrcs->nhosts,
+		.cpus = tres_count(job->tres_alloc_str, "cpu"),
+		.mb = job_memory_total_mb(job),
+		.mb_per_cpu = (job->pn_min_memory & MEM_PER_CPU) ? figure : 0,
+		.steps_inherit_figure = figure || job->mem_per_tres,
+	};
+}
+
+/* Only accounting knows of a step that has ended. */
+static void _report_step(const struct cluster_state *cluster,
+			 const job_info_t *job, const struct steps *running,
+			 const char *name, bool json)
+{
+	struct job_budget budget = _budget(cluster, job);
+	struct job_id id = job_id_parse(job_id_format(job));
+	struct steps steps = *running;
+	bool is_running = false;
+
+	for (size_t i = 0; i < steps.count; i++)
+		is_running |= !strcmp(steps.all[i].name, name);
+	if (!is_running && !accounting_connect(cluster->config))
+		steps = steps_recorded(accounting_find(&id));
+	why_report_step(cluster, job, steps_find(&steps, job, name), running,
+			&budget, json);
+}
+
 void why_report_started(const struct cluster_state *cluster,
-			const struct job_request *request, bool json)
+			const struct job_request *request, const char *step,
+			bool json)
 {
 	const job_info_t *job = request->job;
 	struct job_request as_started = *request;
 	struct report report = { .request = &as_started };
-	char *words = _state_words(cluster, request);
+	struct job_budget budget = _budget(cluster, job);
+	struct steps steps = steps_running(job);
+	char *words, *competing;
 
-	xstrfmtcat(words, ", and holds %" PRIu64 " MB on %u node%s",
-		   job_memory_total_mb(job), job->job_resrcs->nhosts,
-		   (job->job_resrcs->nhosts == 1) ? "" : "s");
+	if (step) {
+		_report_step(cluster, job, &steps, step, json);
+		return;
+	}
+	words = _state_words(cluster, request);
+	xstrfmtcat(words, ", and holds %" PRIu64 " MB on %" PRIu64 " node%s",
+		   budget.mb, budget.nodes, (budget.nodes == 1) ? "" : "s");
+	if (request->sizing.counts_memory &&
+	    (competing = why_steps_compete(&steps, &budget))) {
+		xstrfmtcat(words, ". %s", competing);
+		xfree(competing);
+	}
 
 	report.under_earlier_settings =
 		job_memory_recall_settings(cluster, &as_started);

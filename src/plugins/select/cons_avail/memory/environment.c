@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "avail_request.h"
+#include "job_spec.h"
 #include "memory/environment.h"
 #include "node_figures.h"
 #include "slurm/env_sup.h"
