@@ -28,8 +28,7 @@ struct avail_request {
 	uint64_t mb;
 	enum avail_unit unit;
 	bool site_default; /* mb is not the job's own figure */
-	/* Slurm may have made up the figure or the task count: see job_spec.c.
-	 */
+	/* Slurm may have made up the figure or the task count. */
 	bool maybe_implied;
 	/* DefMemPerGPU, if the job has GPUs and a figure that replaces it. */
 	uint64_t replaced_mb_per_gpu;
@@ -66,6 +65,7 @@ struct avail_request {
 	uint64_t gpus_per_task;
 	uint64_t gpus_per_job; /* counts only if the other two are not given */
 	uint32_t cpus_per_gpu;
+	bool binds_gpus; /* --gres-flags=enforce-binding */
 	bool can_lack_gpu_cpus; /* cons_tres gives fewer if memory is short */
 	bool srun_packs_by_gpus; /* whatever --ntasks-per-node says */
 };
@@ -97,8 +97,7 @@ struct avail_share {
 	uint64_t gpus_used;
 	uint64_t hold_mb;
 	uint64_t rounding_mb; /* the part of hold_mb that it could do without */
-	uint64_t uncut_mb; /* hold_mb, if the rounding had all the room it wants
-			    */
+	uint64_t uncut_mb; /* hold_mb with all of its rounding */
 	uint32_t most_tasks; /* that hold_mb allows for, if in doubt; or zero */
 	uint32_t announced_cpus; /* fewer than cpus only after trimming */
 };

@@ -178,6 +178,11 @@ uint64_t avail_cpus_if_shared(const struct avail_request *request,
 	uint64_t cores = _cores(request, share, cpus, tasks);
 	uint64_t most = share->cpus;
 
+	/* To be beside its GPUs, a job can get a core on every socket. */
+	if (request->binds_gpus && share->gpus_used && (share->sockets > 1)) {
+		cores = avail_max(cores, share->sockets);
+		cpus = avail_mul(cores, avail_max(share->cpus_per_core, 1));
+	}
 	/* A whole socket counts with the node's specialized cores in it. */
 	if (request->whole_sockets && !request->has_core_spec)
 		most = avail_max(most, _socket_cpus(share));
@@ -185,7 +190,8 @@ uint64_t avail_cpus_if_shared(const struct avail_request *request,
 		cores = avail_max(
 			cores, avail_mul(_sockets(request, share, cores, tasks),
 					 share->cores_per_socket));
-	if (request->whole_cores)
+	/* With --gpus, cons_tres goes by whole cores even under CR_CPU. */
+	if (request->whole_cores || (share->gpus_used && request->gpus_per_job))
 		cpus = avail_mul(cores, avail_max(share->cpus_per_core, 1));
 	return avail_min(cpus, most);
 }
@@ -193,8 +199,9 @@ uint64_t avail_cpus_if_shared(const struct avail_request *request,
 /*
  * Floor 1: without --exclusive, Slurm gives a job whole cores or sockets, and
  * the memory of all their CPUs. So "-n1 --mem-per-cpu=100" holds 200 MB on a
- * core of two threads, and a job may rely on that. The rounding is a gift: it
- * comes after the job is known to fit, and is cut to the node's room.
+ * core of two threads, and a job may rely on that. The rounding is added after
+ * the job is known to fit, and only as far as the node has room. So it never
+ * keeps a job off a node.
  */
 static void _round_up(const struct avail_request *request,
 		      struct avail_share *share)

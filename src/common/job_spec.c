@@ -137,7 +137,10 @@ static void _read_memory(const struct job_spec *job,
 	uint64_t limit = job_spec_memory_limit(site);
 	uint64_t memory = job->pn_min_memory;
 
-	/* A job that wants all may carry a figure for the limits to go by. */
+	/*
+	 * The plugin may have given a pending --mem=0 job a figure, for Slurm
+	 * to check its limits by. Ignore that.
+	 */
 	if (!(own ? job->orig_pn_min_memory : job_spec_default_memory(site)) &&
 	    (own || !job->sharing.started))
 		memory = 0;
@@ -186,7 +189,9 @@ static void _read_tasks(const struct job_spec *job, uint32_t release,
 		(per_task > 1) && ((per_task != job->orig_cpus_per_task) ||
 				   !release_passes_on_cpus_per_task(release));
 
-	/* Beside a total that cannot fill each node, this is only a maximum. */
+	/*
+	 * If -n is too small to fill each node, --ntasks-per-node is a maximum.
+	 */
 	request->max_tasks_per_node = per_node;
 	if (per_node &&
 	    (!total ||
@@ -200,15 +205,16 @@ static void _read_tasks(const struct job_spec *job, uint32_t release,
 		request->min_cpus_per_node = job->pn_min_cpus;
 
 	/*
-	 * num_tasks can fall short of what srun starts: with --ntasks-per-gpu,
-	 * and after "scontrol update". CPUs that nothing else explains tell.
+	 * srun can start more tasks than num_tasks says: with --ntasks-per-gpu,
+	 * and after "scontrol update". Go by the job's CPUs then, unless
+	 * another option explains them.
 	 */
 	request->tasks = total;
 	if (!total || job_spec_given(job->ntasks_per_tres) ||
 	    (!job->overcommit && !request->min_cpus_per_node &&
 	     !request->cpus_per_gpu))
 		request->tasks = avail_max(by_cpus, total);
-	/* Nor does an update give the job the GPUs for more tasks. */
+	/* An update of the tasks adds no GPUs, so those bound the tasks. */
 	if (request->gpus_per_job && request->gpus_per_task)
 		request->tasks =
 			avail_min(request->tasks,
@@ -217,7 +223,8 @@ static void _read_tasks(const struct job_spec *job, uint32_t release,
 					    1));
 }
 
-/* Whether cons_tres's dist_tasks() takes each next core from the next socket.
+/*
+ * Whether cons_tres's dist_tasks() takes each next core from the next socket.
  */
 static bool _deals_cores_to_sockets(const struct job_spec *job,
 				    const struct job_spec_site *site)
@@ -301,6 +308,7 @@ static void _read_gpus(const struct job_spec *job,
 		avail_max(gpus->per_node, avail_mul(gpus->per_socket, sockets));
 	request->gpus_per_task = gpus->per_task;
 	request->gpus_per_job = gpus->per_job;
+	request->binds_gpus = job->sharing.bit_flags & RAW_GRES_ENFORCE_BIND;
 
 	request->cpus_per_gpu = gpus->cpus_per_gpu;
 	if (!gpus->cpus_per_gpu && (job->orig_cpus_per_task == RAW_NO_VAL16))

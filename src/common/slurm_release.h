@@ -19,6 +19,7 @@
 	X(MEM_PER_CPU, 0x8000000000000000)    \
 	X(CORE_SPEC_THREAD, 0x8000)           \
 	X(SHARED_FORCE, 0x8000)               \
+	X(GRES_ENFORCE_BIND, 0x10)            \
 	X(JOB_NTASKS_SET, 0x4000)             \
 	X(BF_WHOLE_NODE_TEST, 0x10000)        \
 	X(JOB_MEM_SET, 0x800000)              \

@@ -212,3 +212,11 @@ def test_a_sibling_takes_no_default_for_the_users(federation, options, mb):
     cluster.run(f"scancel {job_id}")
     cluster.wait_for(lambda: not cluster.alloc_mem(), "it to end")
     assert held == {"n1": mb}
+
+
+def test_only_the_nodes_of_a_choice_of_features_count(shared):
+    """cons_tres could start the job on the fat node, but may not use it."""
+    cluster = shared([nodes("fat", 1600, 4), nodes("a", 400, 4, "Features=a"),
+                      nodes("b", 400, 4, "Features=b")])
+    assert cluster.start(
+        f"-N1 {X} --mem-per-cpu=300 -C [a|b]").memory() == [400]

@@ -139,8 +139,14 @@ def survives_its_memory(case: Case) -> Verdict | None:
         else _under_cons_tres(case)
     if not reference:
         return None
+    # A shared socket includes its specialized cores, and a whole node's step
+    # has no memory for those, under cons_tres either.
+    by_socket = "CR_Socket" in str(case.cluster.settings)
+    plain = {node.name for node in case.cluster.nodes
+             if node.cpus == node.all_cpus or not by_socket}
     use = {node: mb - OVERHEAD_MB for node, mb in reference.owed.items()
-           if node in case.here.tasks and mb - OVERHEAD_MB > MIN_RAM_SPACE_MB}
+           if node in plain & case.here.tasks.keys() and
+           mb - OVERHEAD_MB > MIN_RAM_SPACE_MB}
     if not use:
         return None
     if case.launch("here", case.job, use).works:

@@ -22,7 +22,7 @@ def takes_all(case: Case) -> bool:
 
 
 def is_concerned(case: Case) -> bool:
-    """Whether a rule of doc/memory.md sizes or places the job."""
+    """Whether a rule of the plugin sizes or places the job."""
     options = case.job.final_options()
     if not case.cluster.counts_memory:
         return False

@@ -18,7 +18,9 @@ NEVER_FITS = re.compile("configuration is not available|BadConstraints")
 
 def whole_nodes_refused(case: Case) -> bool:
     """Slurm does not start the job on whole nodes, whatever its memory."""
-    return not case.here.started and not (
+    if case.here.started:
+        return not case.here.works and not case.stock_tiny.started
+    return not (
         case.stock_tiny.started and
         (case.stock_on_healthy.started or case.stock_tiny_on_large.started))
 

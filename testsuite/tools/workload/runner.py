@@ -27,6 +27,7 @@ class Runner:
         self.alloc_mem_check = judge.AllocMemCheck()
         self._racks = racks = layout.count_racks(len(cluster.nodes))
         self._lowered: list[str] = []  # partitions
+        self._ever_lowered: set[str] = set()
         self._submissions = [
             generator.submissions(seed, rack,
                                   layout.uses_qos(cluster.settings))
@@ -93,6 +94,9 @@ class Runner:
 
     def _can_fit(self, job: Record) -> bool:
         request = f"-p {job.partition} {job.request}"
+        # sbatch refuses a job over a lowered limit, which leaves such a record.
+        if job.state == "FAILED" and job.partition in self._ever_lowered:
+            return False
         if request not in self._misfits:
             self._raise_limits()
             try:
@@ -168,6 +172,7 @@ class Runner:
                     self.cluster.site.version):
                 return
             self._lowered.append(name)
+            self._ever_lowered.add(name)
         self._try(action.verb,
                   f"scontrol update PartitionName={name} {change}")
 

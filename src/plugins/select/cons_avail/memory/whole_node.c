@@ -7,7 +7,8 @@
  *
  * 1. Ask for the fewest nodes and the least memory that any answer needs. If
  *    cons_tres refuses that, the refusal is final. On nodes that are alike the
- *    job fits, and the search ends here.
+ *    job fits, and the search ends here. Only with --segment can the count of
+ *    nodes itself be refused; then ask again with the job's own count.
  * 2. If it fits, but on more nodes than it would take without --exclusive, take
  *    those instead.
  * 3. If a chosen node is too small, search the idle nodes, so that the job
@@ -232,6 +233,17 @@ static bool _search_idle_nodes(search_t *whole)
 	return fits;
 }
 
+/*
+ * Get back an answer that a later question has dropped. topology/block may not
+ * find the same nodes when it is offered no others, so then offer it all.
+ */
+static outcome_t _regain(search_t *search, bitstr_t *chosen, demand_t least)
+{
+	if (_attempt(search, chosen, least, AVAIL_MAY_TRIM) == FITS)
+		return FITS;
+	return _attempt(search, search->offered, least, AVAIL_MAY_TRIM);
+}
+
 /* Step 2. Of mixed nodes, cons_tres can take more whole than shared. */
 static outcome_t _shed_nodes(search_t *search, demand_t least)
 {
@@ -250,7 +262,7 @@ static outcome_t _shed_nodes(search_t *search, demand_t least)
 	/* That question drops the answer, so one of the two is put again. */
 	if (!_choose_as_shared(test, fewer) ||
 	    (_attempt(search, fewer, least, AVAIL_MAY_TRIM) != FITS))
-		outcome = _attempt(search, chosen, least, AVAIL_MAY_TRIM);
+		outcome = _regain(search, chosen, least);
 	FREE_NULL_BITMAP(fewer);
 	FREE_NULL_BITMAP(chosen);
 	return outcome;
@@ -283,7 +295,7 @@ static outcome_t _find_room_for_rounding(search_t *search, demand_t least)
 	if (((uint32_t) bit_set_count(roomy) >= least.min_nodes) &&
 	    ((_attempt(&moved, roomy, least, AVAIL_MAY_TRIM) != FITS) ||
 	     moved.room_wanted))
-		outcome = _attempt(search, chosen, least, AVAIL_MAY_TRIM);
+		outcome = _regain(search, chosen, least);
 	FREE_NULL_BITMAP(roomy);
 	FREE_NULL_BITMAP(chosen);
 	return outcome;
@@ -296,11 +308,19 @@ static int _find_nodes(const job_test_t *test, bool *own_refusal)
 		job_fields_borrow(test->job, JOB_FIELDS_START_TIME);
 	demand_t least = demand_least(test, search.offered);
 	outcome_t outcome = REFUSED;
+	bool by_segments;
 
 	/* Step 1 */
 	if (least.min_nodes)
 		outcome = _attempt(&search, search.offered, least,
 				   AVAIL_MAY_TRIM);
+	by_segments = (outcome == REFUSED) && compat_segment_size(test->job) &&
+		      (least.min_nodes > test->min_nodes);
+	if (by_segments) {
+		least.min_nodes = test->min_nodes;
+		outcome = _attempt(&search, search.offered, least,
+				   AVAIL_MAY_TRIM);
+	}
 	/* Step 2 */
 	if (outcome == FITS)
 		outcome = _shed_nodes(&search, least);
@@ -321,7 +341,8 @@ static int _find_nodes(const job_test_t *test, bool *own_refusal)
 		job_fields_keep(&asked);
 		return SLURM_SUCCESS;
 	}
-	*own_refusal = !least.min_nodes || (outcome == TOO_TIGHT);
+	*own_refusal =
+		!least.min_nodes || by_segments || (outcome == TOO_TIGHT);
 	job_fields_restore(&asked);
 	job_test_refuse(test);
 	return search.rc ? search.rc : SLURM_ERROR;

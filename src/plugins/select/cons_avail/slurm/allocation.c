@@ -169,8 +169,8 @@ extern allocation_t allocation_read(const job_test_t *test)
 }
 
 /*
- * The cpu_array is what the job is told of its CPUs, and so decides
- * SLURM_TASKS_PER_NODE. What it owns is in core_bitmap.
+ * Slurm tells the job of its CPUs from cpu_array, and works out
+ * SLURM_TASKS_PER_NODE from it. The job still owns all of core_bitmap.
  */
 static void _announce_cpus(const allocation_t *allocation,
 			   job_resources_t *resources)
@@ -211,9 +211,15 @@ extern void allocation_write(const allocation_t *allocation,
 		if (share->announced_cpus == share->cpus)
 			continue;
 		trimmed = true;
-		/* Such an srun fills a node's cpus. */
+		/*
+		 * srun will fill the node's cpus[], so lower that too. It
+		 * counts the threads that the job leaves unused.
+		 */
 		if (srun_ignores_memory(test->request))
-			resources->cpus[position] = share->announced_cpus;
+			resources->cpus[position] = avail_div_up(
+				avail_mul(share->announced_cpus,
+					  resources->cpus[position]),
+				MAX(share->cpus, 1));
 	}
 	if (trimmed)
 		_announce_cpus(allocation, resources);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* One question to the select plugin: where can this job run? */
 
+#include "constraint.h"
 #include "slurm/cons_tres.h"
 #include "slurm/job_fields.h"
 #include "slurm/job_test.h"
@@ -56,6 +57,14 @@ extern bitstr_t *job_test_eligible_nodes(const job_test_t *test)
 		bit_and_not(nodes, job->details->exc_node_bitmap);
 	if (job_req_node_filter(job, nodes, true) != SLURM_SUCCESS)
 		bit_clear_all(nodes);
+	/* That filter lets every node pass a choice such as [a|b]. */
+	if (xstrchr(job->details->features_use, '['))
+		for_each_node(index, nodes)
+			if (!constraint_test(
+				     job->details->features_use,
+				     node_record_table_ptr[index]->features)
+				     .allowed)
+				bit_clear(nodes, index);
 	if (compat_has_extra_constraints(job))
 		for_each_node(index, nodes)
 			if (!compat_meets_extra(job,
