@@ -2,7 +2,7 @@
 # Configure the build; each question has its own macro in m4/.
 
 AC_PREREQ([2.69])
-AC_INIT([cons_avail], [0.1.0], [], [cons_avail])
+AC_INIT([cons_avail], [0.2.0], [], [cons_avail])
 AC_CONFIG_SRCDIR([m4/x_ac_slurm_source.m4])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])

@@ -102,3 +102,18 @@ def test_clients_work_in_silence(shared, select, user):
         assert shows in result.stdout, command
         assert "select/" not in result.stdout, command
         assert result.stderr == "", command
+
+
+def test_the_controller_logs_its_version_mode_and_policies(private):
+    def lines():
+        return re.findall(r"version \d+\.\d+\.\d+ is (.*)", cluster.log())
+
+    cluster = private(ONE)
+    cluster.run("scontrol update PartitionName=main MaxTime=5")
+    assert lines() == ["enforcing; memory policy requested; lost memory counts"]
+    cluster.reconfigure({"SchedulerParameters": "cons_avail_observe,"
+                         "cons_avail_memory=capped@main,"
+                         "cons_avail_live_memory=off"})
+    cluster.wait_for(lambda: len(lines()) > 1, "the second line")
+    assert lines()[1:] == ["observing; memory policy requested, capped in "
+                           "main; lost memory is ignored"]

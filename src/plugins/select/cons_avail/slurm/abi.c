@@ -94,7 +94,10 @@ static const char *_check_job(job_record_t *job)
 		return NULL;
 	if (WRONG_SIZE(job) || (job->magic != JOB_MAGIC))
 		return "job record";
-	/* Once is enough, and a job on its way out may have left the table. */
+	/*
+	 * Check this once. Skip a job that is ending, as it may have left the
+	 * table.
+	 */
 	if (!job_id_checked && job->job_id && (job->job_id != NO_VAL)) {
 		job_id_checked = true;
 		if (find_job_record(job->job_id) != job)
@@ -123,7 +126,8 @@ static void _report_stale(void)
 {
 	char *versions = version_describe();
 
-	error("%s NEEDS A REBUILD: it was %s. It only forwards to cons_tres, so none of its rules on memory and exclusivity is in force. Rebuild it from this Slurm's source, restart slurmctld, and run \"savail check\".",
+	error("%s NEEDS A REBUILD: version " PACKAGE_VERSION
+	      " is stale, as it was %s. It only forwards to cons_tres, so none of its rules on memory and exclusivity is in force. Rebuild it from this Slurm's source, restart slurmctld, and run \"savail check\".",
 	      plugin_type, versions);
 	xfree(versions);
 }
@@ -156,7 +160,10 @@ extern bool abi_matches_job(job_record_t *job)
 	return abi_matches();
 }
 
-/* To name Slurm's function outside a call would bind it at load time. */
+/*
+ * A wrapper, because taking the address of Slurm's function would bind it at
+ * load time, and client commands lack it.
+ */
 static void _free_pair(void *pair)
 {
 	destroy_config_key_pair(pair);

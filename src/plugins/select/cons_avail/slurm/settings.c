@@ -12,6 +12,7 @@ bool settings_pack_serial_at_end;
 /* Slurm also "reconfigures" for each change to a partition or a debug flag. */
 static char *last_read;
 static char *last_unmatched;
+static char *last_announced;
 
 static void _report(const char *token, size_t length, void *unused)
 {
@@ -68,8 +69,30 @@ static void _parse(void)
 	settings = avail_options_parse(last_read, _report, NULL);
 	if (xstrcasestr(last_read, "pack_serial_at_end"))
 		settings_pack_serial_at_end = true;
-	verbose("memory policy is %s", avail_policy_name(settings.policy));
 	_report_clashes();
+}
+
+/* Log the mode, so that an administrator can tell observing from enforcing. */
+static void _announce(void)
+{
+	struct avail_override override = { 0 };
+	char *line =
+		xstrdup_printf("%s; memory policy %s",
+			       settings.observe ? "observing" : "enforcing",
+			       avail_policy_name(settings.policy));
+
+	while (avail_override_next(&settings, &override))
+		xstrfmtcat(line, ", %s in %.*s",
+			   avail_policy_name(override.policy),
+			   (int) (override.token + override.length -
+				  override.name),
+			   override.name);
+	xstrfmtcat(line, "; lost memory %s",
+		   settings_count_losses() ? "counts" : "is ignored");
+	if (xstrcmp(line, last_announced))
+		info("version " PACKAGE_VERSION " is %s", line);
+	xfree(last_announced);
+	last_announced = line;
 }
 
 extern void settings_read(void)
@@ -77,6 +100,7 @@ extern void settings_read(void)
 	if (xstrcmp(last_read, slurm_conf.sched_params))
 		_parse();
 	_report_unmatched();
+	_announce();
 }
 
 extern bool settings_count_losses(void)
@@ -94,5 +118,6 @@ extern void settings_free(void)
 {
 	xfree(last_read);
 	xfree(last_unmatched);
+	xfree(last_announced);
 	settings = avail_options_parse(NULL, NULL, NULL);
 }
