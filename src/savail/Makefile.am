@@ -30,6 +30,7 @@ savail_SOURCES = \
 	slurm/node.h \
 	slurm/node_extra.c slurm/node_extra.h \
 	slurm/node_jobs.c slurm/node_jobs.h \
+	slurm/peak.c slurm/peak.h \
 	slurm/script.c slurm/script.h \
 	slurm/site.c slurm/site.h \
 	slurm/stale.c slurm/stale.h \
@@ -67,6 +68,7 @@ savail_SOURCES = \
 	limits/words.c \
 	diagnosis/access.c diagnosis/access.h \
 	diagnosis/diagnosis.c diagnosis/diagnosis.h \
+	diagnosis/held_jobs.c diagnosis/held_jobs.h \
 	diagnosis/job_names.c diagnosis/job_names.h \
 	diagnosis/licenses.c diagnosis/licenses.h \
 	diagnosis/nodes.c diagnosis/nodes.h \
@@ -102,7 +104,7 @@ savail_SOURCES = \
 	cmd/check/conf_file.c cmd/check/conf_file.h \
 	cmd/check/copied_tree.c cmd/check/copied_tree.h \
 	cmd/check/enforcement.c \
-	cmd/check/held_jobs.c \
+	cmd/check/held.c \
 	cmd/check/live_memory.c \
 	cmd/check/memory.c \
 	cmd/check/model.c cmd/check/model.h \
@@ -115,9 +117,13 @@ savail_SOURCES = \
 	cmd/preview/history.c cmd/preview/history.h \
 	cmd/preview/history_report.c \
 	cmd/preview/past_job.c cmd/preview/past_job.h \
+	cmd/preview/past_options.c cmd/preview/past_options.h \
 	cmd/preview/preview.c \
-	cmd/preview/submit_line.c cmd/preview/submit_line.h \
-	cmd/preview/totals.c cmd/preview/totals.h
+	cmd/preview/totals.c cmd/preview/totals.h \
+	cmd/status/metrics.c cmd/status/metrics.h \
+	cmd/status/mode.c cmd/status/mode.h \
+	cmd/status/status.c \
+	cmd/status/survey.c cmd/status/survey.h
 
 AM_CPPFLAGS += -iquote $(srcdir) $(SLURM_CPPFLAGS) $(SAVAIL_CPPFLAGS) \
 	-DPKGLIBEXECDIR='"$(pkglibexecdir)"'

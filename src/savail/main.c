@@ -5,16 +5,13 @@
 #include "util/command.h"
 
 extern const struct command why_command, fit_command, nodes_command,
-	probe_command, check_command, preview_command;
+	probe_command, check_command, preview_command, status_command;
 
 /* In the order of --help. */
-static const struct command *const commands[] = { &why_command,
-						  &fit_command,
-						  &nodes_command,
-						  &probe_command,
-						  &check_command,
-						  &preview_command,
-						  NULL };
+static const struct command *const commands[] = {
+	&why_command,	&fit_command,	  &nodes_command,  &probe_command,
+	&check_command, &preview_command, &status_command, NULL
+};
 
 static enum exit_status _print_help(void)
 {

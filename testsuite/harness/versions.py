@@ -204,3 +204,8 @@ def one_node_needs_no_switch(version: Version) -> bool:
 def resizes_memory(version: Version) -> bool:
     """A running job's memory can be lowered."""
     return version >= (26, 5)
+
+
+def has_node_parameters(version: Version) -> bool:
+    """A node may have SlurmdParameters of its own."""
+    return version >= (25, 11)

@@ -2,6 +2,7 @@
 """A micro upgrade with jobs running and queued, and the way back from it."""
 
 import json
+import re
 import shutil
 
 from harness import versions
@@ -19,6 +20,13 @@ def check(cluster, **how):
     assert process.returncode in (0, 1), process.stderr
     return {each["id"]: each
             for each in json.loads(process.stdout)["findings"]}
+
+
+def mode(cluster):
+    """What savail status says of the plugin, and whether that is proved."""
+    report = json.loads(
+        cluster.run("savail status --json", check=False).stdout)
+    return report["mode"], report["mode_proved"]
 
 
 def install(cluster, plugin, savail):
@@ -61,7 +69,8 @@ def assert_survives(cluster, upgrade, built, running, savail_env=None):
     upgrade()
     cluster.restart(everything=True)
     versions_differ = f"built for Slurm {built}, not {running}"
-    assert f"error: {STALE}: it was {versions_differ}." in cluster.log()
+    assert re.search(f"error: {STALE}: version .* is stale, as it was "
+                     f"{versions_differ}", cluster.log())
     assert "do not match" not in cluster.log()
     for command in "sinfo", "squeue", "scontrol show nodes":
         assert cluster.run(command).stderr == ""
@@ -97,6 +106,7 @@ def assert_survives(cluster, upgrade, built, running, savail_env=None):
     install_build(cluster, cluster.site)
     found = check(cluster)
     assert "stale-savail" not in found
+    assert mode(cluster) == ("stale", True)
     if versions.plugin_adds_to_config(cluster.site.version):
         assert "stale-plugin" in found
         assert versions_differ in cluster.run("scontrol show config").stdout
@@ -105,6 +115,7 @@ def assert_survives(cluster, upgrade, built, running, savail_env=None):
     cluster.restart()
     assert STALE not in cluster.log()[seen:]
     assert "stale-plugin" not in check(cluster)
+    assert mode(cluster) == ("enforcing", True)
     assert release_as_advised(cluster) == f"scontrol release {ours.id}"
     assert ours.wait("RUNNING").memory() == [2500]
     assert_alloc_agrees(old, plain, ours)

@@ -100,6 +100,10 @@ def explain(cluster: Cluster) -> None:
     print(f"$ sbatch {WAITER}    # job {job.id}, pending ({job['Reason']})")
     show(cluster, f"savail why {job.id}")
     show(cluster, "savail nodes")
+    print("It also says whether the plugin is working.\n")
+    cluster.cancel_all()
+    print(f"$ sbatch {JOBS[0]}    # job {cluster.start(JOBS[0]).id}")
+    show(cluster, "savail status")
     cluster.cancel_all()
 
 
@@ -112,9 +116,8 @@ def lose_memory(available_mb: int) -> None:
 
     usable = available_mb - HEADROOM_MB
     print(f"Jobs keep off memory that is really gone. This node has {usable} "
-          "MB,\nand SchedulerParameters has cons_avail_live_memory.\n")
-    with Cluster([f"NodeName=n1 CPUs=1 RealMemory={usable}"], settings={
-            "SchedulerParameters": "cons_avail_live_memory"}) as cluster:
+          "MB.\n")
+    with Cluster([f"NodeName=n1 CPUs=1 RealMemory={usable}"]) as cluster:
         cluster.run("mount -t tmpfs -o size=100% shm /dev/shm")
         leave = f"fallocate -l {LEFT_MB}M /dev/shm/left"
         cluster.run(leave)

@@ -68,8 +68,7 @@ struct limits {
 	struct job_memory placed; /* on an idle cluster; may have no nodes */
 	struct limit *exceeded; /* the gravest first */
 	uint32_t count;
-	uint64_t most_mb; /* that the limits on memory now leave the job in all
-			   */
+	uint64_t most_mb; /* the most that the limits now allow the job */
 	const char *unseen; /* a sentence on what could not be read, or NULL */
 	/* Of the limits that are certain: */
 	bool never; /* waiting cannot help */

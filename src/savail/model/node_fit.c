@@ -57,7 +57,8 @@ uint32_t node_fit_cpus(const struct job_request *request,
 			 UINT32_MAX);
 }
 
-/* The memory that the job needs on the node if so many of its tasks are there.
+/*
+ * The memory that the job needs on the node if so many of its tasks are there.
  */
 static uint64_t _hold(const struct fit_test *test, const struct node_fit *fit,
 		      uint32_t tasks)
@@ -406,8 +407,10 @@ static void _judge_share(const struct fit_test *test, struct node_fit *fit)
 		return;
 
 	_judge(test, &preempting, true);
-	/* What preemption cannot free is the cause, such as a suspended job's
-	 * memory. */
+	/*
+	 * What preemption cannot free is the cause, such as a suspended job's
+	 * memory.
+	 */
 	if (!(preempting.causes & CAUSES_BUSY))
 		preempting.causes |= CAUSE_BIT(CAUSE_PREEMPTION);
 	preempting.memory = fit->memory;

@@ -88,7 +88,8 @@ static void _read_resources(struct node_row *row)
 		avail_sub(row->gpus, gres_count(node->gres_used, &any_gpu));
 }
 
-static void _read_reports(struct node_row *row, time_t now)
+static void _read_reports(struct node_row *row,
+			  const struct cluster_state *cluster, time_t now)
 {
 	const node_info_t *node = row->node;
 	struct node_extra reading;
@@ -98,11 +99,15 @@ static void _read_reports(struct node_row *row, time_t now)
 	row->free_mb = node->slurmd_start_time ? node->free_mem : NO_VAL64;
 	row->available_mb = published ? reading.available_mb : NO_VAL64;
 	row->age_seconds = published ? avail_sub(now, reading.time) : NO_VAL64;
+	row->reading_overdue = node_extra_is_overdue(
+		node, lost_memory_is_wanted(cluster), now);
 
 	if (drain_is_for_real_memory(node))
 		row->finding = "low-real-memory";
 	else if (reading.is_short || drain_is_ours(node))
 		row->finding = "memory-short";
+	else if (row->reading_overdue)
+		row->finding = "reading-old";
 }
 
 static void _read_loss(struct node_row *row,
@@ -179,7 +184,7 @@ struct node_row *node_rows_read(const struct cluster_state *cluster)
 		row->job_count = node_jobs.first[i + 1] - row->jobs;
 		_read_jobs(row, cluster);
 		_read_resources(row);
-		_read_reports(row, now);
+		_read_reports(row, cluster, now);
 		_read_loss(row, cluster);
 	}
 	_mark_stranded(rows, cluster);

@@ -31,6 +31,7 @@ struct node_row {
 	uint64_t free_mb;
 	uint64_t available_mb;
 	uint64_t age_seconds; /* of available_mb */
+	bool reading_overdue;
 	const char *finding; /* an id, or NULL */
 };
 

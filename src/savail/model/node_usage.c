@@ -32,8 +32,10 @@ static bool _oversubscribes(const struct job_request *request)
 	       (node_usage_shares(request) > 1);
 }
 
-/* cons_tres keeps the jobs that may share cores and the others on separate
- * nodes. */
+/*
+ * cons_tres keeps the jobs that may share cores and the others on separate
+ * nodes.
+ */
 static const char *_sharing_clash(const struct job_request *request,
 				  const struct occupant *occupant)
 {

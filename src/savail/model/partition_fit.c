@@ -255,7 +255,8 @@ static bool _try_policy(struct partition_fit *part_fit,
 	       _try(part_fit, request, reserved);
 }
 
-/* A job that takes whatever a node has waits for healthy nodes, if any serve.
+/*
+ * A job that takes whatever a node has waits for healthy nodes, if any serve.
  */
 static void _keep_to_healthy_nodes(struct partition_fit *part_fit)
 {

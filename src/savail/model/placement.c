@@ -281,7 +281,8 @@ bool placement_waits_for_another(const struct cluster_state *cluster,
 	return false;
 }
 
-/* As the plugin does, prefer as many nodes with room for all of the rounding.
+/*
+ * As the plugin does, prefer as many nodes with room for all of the rounding.
  */
 static struct job_memory _place_rounded(const struct cluster_state *cluster,
 					const struct job_request *request,

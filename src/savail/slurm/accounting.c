@@ -8,36 +8,26 @@
 #include <unistd.h>
 
 #include "avail_math.h"
+#include "slurm/conf_guard.h"
 #include "slurm/stale.h"
 #include "util/exit_status.h"
 
 #define FIRST_WINDOW ((time_t) 600)
 #define WIDEST_WINDOW ((time_t) 7 * 24 * 3600)
 #define JOBS_PER_WINDOW 10000
-
-/* At one second, a step ends before the next starts. */
-enum edge_kind {
-	STEP_ENDS,
-	STEP_STARTS,
-	STEP_STARTS_AND_ENDS
-};
-
-struct edge {
-	time_t when;
-	enum edge_kind kind;
-	uint64_t bytes;
-};
-
-struct edges {
-	struct edge *all;
-	size_t count;
-	uint64_t node_bytes;
-};
+#define SCRIPTS_PER_QUERY 200
+#define DEFAULT_SAMPLING_SECONDS 30
 
 struct window {
 	time_t first, last;
-	accounting_visit_f visit;
-	void *arg;
+	const slurmdb_job_rec_t **jobs;
+	size_t count;
+};
+
+struct script_query {
+	const slurmdb_job_rec_t *const *jobs;
+	char **scripts;
+	size_t count;
 };
 
 struct lookup {
@@ -50,7 +40,7 @@ static list_ptr clusters, tracked_tres;
 
 static bool _is_none(const char *plugin)
 {
-	return !plugin || strstr(plugin, "/none");
+	return !plugin || !*plugin || strstr(plugin, "/none");
 }
 
 const char *accounting_connect(const slurm_conf_t *config)
@@ -80,6 +70,26 @@ const char *accounting_connect(const slurm_conf_t *config)
 bool accounting_gathers(const slurm_conf_t *config)
 {
 	return !_is_none(config->job_acct_gather_type);
+}
+
+/* JobAcctGatherFrequency is a bare number of seconds, or has task=SECONDS. */
+long accounting_sampling_seconds(const slurm_conf_t *config)
+{
+	const char *task = xstrcasestr(config->job_acct_gather_freq, "task=");
+	const char *text =
+		task ? (task + strlen("task=")) : config->job_acct_gather_freq;
+	char *end = NULL;
+	long seconds = text ? strtol(text, &end, 10) : 0;
+
+	if (!accounting_gathers(config))
+		return 0;
+	return (end == text) ? DEFAULT_SAMPLING_SECONDS : seconds;
+}
+
+bool accounting_counts_page_cache(const slurm_conf_t *config)
+{
+	return xstrstr(config->job_acct_gather_type, "cgroup") &&
+	       !xstrcasestr(config->job_acct_gather_params, "no_file_cache");
 }
 
 static int _hides_jobs(void *x, void *key)
@@ -142,19 +152,25 @@ static int _keep_last(void *x, void *arg)
 	return 0;
 }
 
-const slurmdb_job_rec_t *accounting_find(const struct job_id *id)
+static slurm_selected_step_t _selected(uint32_t job_id)
 {
-	static list_ptr jobs;
-	slurm_selected_step_t step = {
+	return (slurm_selected_step_t){
 		.array_task_id = NO_VAL,
-		.het_job_offset = id->component,
-		.step_id = { .job_id = id->number,
+		.het_job_offset = NO_VAL,
+		.step_id = { .job_id = job_id,
 			     .step_id = NO_VAL,
 			     .step_het_comp = NO_VAL },
 	};
+}
+
+const slurmdb_job_rec_t *accounting_find(const struct job_id *id)
+{
+	static list_ptr jobs;
+	slurm_selected_step_t step = _selected(id->number);
 	slurmdb_job_cond_t condition = _condition();
 	struct lookup lookup = { .id = id };
 
+	step.het_job_offset = id->component;
 	if (id->tasks && (id->tasks[1] != '['))
 		step.array_task_id = strtoul(id->tasks + 1, NULL, 10);
 	condition.flags &= ~JOBCOND_FLAG_NO_DEFAULT_USAGE;
@@ -178,23 +194,38 @@ static list_ptr _final_states(void)
 	return states;
 }
 
-static int _visit(void *x, void *arg)
+static int _keep_if_inside(void *x, void *arg)
 {
 	const slurmdb_job_rec_t *job = x;
-	const struct window *window = arg;
+	struct window *window = arg;
 
 	if ((job->end >= window->first) && (job->end <= window->last) &&
 	    accounting_tres(job->tres_alloc_str, TRES_CPU))
-		window->visit(job, window->arg);
+		window->jobs[window->count++] = job;
 	return 0;
+}
+
+/* libslurm would print an error for a window that is then simply narrowed. */
+static list_ptr _get_quietly(slurmdb_job_cond_t *condition)
+{
+	list_ptr jobs;
+	char *messages;
+	int cause;
+
+	conf_guard_begin("cannot load jobs from accounting", false);
+	jobs = slurmdb_jobs_get(connection, condition);
+	cause = errno;
+	messages = conf_guard_take_messages();
+	conf_guard_end();
+	xfree(messages);
+	errno = cause;
+	return jobs;
 }
 
 /* Backwards, so that a window widened by idle years meets no busy ones. */
 void accounting_each_ended(time_t since, accounting_visit_f visit, void *arg)
 {
-	struct window window = { .last = time(NULL),
-				 .visit = visit,
-				 .arg = arg };
+	struct window window = { .last = time(NULL) };
 	slurmdb_job_cond_t condition = _condition();
 	time_t width = FIRST_WINDOW, widest = WIDEST_WINDOW;
 
@@ -206,7 +237,7 @@ void accounting_each_ended(time_t since, accounting_visit_f visit, void *arg)
 		window.first = MAX(since, window.last - width + 1);
 		condition.usage_start = window.first;
 		condition.usage_end = window.last;
-		if (!(jobs = slurmdb_jobs_get(connection, &condition))) {
+		if (!(jobs = _get_quietly(&condition))) {
 			if ((width == 1) ||
 			    ((errno != ESLURM_DB_QUERY_TOO_WIDE) &&
 			     (errno != ESLURM_RESULT_TOO_LARGE)))
@@ -215,7 +246,13 @@ void accounting_each_ended(time_t since, accounting_visit_f visit, void *arg)
 			widest = width /= 2;
 			continue;
 		}
-		list_for_each(jobs, _visit, &window);
+		window.jobs = xcalloc(list_count(jobs) + 1,
+				      sizeof(slurmdb_job_rec_t *));
+		window.count = 0;
+		list_for_each(jobs, _keep_if_inside, &window);
+		if (window.count)
+			visit(window.jobs, window.count, arg);
+		xfree(window.jobs);
 		if (list_count(jobs) < (JOBS_PER_WINDOW / 2))
 			width = MIN(width * 2, widest);
 		else if (list_count(jobs) > JOBS_PER_WINDOW)
@@ -224,6 +261,46 @@ void accounting_each_ended(time_t since, accounting_visit_f visit, void *arg)
 		window.last = window.first - 1;
 	}
 	list_destroy(condition.state_list);
+}
+
+static int _take_script(void *x, void *arg)
+{
+	const slurmdb_job_rec_t *found = x;
+	struct script_query *query = arg;
+
+	for (size_t i = 0; xstrstr(found->script, "#!") && (i < query->count);
+	     i++)
+		if ((query->jobs[i]->jobid == found->jobid) &&
+		    (query->jobs[i]->submit == found->submit) &&
+		    !query->scripts[i])
+			query->scripts[i] = xstrdup(found->script);
+	return 0;
+}
+
+void accounting_scripts(const slurmdb_job_rec_t *const *jobs, char **scripts,
+			size_t count)
+{
+	for (size_t first = 0; first < count; first += SCRIPTS_PER_QUERY) {
+		struct script_query query = { jobs + first, scripts + first,
+					      MIN(count - first,
+						  SCRIPTS_PER_QUERY) };
+		slurm_selected_step_t ids[SCRIPTS_PER_QUERY];
+		slurmdb_job_cond_t condition = _condition();
+		list_ptr found;
+
+		condition.flags &= ~JOBCOND_FLAG_NO_DEFAULT_USAGE;
+		condition.flags |= JOBCOND_FLAG_SCRIPT | JOBCOND_FLAG_NO_STEP;
+		condition.step_list = list_create(NULL);
+		for (size_t i = 0; i < query.count; i++) {
+			ids[i] = _selected(query.jobs[i]->jobid);
+			list_append(condition.step_list, &ids[i]);
+		}
+		if ((found = _get_quietly(&condition))) {
+			list_for_each(found, _take_script, &query);
+			list_destroy(found);
+		}
+		list_destroy(condition.step_list);
+	}
 }
 
 static int _is_named(void *x, void *key)
@@ -251,66 +328,4 @@ uint64_t accounting_tres(const char *list, uint32_t id)
 		slurmdb_find_tres_count_in_string((char *) list, (int) id);
 
 	return (count >= NO_CONSUME_VAL64) ? 0 : count;
-}
-
-/* Once a step has ended, its total is the sum of its tasks' peaks. */
-static int _add_edges(void *x, void *arg)
-{
-	const slurmdb_step_rec_t *step = x;
-	struct edges *edges = arg;
-	uint64_t task =
-		accounting_tres(step->stats.tres_usage_in_max, TRES_MEM);
-	uint64_t bytes = avail_max(
-		accounting_tres(step->stats.tres_usage_in_tot, TRES_MEM), task);
-	struct edge *next = &edges->all[edges->count++];
-
-	edges->node_bytes =
-		avail_max(edges->node_bytes,
-			  avail_max(task, bytes / MAX(step->nnodes, 1)));
-	*next = (struct edge){ step->start, STEP_STARTS_AND_ENDS, bytes };
-	if (step->end > step->start) {
-		next->kind = STEP_STARTS;
-		edges->all[edges->count++] =
-			(struct edge){ step->end, STEP_ENDS, bytes };
-	}
-	return 0;
-}
-
-static int _by_time(const void *x, const void *y)
-{
-	const struct edge *a = x, *b = y;
-
-	if (a->when != b->when)
-		return (a->when > b->when) ? 1 : -1;
-	return (int) a->kind - (int) b->kind;
-}
-
-struct peak accounting_peak(const slurmdb_job_rec_t *job)
-{
-	uint64_t nodes = accounting_tres(job->tres_alloc_str, TRES_NODE);
-	uint64_t running = 0, most = 0;
-	struct edges edges = { 0 };
-
-	if (!job->steps || !list_count(job->steps))
-		return (struct peak){ 0 };
-	edges.all = xcalloc(list_count(job->steps), 2 * sizeof(*edges.all));
-	list_for_each(job->steps, _add_edges, &edges);
-	qsort(edges.all, edges.count, sizeof(*edges.all), _by_time);
-	for (size_t i = 0; i < edges.count; i++) {
-		const struct edge *edge = &edges.all[i];
-
-		if (edge->kind == STEP_ENDS) {
-			running = avail_sub(running, edge->bytes);
-			continue;
-		}
-		most = avail_max(most, avail_add(running, edge->bytes));
-		if (edge->kind == STEP_STARTS)
-			running = avail_add(running, edge->bytes);
-	}
-	xfree(edges.all);
-	return (struct peak){
-		.total_mb = accounting_mb(most),
-		.node_mb = accounting_mb(avail_max(edges.node_bytes,
-						   most / avail_max(nodes, 1))),
-	};
 }

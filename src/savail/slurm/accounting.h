@@ -6,13 +6,8 @@
 
 #include "slurm/job_id.h"
 
-/* A job's use of memory, in MB. Zero if none was recorded. */
-struct peak {
-	uint64_t total_mb; /* the peaks of the steps that overlapped, summed */
-	uint64_t node_mb; /* its busiest node used at least this */
-};
-
-typedef void (*accounting_visit_f)(const slurmdb_job_rec_t *job, void *arg);
+typedef void (*accounting_visit_f)(const slurmdb_job_rec_t *const *jobs,
+				   size_t count, void *arg);
 
 /*
  * Call this before the rest. Returns NULL, or why accounting cannot be read,
@@ -30,18 +25,29 @@ bool accounting_is_private(const slurm_conf_t *config);
 const slurmdb_job_rec_t *accounting_find(const struct job_id *id);
 
 /*
- * Visit each run that has ended since then, or die. Only one window of time is
- * in memory at once, so visit() must copy what it keeps.
+ * Visit the runs that have ended since then, or die. One window of time is
+ * visited and in memory at once, so visit() must copy what it keeps.
  */
 void accounting_each_ended(time_t since, accounting_visit_f visit, void *arg);
+
+/*
+ * The stored script of each job, or NULL where accounting has none or hides it.
+ * xfree() each.
+ */
+void accounting_scripts(const slurmdb_job_rec_t *const *jobs, char **scripts,
+			size_t count);
+
+/* Seconds between the samples of a task's memory; zero if there are none. */
+long accounting_sampling_seconds(const slurm_conf_t *config);
+
+/* Whether a peak counts page cache, which the kernel frees before it kills. */
+bool accounting_counts_page_cache(const slurm_conf_t *config);
 
 /* The id of a TRES such as "gres/gpu", or zero if it is not tracked. */
 uint32_t accounting_tres_id(const char *name);
 
 /* A figure from a record's list, like "1=4,2=1600"; else zero. */
 uint64_t accounting_tres(const char *list, uint32_t id);
-
-struct peak accounting_peak(const slurmdb_job_rec_t *job);
 
 /* Just the fields that name the job and its state; they point into it. */
 job_info_t accounting_job_info(const slurmdb_job_rec_t *job);

@@ -8,7 +8,9 @@
 
 #include "src/common/slurm_opt.h"
 
-/* Call once all options are read. Dies of those that sbatch refuses together.
+/*
+ * Call this once all options are read. It exits with an error if they include
+ * options that sbatch refuses together.
  */
 void implied_settle(slurm_opt_t *opt);
 

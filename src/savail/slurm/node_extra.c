@@ -16,6 +16,10 @@
 /* Under half, so that any interval below the maximum age renews in time. */
 #define RENEW_SECONDS (AVAIL_LOSS_MAX_AGE_SECONDS * 2 / 5)
 
+/* A healthy node renews its reading so often, to show that its probe lives. */
+#define TURN_SECONDS (NODE_EXTRA_OLD_SECONDS / 4)
+#define SCATTER UINT32_C(2654435761) /* 2^32 by the golden ratio */
+
 /* A loss has changed once it has moved by this share of the node. */
 #define CHANGE_PERCENT 1
 
@@ -88,17 +92,32 @@ static bool _read_published(const char *extra, uint64_t size_mb,
 	return found;
 }
 
-bool node_extra_is_current(const char *extra, const struct node_extra *reading)
+/*
+ * Which of the day's turns the moment is in. Each node's turns start at a time
+ * of its own, by its name, so that the nodes do not all write at once.
+ */
+static uint64_t _turn(const char *name, uint64_t moment)
+{
+	uint32_t hash = 0;
+
+	for (; *name; name++)
+		hash = (hash + (unsigned char) *name) * SCATTER;
+	return (moment + (hash % TURN_SECONDS)) / TURN_SECONDS;
+}
+
+bool node_extra_is_current(const node_info_t *node,
+			   const struct node_extra *reading)
 {
 	uint64_t size_mb = avail_add(reading->usable_mb, reading->lost_mb);
 	uint64_t age, moved_mb;
 	struct node_extra old;
 
-	if (!_read_published(extra, size_mb, &old) ||
+	if (!_read_published(node->extra, size_mb, &old) ||
 	    (old.time > reading->time))
 		return false;
 	if (!old.lost_mb)
-		return !reading->lost_mb;
+		return !reading->lost_mb && (_turn(node->name, old.time) ==
+					     _turn(node->name, reading->time));
 
 	age = reading->time - old.time;
 	if (!reading->has_loss) /* the old figure is the best that there is */
@@ -193,4 +212,18 @@ const char *node_extra_obstacle(const char *extra)
 		obstacle = "is too long";
 	xfree(merged);
 	return obstacle;
+}
+
+bool node_extra_is_overdue(const node_info_t *node, bool expected, time_t now)
+{
+	struct node_extra reading;
+
+	/* slurmctld runs no health check on a node that does not answer. */
+	if (!node->slurmd_start_time || IS_NODE_NO_RESPOND(node) ||
+	    IS_NODE_POWERED_DOWN(node) || IS_NODE_FUTURE(node))
+		return false;
+	if (node_extra_read(node->extra, &reading))
+		return avail_sub(now, reading.time) > NODE_EXTRA_OLD_SECONDS;
+	return expected && (avail_sub(now, node->slurmd_start_time) >
+			    NODE_EXTRA_OLD_SECONDS);
 }

@@ -13,8 +13,10 @@
 #ifndef SAVAIL_NODE_EXTRA_H
 #define SAVAIL_NODE_EXTRA_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "util/compat.h"
+
+/* With an older reading, the node's probe is taken for dead. */
+#define NODE_EXTRA_OLD_SECONDS 86400
 
 struct node_extra {
 	uint64_t time; /* seconds since the epoch */
@@ -28,8 +30,15 @@ struct node_extra {
 /* Whether extra, which may be NULL, holds a reading in this format. */
 bool node_extra_read(const char *extra, struct node_extra *reading);
 
-/* Whether extra says all that matters of the reading, and will for a while. */
-bool node_extra_is_current(const char *extra, const struct node_extra *reading);
+/* Whether its Extra says all that matters of the reading, and will a while. */
+bool node_extra_is_current(const node_info_t *node,
+			   const struct node_extra *reading);
+
+/*
+ * Whether the node's reading is older than a day. If one is expected, so is the
+ * lack of any on a node whose slurmd has run for that long.
+ */
+bool node_extra_is_overdue(const node_info_t *node, bool expected, time_t now);
 
 /*
  * extra with the reading merged in; xfree() it. If that would lose something

@@ -100,7 +100,12 @@ static const char *_after_marker(const char *line)
 
 struct script script_read(const char *path)
 {
-	struct script script = { .body = _load(path) };
+	return script_parse(path, _load(path));
+}
+
+struct script script_parse(const char *path, char *body)
+{
+	struct script script = { .body = body };
 	char *copy = xstrdup(script.body), *rest = copy, *line;
 	bool in_header = true;
 

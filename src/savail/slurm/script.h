@@ -18,4 +18,7 @@ struct script {
 /* Dies of a file that sbatch would not take. The result is left to the exit. */
 struct script script_read(const char *path);
 
+/* The same for one that is in memory. path is only for the messages. */
+struct script script_parse(const char *path, char *body);
+
 #endif

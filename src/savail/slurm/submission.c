@@ -142,7 +142,8 @@ static bool _is_separator(const struct words *words)
 	       words_have(":,hetjob,packjob", words->all[0]);
 }
 
-/* Read one component's options. Its separator, if any, is then the first word.
+/*
+ * Read one component's options. Its separator, if any, is then the first word.
  */
 static void _read_component(struct reader *reader, struct words *words,
 			    const char *origin)
@@ -212,7 +213,8 @@ static job_desc_msg_t *_describe(slurm_opt_t *opt, const char *body)
 	desc->environment = environ;
 	while (environ[desc->env_size])
 		desc->env_size++;
-	/* The controller plans no start for these, or looks at other clusters.
+	/*
+	 * The controller plans no start for these, or looks at other clusters.
 	 */
 	if (!desc->priority)
 		desc->priority = NO_VAL;
@@ -259,7 +261,8 @@ struct submission *submission_read(int count, char **words)
 	while (reader.submission) {
 		struct submission *component = reader.submission;
 
-		/* Some options, such as --account, last for later components.
+		/*
+		 * Some options, such as --account, last for later components.
 		 */
 		slurm_reset_all_options(&opt, component == first);
 		if (script.count)

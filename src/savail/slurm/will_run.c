@@ -22,10 +22,9 @@ static bool _is_refusal(int error)
 		(error < ESLURM_INVALID_PARTITION_NAME + 1000));
 }
 
-struct will_run will_run_ask(job_desc_msg_t desc)
+struct will_run will_run_ask(job_desc_msg_t desc, bool aloud)
 {
-	static bool has_asked;
-	char host[HOST_NAME_MAX + 1] = "", *repeated;
+	char host[HOST_NAME_MAX + 1] = "", *unwanted;
 	struct will_run answer = { 0 };
 
 	controller_connect();
@@ -37,10 +36,9 @@ struct will_run will_run_ask(job_desc_msg_t desc)
 	conf_guard_begin("cannot have the request tested", false);
 	if (slurm_job_will_run2(&desc, &answer.plan))
 		answer.error = errno;
-	repeated = has_asked ? conf_guard_take_messages() : NULL;
+	unwanted = aloud ? NULL : conf_guard_take_messages();
 	conf_guard_end();
-	xfree(repeated);
-	has_asked = true;
+	xfree(unwanted);
 
 	errno = answer.error;
 	if (answer.error ? !_is_refusal(answer.error) : !answer.plan)

@@ -11,7 +11,9 @@ struct will_run {
 	will_run_response_msg_t *plan; /* NULL on an error; left to the exit */
 };
 
-/* Dies if the controller gives no answer. */
-struct will_run will_run_ask(job_desc_msg_t desc);
+/*
+ * Dies if the controller gives no answer. aloud passes on job_submit's words.
+ */
+struct will_run will_run_ask(job_desc_msg_t desc, bool aloud);
 
 #endif

@@ -207,6 +207,21 @@ static inline uint16_t *compat_segment_size(job_desc_msg_t *desc)
 #endif
 }
 
+/* The node's own Parameters=, which add to SlurmdParameters; or NULL. */
+static inline const char *compat_node_parameters(const node_info_t *node)
+{
+#if SLURM_SINCE(25, 11)
+	return node->parameters;
+#else
+	(void) node;
+	return NULL;
+#endif
+}
+
+#ifndef CONF_FLAG_SJS /* AccountingStoreFlags=job_script */
+#define CONF_FLAG_SJS CTL_CONF_SJS
+#endif
+
 #define COMPAT_HAS_CONS_RES (!SLURM_SINCE(23, 11))
 
 /* Whether a job with no --nodes may show its likely count as its maximum. */
@@ -308,7 +323,8 @@ static inline int compat_load_job(job_info_msg_t **reply, uint32_t job_id,
 #endif
 }
 
-/* Whether topology.yaml may set a topology that TopologyPlugin does not show.
+/*
+ * Whether topology.yaml may set a topology that TopologyPlugin does not show.
  */
 #define COMPAT_TOPOLOGY_YAML SLURM_SINCE(25, 5)
 

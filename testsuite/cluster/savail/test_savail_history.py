@@ -3,12 +3,12 @@
 
 import json
 import shlex
-import time
 from contextlib import ExitStack
 
 import pytest
 
 from support import ONE, X, bring_up, nodes, table
+from support.history import from_now, wait_for_record
 
 pytestmark = pytest.mark.xdist_group("savail-history")
 
@@ -48,27 +48,6 @@ def savail(cluster, words, status=0, user=None):
     return json.loads(process.stdout)
 
 
-def wait_for_record(cluster, *jobs):
-    """A short job's end can reach slurmdbd before its start does."""
-    def ended():
-        return len(rows := sacct("-oEnd,AllocTRES")) >= len(jobs) and all(
-            "cpu=" in row and "Unknown" not in row for row in rows) and all(
-            sacct("-XoSubmitLine"))
-
-    def sacct(fields):
-        ids = ",".join(job.id for job in jobs)
-        return cluster.run(f"sacct -nP {fields} -j {ids}").stdout.splitlines()
-
-    cluster.wait_for(ended, "accounting to have the end")
-
-
-def from_now(cluster):
-    """--since for the jobs that have yet to end."""
-    start = int(time.time()) + 1
-    cluster.wait_for(lambda: time.time() > start, "the next second")
-    return f"--since=uts{start}"
-
-
 def test_history_names_the_jobs_that_a_switch_would_kill(cluster):
     since = from_now(cluster)
     small = f"-n1 {X} --mem-per-cpu=100"
@@ -86,6 +65,8 @@ def test_history_names_the_jobs_that_a_switch_would_kill(cluster):
     assert job["killed_under"] == ["requested", "strict"]
     assert list(report["total"]["less"].values()) == [0, 3, 3, 0]
     assert report["inferred"] == {"whole_node": 1, "task_count": 1}
+    assert job["uncertain"] and report["total"]["uncertain"]["requested"] == 1
+    assert "AccountingStoreFlags=job_script" in report["uncertain_advice"]
     partitions = {each["partition"]: each for each in report["partitions"]}
     assert partitions["greedy"]["safe"] == "capped"
     assert partitions["modest"]["safe"] == "requested"

@@ -140,3 +140,17 @@ def test_a_container_has_only_its_limit(cluster, top, root, job, limit):
 def test_a_bad_cgroup_conf_is_named(cluster):
     (cluster.mount.parent / "cgroup.conf").write_text("Mountpoint=/x\n")
     assert "cgroup.conf" in refusal(cluster, "savail probe", env=cluster.conf)
+
+
+def test_slurmd_as_the_first_process_of_a_container(cluster):
+    top = "machine.slice/box.scope"
+    for path in top, f"{top}/{SCOPE}", f"{top}/{SCOPE}/job_1":
+        lay_out(cluster, path, anon=9000)
+    (cluster.mount / top / "memory.max").write_text(f"{50000 * MB}\n")
+    own = cluster.write("init.cgroup", f"0::/{top}/{SCOPE}/slurmd\n")
+    cluster.run(f"mount --bind {own} /proc/1/cgroup")
+    try:
+        report = measure(cluster, 34000)
+    finally:
+        cluster.run("umount /proc/1/cgroup")
+    assert (report["container_limit_mb"], report["jobs_mb"]) == (50000, 9350)

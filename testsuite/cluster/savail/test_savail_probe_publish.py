@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from harness import versions
+from harness import Site, cloud, versions
 from support import nodes
 from support.probing import extra, findings, listed, node_line, probe, update
 
@@ -127,3 +127,29 @@ def test_a_job_can_ask_for_the_figures(private):
     for job in held:
         job.control("release")
         job.wait("RUNNING")
+
+
+def test_healthy_nodes_renew_their_readings_in_turn(private):
+    """Each does within six hours, so about half do within three."""
+    names = [f"c{number}" for number in range(1, 41)]
+    cluster = private([nodes("c[1-40]", 60000, extra=cloud.NODE)],
+                      settings=cloud.SETTINGS)
+
+    def renewed(hours):
+        update(cluster, "Extra=" + json.dumps({
+            "savail": {"version": 1, "mem_available_mb": 62000, "lost_mb": 0,
+                       "time": int(time.time()) - hours * 3600},
+            "savail_lost_mb": 0, "savail_usable_mb": 60000}), node="c[1-40]")
+        return sum(probe(cluster, "--publish --if-changed", available=62000,
+                         node=name)["published"] for name in names)
+
+    assert 10 <= renewed(3) <= 30
+    assert renewed(6) == 40
+
+
+if versions.has_node_parameters(Site.load().version):
+    def test_a_nodes_own_parameters(private):
+        cluster = private([nodes("n1", extra="Parameters=l3cache_as_socket"),
+                           nodes("n2")])
+        assert [probe(cluster, node=name)["sockets"]
+                for name in ("n1", "n2")] == [4, 2]

@@ -190,6 +190,6 @@ def test_a_job_that_started_before_oversubscription(private):
     assert job.left_waiting()
     report, _ = why(job)
     assert report["cause"] == "exclusive"
-    assert f"waits for job {holder.id} to leave c1" in report["summary"]
+    assert f"only one of it and job {holder.id} may" in report["summary"]
     holder.cancel()
     job.wait("RUNNING")

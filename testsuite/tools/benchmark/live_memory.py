@@ -12,7 +12,7 @@ from . import meters, rig
 from .layouts import CORES, MB_PER_CORE
 from .workloads import WORKLOADS
 
-OPTION = "cons_avail_live_memory"
+OFF = "cons_avail_live_memory=off"
 ONE_LOSS_IN = 100
 LOST_MB = 2000  # so little that each job goes where it would without it
 ROW = "{:<17}{:>6}{:>12}{:>12}{:>9}"
@@ -54,7 +54,7 @@ def compare(name: str, nodes: int, jobs: int, repeats: int, program: Path,
     workload = WORKLOADS[name]
     result = Result(name, nodes, [], [])
     turns: list[tuple[list[str], list[float]]] = [
-        ([], result.off), ([OPTION], result.on)]
+        ([OFF], result.off), ([], result.on)]
     for repeat in range(repeats):
         for parameters, costs in turns[::-1] if repeat % 2 else turns:
             with rig.bring_up("cons_avail", nodes, program, meter,

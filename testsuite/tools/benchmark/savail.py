@@ -23,6 +23,8 @@ SCHEDULER = ("defer", "sched_interval=10", "sched_min_interval=2000000",
 OCCUPANTS = [Request(2), Request(2, tasks=16, mem_per_cpu=MB_PER_CORE // 2),
              Request(2, tasks=CORES, exclusive=False,
                      mem_per_cpu=2 * MB_PER_CORE)]
+# These have tiny replies, so the client that only loads replies skips them.
+NOT_REPEATED = ("REQUEST_JOB_WILL_RUN", "REQUEST_JOB_STEP_INFO")
 FOUND_SOMETHING = 1  # savail's exit status
 ROW = "{:<22}{:>7}{:>7}{:>9}{:>11}{:>11}{:>10}"
 HEADING = ROW.format("savail", "wall s", "CPU s", "peak MB", "replies s",
@@ -118,13 +120,15 @@ def measure(rig: Rig, ids: dict[str, list[str]],
                               FOUND_SOMETHING))
             made = _requests_served(rig) - before
             # Jobs before nodes, as in savail: the order moves the peak.
-            floor.append(_time(rig, stopwatch,
-                               [str(replies), *sorted(made.elements())], 0))
+            names = sorted(name for name in made.elements()
+                           if name not in NOT_REPEATED)
+            floor.append(_time(rig, stopwatch, [str(replies), *names], 0))
         return Result(label, dict(made), _median(ours), _median(floor))
 
     for label, words in {"why PENDING": f"why {ids['pending'][0]}",
                          "why RUNNING": f"why {ids['running'][0]}",
                          "nodes": "nodes", "probe": "probe --node=n1",
-                         "check": "check", "preview": "preview"}.items():
+                         "check": "check", "preview": "preview",
+                         "status": "status"}.items():
         yield result(label, words)
         yield result(f"{label} --json", f"{words} --json")

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The findings about whether anything keeps a job to the memory it holds. */
 
-#include <stdlib.h>
-
 #include "cmd/check/rules.h"
+#include "slurm/accounting.h"
 #include "slurm/site.h"
 #include "slurm/stale.h"
 
@@ -13,7 +12,8 @@
 
 static bool _counts_memory(const struct model *model)
 {
-	/* Under these it is an error not to, and the cure should be complete.
+	/*
+	 * Under these it is an error not to, and the cure should be complete.
 	 */
 	if (model_selects(model, "cons_"))
 		return model->partitions.record_count;
@@ -30,19 +30,6 @@ static bool _counts_memory(const struct model *model)
 static bool _is_none(const char *plugin)
 {
 	return !plugin || !*plugin || xstrstr(plugin, "none");
-}
-
-/* JobAcctGatherFrequency is a bare number of seconds, or has task=SECONDS. */
-static bool _samples_tasks(const slurm_conf_t *conf)
-{
-	const char *task = xstrcasestr(conf->job_acct_gather_freq, "task=");
-	const char *seconds =
-		task ? (task + strlen("task=")) : conf->job_acct_gather_freq;
-	char *end;
-
-	if (_is_none(conf->job_acct_gather_type))
-		return false;
-	return !seconds || strtol(seconds, &end, 10) || (end == seconds);
 }
 
 static void _report(struct findings *findings, const struct model *model,
@@ -96,7 +83,7 @@ void check_enforcement(struct findings *findings, const struct model *model)
 		return;
 	}
 	if (!_counts_memory(model) || model->cgroup.constrains_memory ||
-	    (asks_to_kill && _samples_tasks(model->conf)))
+	    (asks_to_kill && accounting_sampling_seconds(model->conf)))
 		return;
 	if (!model->cgroup.unread) {
 		_report(findings, model, asks_to_kill);

@@ -5,6 +5,8 @@
 #include "avail_options.h"
 #include "cmd/check/rules.h"
 #include "slurm/lost_memory.h"
+#include "slurm/node_extra.h"
+#include "util/hosts.h"
 
 #define INTERVAL_SECONDS (AVAIL_LOSS_MAX_AGE_SECONDS / 3)
 
@@ -80,12 +82,42 @@ static void _check_states(struct findings *findings, const struct model *model)
 		     "HealthCheckNodeState=ANY");
 }
 
+static void _check_readings(struct findings *findings,
+			    const struct model *model)
+{
+	bool expected =
+		xstrstr(model->conf->health_check_program, HEALTH_CHECK);
+	hostlist_ptr hosts = hosts_new(NULL);
+	struct finding *finding;
+
+	for (uint32_t i = 0; i < model->nodes.record_count; i++) {
+		const node_info_t *node = &model->nodes.node_array[i];
+
+		if (node->name &&
+		    node_extra_is_overdue(node, expected, time(NULL)))
+			slurm_hostlist_push_host(hosts, node->name);
+	}
+	if (!slurm_hostlist_count(hosts)) {
+		slurm_hostlist_destroy(hosts);
+		return;
+	}
+	finding = findings_add(
+		findings, "reading-old", SEVERITY_WARNING, NULL,
+		"These nodes have published no reading for over a day, so memory that they have lost since does not count. A working health check renews it four times a day.");
+	finding->nodes = hosts_fold(hosts);
+	finding_cure(
+		finding,
+		"Mend HealthCheckProgram. To see what fails, run there as root",
+		"savail probe --publish");
+}
+
 void check_live_memory(struct findings *findings, const struct model *model)
 {
 	const slurm_conf_t *conf = model->conf;
 	enum avail_live_memory option =
 		avail_options_parse(conf->sched_params, NULL, NULL).live_memory;
 
+	_check_readings(findings, model);
 	if (!model_selects(model, "avail") || (option == AVAIL_LIVE_OFF))
 		return;
 	if (!xstrstr(conf->health_check_program, HEALTH_CHECK) &&

@@ -99,7 +99,7 @@ char *culprit_find(const job_desc_msg_t *desc)
 		job_desc_msg_t without = *desc;
 		char *option = suspects[i](&without);
 
-		if (option && !will_run_ask(without).error)
+		if (option && !will_run_ask(without, false).error)
 			return option;
 		xfree(option);
 	}

@@ -17,6 +17,7 @@
 
 static void _ask_controller(struct verdict *verdict, job_desc_msg_t desc)
 {
+	static bool has_asked;
 	struct will_run answer;
 
 	/* The test would take the top of the range all the same. */
@@ -24,10 +25,12 @@ static void _ask_controller(struct verdict *verdict, job_desc_msg_t desc)
 		job_desc_msg_t fewest = desc;
 
 		fewest.max_nodes = desc.min_nodes;
-		if (!will_run_ask(fewest).error)
+		if (!will_run_ask(fewest, false).error)
 			desc = fewest;
 	}
-	answer = will_run_ask(desc);
+	/* The first answer has all that a job_submit plugin has to say. */
+	answer = will_run_ask(desc, !has_asked);
+	has_asked = true;
 	verdict->error = answer.error;
 	verdict->plan = answer.plan;
 }

@@ -239,9 +239,9 @@ static char *_likeness(const struct node_row *row)
 	const void *item = row;
 	const struct node_group alone = { .items = &item, .count = 1 };
 	char *text = xstrdup_printf(
-		"%" PRIu64 " %d %d %s\n%s\n%s\n%s", row->lost_mb,
+		"%" PRIu64 " %d %d %d %s\n%s\n%s\n%s", row->lost_mb,
 		row->free_mb == NO_VAL64, row->available_mb == NO_VAL64,
-		row->finding ? row->finding : "",
+		row->reading_overdue, row->finding ? row->finding : "",
 		row->extra_obstacle ? row->extra_obstacle : "",
 		row->reservation ? row->reservation : "",
 		row->node->reason ? row->node->reason : "");
@@ -294,14 +294,22 @@ static void _print_group(const struct node_group *group, const char *line)
 
 	if (row->reservation)
 		text_line("  Reservation: %s", row->reservation);
-	if (row->node->reason)
+	if (row->node->reason) {
 		text_paint(row->finding ? COLOUR_RED : COLOUR_NONE,
 			   "  Reason: %s", row->node->reason);
-	else if (row->finding && !row->lost_mb)
-		text_paint(COLOUR_RED, "  Short of memory: some was lost when "
-				       "the node was last probed.");
-	if (row->node->reason || (row->finding && !row->lost_mb))
 		text_newline();
+	} else if (!xstrcmp(row->finding, "memory-short") && !row->lost_mb) {
+		text_paint(
+			COLOUR_RED,
+			"  Short of memory: some was lost when the node was last probed.");
+		text_newline();
+	}
+	if (row->reading_overdue) {
+		text_paint(
+			COLOUR_RED,
+			"  No reading for over a day: is the node's health check broken?");
+		text_newline();
+	}
 	if (row->lost_mb) {
 		text_paint(COLOUR_RED,
 			   "  Short of memory: %" PRIu64 " MB is lost (!), %s.",

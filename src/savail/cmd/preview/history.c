@@ -8,6 +8,8 @@
 #include "avail_math.h"
 #include "cmd/preview/past_job.h"
 #include "slurm/accounting.h"
+#include "slurm/peak.h"
+#include "slurm/site.h"
 
 static int _by_uid(const void *x, const void *y)
 {
@@ -69,8 +71,34 @@ static uint64_t _bill(const struct history_partition *partition,
 	return bill_total(&bill);
 }
 
+/* What becomes of a job under a policy that gives it less. */
+static void _judge_less(const slurm_conf_t *config,
+			const slurmdb_job_rec_t *record,
+			const struct past_job *job, struct peak peak,
+			enum avail_policy policy, uint64_t *outcomes)
+{
+	uint64_t mb = job->holdings.mb[policy];
+	bool over = (peak.total_mb > mb) ||
+		    (peak.node_mb > job->most_node_mb[policy]);
+	/* Accounting does not say on which node a job used its memory. */
+	bool may_be_over = (peak.total_mb > job->least_node_mb[policy]) &&
+			   (peak.even_mb > mb);
+	long seconds = accounting_sampling_seconds(config);
+
+	outcomes[OUTCOME_UNCERTAIN] = job->uncertain;
+	if ((job->step_mb > mb) ||
+	    (over && !accounting_counts_page_cache(config)))
+		outcomes[OUTCOME_KILLED] = 1;
+	else if (over || may_be_over)
+		outcomes[OUTCOME_MAY_BE_KILLED] = 1;
+	else /* A job shorter than one interval was sampled too early. */
+		outcomes[OUTCOME_NO_PEAK] = !peak.total_mb || !seconds ||
+					    (record->elapsed <= seconds);
+}
+
 /* One job as a total of its own. */
-static struct history_total _judge(const slurmdb_job_rec_t *record,
+static struct history_total _judge(const slurm_conf_t *config,
+				   const slurmdb_job_rec_t *record,
 				   const struct past_job *job, struct peak peak,
 				   const struct history_partition *partition)
 {
@@ -90,12 +118,9 @@ static struct history_total _judge(const slurmdb_job_rec_t *record,
 		uint64_t mb = holdings->mb[policy];
 
 		outcomes[change] = 1;
-		if (change == CHANGE_LESS) {
-			outcomes[OUTCOME_NO_PEAK] = !peak.total_mb;
-			outcomes[OUTCOME_KILLED] =
-				(peak.total_mb > mb) ||
-				(peak.node_mb > job->node_mb[policy]);
-		}
+		if (change == CHANGE_LESS)
+			_judge_less(config, record, job, peak, policy,
+				    outcomes);
 		if (change == CHANGE_SAME)
 			one.billed[policy] = one.billed_now;
 		else if (change != CHANGE_NO_FIT)
@@ -130,7 +155,9 @@ static void _keep_if_killed(struct history *history,
 	for (enum avail_policy policy = 0; policy < AVAIL_POLICY_COUNT;
 	     policy++) {
 		job.killed[policy] = one->outcomes[policy][OUTCOME_KILLED];
-		killed |= job.killed[policy];
+		job.may_be_killed[policy] =
+			one->outcomes[policy][OUTCOME_MAY_BE_KILLED];
+		killed |= job.killed[policy] || job.may_be_killed[policy];
 	}
 	if (!killed)
 		return;
@@ -141,26 +168,37 @@ static void _keep_if_killed(struct history *history,
 	history->killed[history->killed_count++] = job;
 }
 
-static void _replay(const slurmdb_job_rec_t *record, void *arg)
+static const partition_info_t *_partition_of(const struct history *history,
+					     const slurmdb_job_rec_t *record)
 {
-	struct history *history = arg;
-	const struct cluster_state *cluster = history->cluster;
 	const char *names = record->partition;
-	const partition_info_t *info = cluster_next_partition(cluster, &names);
-	struct history_partition *partition;
-	struct history_total one, *user;
-	struct past_job job;
-	struct peak peak;
 
-	if (!info || !past_job_size(cluster, info, record, &job)) {
-		history->left_out++;
-		return;
-	}
-	partition = &history->partitions[info -
-					 cluster->partitions->partition_array];
-	user = _user(history, record);
-	peak = accounting_peak(record);
-	one = _judge(record, &job, peak, partition);
+	return cluster_next_partition(history->cluster, &names);
+}
+
+static bool _size(const struct history *history,
+		  const slurmdb_job_rec_t *record,
+		  const struct past_options *options, struct past_job *job)
+{
+	const partition_info_t *info = _partition_of(history, record);
+
+	return info &&
+	       past_job_size(history->cluster, info, record, options, job);
+}
+
+static void _count(struct history *history, const slurmdb_job_rec_t *record,
+		   const struct past_job *job)
+{
+	const struct cluster_state *cluster = history->cluster;
+	const partition_info_t *info = _partition_of(history, record);
+	struct history_partition *partition =
+		&history->partitions[info -
+				     cluster->partitions->partition_array];
+	struct history_total *user = _user(history, record);
+	struct peak peak = peak_of_job(record);
+	struct history_total one =
+		_judge(cluster->config, record, job, peak, partition);
+
 	_add(&history->all, &one);
 	_add(&partition->total, &one);
 	_add(user, &one);
@@ -168,11 +206,65 @@ static void _replay(const slurmdb_job_rec_t *record, void *arg)
 			(struct killed_job){ .user = user->name,
 					     .partition = info->name,
 					     .peak_mb = peak.total_mb,
-					     .holdings = job.holdings });
+					     .holdings = job->holdings,
+					     .uncertain = job->uncertain });
 	history->no_peak += !peak.total_mb;
-	history->whole_node += job.whole_node;
-	history->whole_node_inferred += job.whole_node_inferred;
-	history->tasks_assumed += job.tasks_assumed;
+	history->whole_node += job->whole_node;
+	history->whole_node_inferred += job->whole_node_inferred;
+	history->tasks_assumed += job->tasks_assumed;
+}
+
+/*
+ * Count the jobs, by their command lines and by scripts unless that is NULL.
+ * Without scripts, a job whose answer depends on a stored one goes to later.
+ */
+static size_t _count_all(struct history *history,
+			 const slurmdb_job_rec_t *const *records,
+			 char **scripts, size_t count,
+			 const slurmdb_job_rec_t **later)
+{
+	bool stored = history->cluster->config->conf_flags & CONF_FLAG_SJS;
+	struct past_submission *all = xcalloc(count + 1, sizeof(*all));
+	size_t waiting = 0;
+
+	/* A component's options cannot be told from those of the others. */
+	for (size_t i = 0; i < count; i++)
+		all[i] = (struct past_submission){
+			.line = records[i]->het_job_id ?
+					NULL :
+					records[i]->submit_line,
+			.script = scripts ? scripts[i] : NULL
+		};
+	past_options_read(all, count);
+	for (size_t i = 0; i < count; i++) {
+		struct past_job job;
+
+		if (!_size(history, records[i], &all[i].options, &job))
+			history->left_out++;
+		else if (!scripts && stored && job.uncertain &&
+			 all[i].options.batch)
+			later[waiting++] = records[i];
+		else
+			_count(history, records[i], &job);
+	}
+	xfree(all);
+	return waiting;
+}
+
+static void _replay(const slurmdb_job_rec_t *const *records, size_t count,
+		    void *history)
+{
+	const slurmdb_job_rec_t **later =
+		xcalloc(count, sizeof(slurmdb_job_rec_t *));
+	size_t waiting = _count_all(history, records, NULL, count, later);
+	char **scripts = xcalloc(waiting + 1, sizeof(*scripts));
+
+	accounting_scripts(later, scripts, waiting);
+	_count_all(history, later, scripts, waiting, NULL);
+	for (size_t i = 0; i < waiting; i++)
+		xfree(scripts[i]);
+	xfree(scripts);
+	xfree(later);
 }
 
 void history_replay(struct history *history)
@@ -189,11 +281,21 @@ void history_replay(struct history *history)
 	accounting_each_ended(history->since, _replay, history);
 }
 
-/* No kill proves little if most of the jobs at risk have no peak. */
 static bool _is_safe(const uint64_t *outcomes)
 {
-	return !outcomes[OUTCOME_KILLED] && !outcomes[CHANGE_NO_FIT] &&
-	       (outcomes[OUTCOME_NO_PEAK] <= (outcomes[CHANGE_LESS] / 2));
+	return !outcomes[OUTCOME_KILLED] && !outcomes[OUTCOME_MAY_BE_KILLED] &&
+	       !outcomes[OUTCOME_NO_PEAK] && !outcomes[CHANGE_NO_FIT];
+}
+
+const char *history_certainty_advice(const struct history *history)
+{
+	const slurm_conf_t *config = history->cluster->config;
+
+	if (!(config->conf_flags & CONF_FLAG_SJS))
+		return "With AccountingStoreFlags=job_script, savail can read the #SBATCH lines of later jobs.";
+	if (config->job_submit_plugins || site_has_other_filters(config))
+		return "JobSubmitPlugins or CliFilterPlugins may have set their memory or tasks, and no setting records that.";
+	return "Only an operator can read other users' scripts, and only those since AccountingStoreFlags=job_script was set.";
 }
 
 enum avail_policy history_safe_policy(const struct history_total *total)

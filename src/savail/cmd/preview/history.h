@@ -10,8 +10,11 @@
 
 /* Counts of jobs follow those of enum change. */
 enum outcome {
-	OUTCOME_KILLED = CHANGE_COUNT, /* holds less than its peak */
-	OUTCOME_NO_PEAK, /* holds less, and has no recorded peak */
+	/* Of the jobs that hold less: */
+	OUTCOME_KILLED = CHANGE_COUNT, /* less than it used, or a step needs */
+	OUTCOME_MAY_BE_KILLED, /* by its page cache, or on one of its nodes */
+	OUTCOME_NO_PEAK, /* it has no peak to go by */
+	OUTCOME_UNCERTAIN, /* only by the worse reading of its request */
 	OUTCOME_COUNT
 };
 
@@ -31,13 +34,14 @@ struct history_partition {
 	uint32_t *billed_ids; /* of each weight's TRES, in accounting */
 };
 
-/* A job that some policy would have killed. */
+/* A job that some policy would have killed, or may have. */
 struct killed_job {
 	char *id;
 	const char *user, *partition;
 	uint64_t peak_mb;
 	struct holdings holdings;
-	bool killed[AVAIL_POLICY_COUNT];
+	bool killed[AVAIL_POLICY_COUNT], may_be_killed[AVAIL_POLICY_COUNT];
+	bool uncertain;
 };
 
 struct history {
@@ -57,8 +61,11 @@ struct history {
 /* history.c. Needs accounting_connect(); the result is left to the exit. */
 void history_replay(struct history *history);
 
-/* The policy that frees the most and would have harmed no job; else capped. */
+/* The policy that frees the most and surely harms no job; else capped. */
 enum avail_policy history_safe_policy(const struct history_total *total);
+
+/* A sentence on what would make the uncertain requests certain. */
+const char *history_certainty_advice(const struct history *history);
 
 /* Those policies as a value for SchedulerParameters. xfree() the result. */
 char *history_parameters(const struct history *history);

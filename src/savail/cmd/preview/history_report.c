@@ -3,6 +3,7 @@
 
 #include "cmd/preview/columns.h"
 #include "cmd/preview/history.h"
+#include "slurm/accounting.h"
 
 #define JOBS_LISTED 20
 #define HOUR 3600.0
@@ -13,8 +14,12 @@ static const struct {
 	const char *label;
 } rows[] = {
 	{ CHANGE_LESS, "less", "Jobs that would have held less" },
-	{ OUTCOME_KILLED, "killed", "  and been killed, by their peak" },
-	{ OUTCOME_NO_PEAK, "no_peak", "  and have no recorded peak" },
+	{ OUTCOME_KILLED, "killed", "  and been killed" },
+	{ OUTCOME_MAY_BE_KILLED, "may_be_killed",
+	  "  and may have been killed" },
+	{ OUTCOME_NO_PEAK, "no_peak", "  and have no peak to go by" },
+	{ OUTCOME_UNCERTAIN, "uncertain",
+	  "  if an uncertain request is the worse" },
 	{ CHANGE_SAME, "same", "Jobs that would have held the same" },
 	{ CHANGE_MORE, "more", "Jobs that would have held more" },
 	{ CHANGE_NO_FIT, "no_fit", "Jobs that would not have fitted" },
@@ -40,21 +45,36 @@ static void _add_total(json_object *item, const struct history_total *total)
 			       total->billed[columns_policies[i]]);
 }
 
+static void _add_policies(json_object *item, const char *key, const bool *which)
+{
+	json_object *names = jsonout_array(item, key);
+
+	for (size_t i = 0; i < AVAIL_POLICY_COUNT; i++)
+		if (which[columns_policies[i]])
+			jsonout_string(names, NULL,
+				       avail_policy_name(columns_policies[i]));
+}
+
+static bool _has_any(const struct history_total *total, size_t outcome)
+{
+	for (size_t policy = 0; policy < AVAIL_POLICY_COUNT; policy++)
+		if (total->outcomes[policy][outcome])
+			return true;
+	return false;
+}
+
 static void _fill_job(json_object *item, size_t index, const void *arg)
 {
 	const struct killed_job *job = (const struct killed_job *) arg + index;
-	json_object *under;
 
 	jsonout_string(item, "id", job->id);
 	jsonout_string(item, "user", job->user);
 	jsonout_string(item, "partition", job->partition);
 	jsonout_number(item, "peak_mb", job->peak_mb);
 	columns_add_holdings(item, &job->holdings);
-	under = jsonout_array(item, "killed_under");
-	for (size_t i = 0; i < AVAIL_POLICY_COUNT; i++)
-		if (job->killed[columns_policies[i]])
-			jsonout_string(under, NULL,
-				       avail_policy_name(columns_policies[i]));
+	_add_policies(item, "killed_under", job->killed);
+	_add_policies(item, "may_be_killed_under", job->may_be_killed);
+	jsonout_bool(item, "uncertain", job->uncertain);
 }
 
 static void _fill_user(json_object *item, size_t index, const void *arg)
@@ -94,6 +114,10 @@ void history_print_json(const struct history *history)
 	inferred = jsonout_object(root, "inferred");
 	jsonout_number(inferred, "whole_node", history->whole_node_inferred);
 	jsonout_number(inferred, "task_count", history->tasks_assumed);
+	jsonout_string(root, "uncertain_advice",
+		       _has_any(&history->all, OUTCOME_UNCERTAIN) ?
+			       history_certainty_advice(history) :
+			       NULL);
 	jsonout_number(root, "unknown_jobs", history->left_out);
 	jsonout_bool(root, "private", history->is_private);
 	jsonout_take(root, "scheduler_parameters", history_parameters(history));
@@ -122,16 +146,22 @@ static void _print_outcomes(const struct history_total *all)
 static void _print_killed_jobs(const struct history *history)
 {
 	static const struct table_column columns[] = {
-		{ "KILLED JOB", 0 },	    { "USER", 0 },
-		{ "PARTITION", 0 },	    { "peak MB", SCOLS_FL_RIGHT },
+		{ "JOB", 0 },
+		{ "FATE", 0 },
+		{ "USER", 0 },
+		{ "PARTITION", 0 },
+		{ "peak MB", SCOLS_FL_RIGHT },
 		{ "held", SCOLS_FL_RIGHT },
 	};
 	struct table table = columns_table(columns, ARRAY_SIZE(columns));
 
 	for (size_t i = 0; i < MIN(history->killed_count, JOBS_LISTED); i++) {
 		const struct killed_job *job = &history->killed[i];
+		bool sure = memchr(job->killed, true, sizeof(job->killed));
 
 		table_cell(&table, "%s", job->id);
+		table_cell(&table, "%s%s", sure ? "killed" : "may be killed",
+			   job->uncertain ? ", at worst" : "");
 		table_cell(&table, "%s", job->user);
 		table_cell(&table, "%s", job->partition);
 		table_cell(&table, "%" PRIu64, job->peak_mb);
@@ -150,11 +180,8 @@ static void _print_killed_users(const struct history *history)
 
 	for (uint32_t i = 0; i < history->user_count; i++) {
 		const struct history_total *user = history->users[i];
-		bool killed = false;
 
-		for (size_t policy = 0; policy < AVAIL_POLICY_COUNT; policy++)
-			killed |= (user->outcomes[policy][OUTCOME_KILLED] > 0);
-		if (killed) {
+		if (_has_any(user, OUTCOME_KILLED)) {
 			table_cell(&table, "%s", user->name);
 			_put_outcomes(&table, user, OUTCOME_KILLED);
 		}
@@ -214,9 +241,14 @@ static void _print_doubts(const struct history *history)
 	text_line("Jobs on whole nodes: %" PRIu64 ". For %" PRIu64
 		  " that is inferred from their CPUs.",
 		  history->whole_node, history->whole_node_inferred);
-	text_line("Task counts inferred from ReqTRES: %" PRIu64
-		  ". A job that gave none may hold more.",
-		  history->tasks_assumed);
+	if (accounting_counts_page_cache(history->cluster->config))
+		text_line(
+			"The peaks of jobacct_gather/cgroup include page cache, which kills no job.");
+	if (_has_any(&history->all, OUTCOME_UNCERTAIN)) {
+		text_line(
+			"Some requests are not known in full, and count by their worse reading.");
+		text_line("%s", history_certainty_advice(history));
+	}
 }
 
 static void _print_partitions(const struct history *history)
@@ -248,11 +280,12 @@ static void _print_partitions(const struct history *history)
 		else
 			table_cell(&table,
 				   "%s: %" PRIu64 " less, %" PRIu64
-				   " killed, %" PRIu64 " no peak, %" PRIu64
-				   " no fit",
+				   " killed, %" PRIu64 " may be, %" PRIu64
+				   " no peak, %" PRIu64 " no fit",
 				   avail_policy_name(next),
 				   outcomes[CHANGE_LESS],
 				   outcomes[OUTCOME_KILLED],
+				   outcomes[OUTCOME_MAY_BE_KILLED],
 				   outcomes[OUTCOME_NO_PEAK],
 				   outcomes[CHANGE_NO_FIT]);
 	}
@@ -262,12 +295,9 @@ static void _print_partitions(const struct history *history)
 void history_print_text(const struct history *history)
 {
 	char *parameters = history_parameters(history);
-	time_t since = history->since;
-	char moment[64];
 
-	slurm_make_time_str(&since, moment, sizeof(moment));
-	text_line("Jobs that ended since %s: %" PRIu64 ".", moment,
-		  history->all.jobs);
+	text_line("Jobs that ended since %s: %" PRIu64 ".",
+		  text_moment(history->since).text, history->all.jobs);
 	if (history->left_out)
 		text_line(
 			"Left out: %" PRIu64
@@ -280,7 +310,8 @@ void history_print_text(const struct history *history)
 		_print_outcomes(&history->all);
 		if (history->killed_count) {
 			_print_killed_jobs(history);
-			_print_killed_users(history);
+			if (_has_any(&history->all, OUTCOME_KILLED))
+				_print_killed_users(history);
 		}
 		_print_bills(history);
 		_print_doubts(history);

@@ -5,17 +5,19 @@
 
 #include <stdlib.h>
 
-#include "cmd/preview/submit_line.h"
 #include "slurm/accounting.h"
 #include "slurm/node.h"
 #include "slurm/site.h"
+#include "slurm/steps.h"
+#include "typed_options.h"
 #include "util/node_names.h"
 
 #define NODE_POINTER sizeof(const node_info_t *)
 
 struct evidence {
 	const slurmdb_job_rec_t *record;
-	struct submit_line line;
+	struct past_options options;
+	uint64_t first_node_mb; /* of its partition */
 	struct job_spec_site site;
 	struct job_spec spec; /* all but its memory */
 	uint64_t asked_mb, asked_gpus, given_cpus;
@@ -60,40 +62,67 @@ static struct avail_share _share(const struct avail_request *sizing,
 	return job_request_share(&request, node);
 }
 
-/* It had every CPU of its nodes, and more than whole cores account for. */
+/* It had every CPU or core of its nodes, and more than it would have shared. */
 static void _infer_whole_node(const partition_info_t *partition,
 			      const struct evidence *evidence,
 			      struct past_job *job)
 {
-	uint64_t cpus = 0, rounding = 0;
-	bool stated = evidence->line.exclusive || !partition->max_share;
+	uint64_t cpus = 0, cores = 0, rounding = 0;
+	bool stated = evidence->options.exclusive || !partition->max_share;
 
 	for (uint32_t i = 0; i < evidence->count; i++) {
-		cpus += evidence->nodes[i]->cpus_efctv;
-		rounding += avail_sub(evidence->nodes[i]->threads, 1);
+		const node_info_t *node = evidence->nodes[i];
+
+		cpus += node->cpus_efctv;
+		cores += node->cpus_efctv / MAX(node->threads, 1);
+		rounding += avail_sub(node->threads, 1);
 	}
 	job->whole_node_inferred =
-		!stated && (evidence->given_cpus == cpus) &&
-		(cpus > (evidence->spec.min_cpus + rounding));
+		!stated &&
+		((evidence->given_cpus == cpus) ||
+		 (evidence->given_cpus == cores)) &&
+		(evidence->given_cpus > (evidence->spec.min_cpus + rounding));
 	job->whole_node = stated || job->whole_node_inferred;
 }
 
-/* In doubt the job gave a task count, as it would then hold the least. */
-static void _infer_tasks(struct evidence *evidence, struct past_job *job)
+/*
+ * Options that ReqTRES does not bear out came from elsewhere, or were updated.
+ */
+static bool _agrees_with_record(const struct evidence *evidence)
 {
-	const struct submit_line *line = &evidence->line;
+	const struct past_options *options = &evidence->options;
+	uint64_t nodes = MAX(
+		accounting_tres(evidence->record->tres_req_str, TRES_NODE), 1);
+	uint64_t tasks = options->ntasks ?
+				 options->ntasks :
+				 (nodes * MAX(options->ntasks_per_node, 1));
+
+	return options->overcommit ||
+	       (evidence->spec.min_cpus ==
+		(tasks * MAX(options->cpus_per_task, 1)));
+}
+
+static void _read_tasks(struct evidence *evidence)
+{
+	struct past_options *options = &evidence->options;
 	struct job_spec *spec = &evidence->spec;
 
-	spec->cpus_per_task = MIN(line->cpus_per_task, NO_VAL16);
+	if (!_agrees_with_record(evidence)) {
+		options->complete = false;
+		if (options->ntasks)
+			options->ntasks = MAX(
+				spec->min_cpus / MAX(options->cpus_per_task, 1),
+				1);
+	}
+	spec->cpus_per_task = options->cpus_per_task;
 	spec->orig_cpus_per_task =
-		line->cpus_per_task ? spec->cpus_per_task : NO_VAL16;
-	spec->ntasks_per_node = MIN(line->ntasks_per_node, NO_VAL16);
-	spec->num_tasks = line->ntasks;
-	job->tasks_assumed = job->whole_node && !line->complete &&
-			     !line->ntasks && !line->ntasks_per_node;
-	if (job->tasks_assumed)
-		spec->num_tasks =
-			MAX(spec->min_cpus / MAX(line->cpus_per_task, 1), 1);
+		options->cpus_per_task ? options->cpus_per_task : NO_VAL16;
+	spec->ntasks_per_node = options->ntasks_per_node;
+	spec->ntasks_per_core = options->ntasks_per_core;
+	spec->threads_per_core = options->threads_per_core;
+	spec->task_dist = options->distribution;
+	spec->plane_size = options->plane_size;
+	spec->num_tasks = options->ntasks;
 	if (spec->num_tasks)
 		spec->sharing.bit_flags |= JOB_NTASKS_SET;
 }
@@ -114,13 +143,14 @@ static void _infer(const partition_info_t *partition, struct evidence *evidence,
 	spec->min_cpus = accounting_tres(asked, TRES_CPU);
 	spec->min_nodes = evidence->count;
 	spec->gpus.per_job = evidence->asked_gpus;
-	spec->overcommit = evidence->line.overcommit;
-	spec->batch_flag = evidence->line.batch;
+	spec->overcommit = evidence->options.overcommit;
+	spec->batch_flag = evidence->options.batch;
 	_infer_whole_node(partition, evidence, job);
 	spec->sharing.started = true;
 	spec->sharing.whole_node = job->whole_node;
 	spec->sharing.core_spec = NO_VAL16;
-	_infer_tasks(evidence, job);
+	spec->submit_line = evidence->record->submit_line;
+	_read_tasks(evidence);
 }
 
 /* Returns whether some policy gives what the job held. */
@@ -138,7 +168,7 @@ static bool _size(const struct evidence *evidence, const struct job_spec *spec,
 	}
 	for (enum avail_policy policy = 0; policy < AVAIL_POLICY_COUNT;
 	     policy++) {
-		uint64_t mb = 0, most = 0;
+		uint64_t mb = 0, most = 0, least = UINT64_MAX;
 		bool fits;
 
 		sizing.policy = policy;
@@ -147,13 +177,15 @@ static bool _size(const struct evidence *evidence, const struct job_spec *spec,
 		for (uint32_t i = 0; i < evidence->count; i++) {
 			mb = avail_add(mb, shares[i].hold_mb);
 			most = avail_max(most, shares[i].hold_mb);
+			least = avail_min(least, shares[i].hold_mb);
 		}
 		explained |= (mb == job->holdings.now_mb);
 		job->holdings.mb[policy] =
 			(fits || (mb == job->holdings.now_mb)) ?
 				mb :
 				HOLDINGS_NO_FIT;
-		job->node_mb[policy] = most;
+		job->most_node_mb[policy] = most;
+		job->least_node_mb[policy] = least;
 	}
 	return explained;
 }
@@ -165,7 +197,7 @@ static bool _try_memory(const struct evidence *evidence, uint64_t memory,
 	struct job_spec spec = evidence->spec;
 
 	spec.pn_min_memory = spec.orig_pn_min_memory = memory;
-	if (evidence->line.has_memory ||
+	if (evidence->options.has_memory ||
 	    (memory != job_spec_default_memory(&evidence->site)))
 		spec.sharing.bit_flags |= JOB_MEM_SET;
 	return _size(evidence, &spec, job);
@@ -177,12 +209,20 @@ static bool _try_per_gpu(const struct evidence *evidence, struct past_job *job)
 
 	if (!evidence->asked_gpus)
 		return false;
-	if (!evidence->line.mem_per_gpu &&
+	if (!evidence->options.mem_per_gpu &&
 	    (job_spec_request(&spec, &evidence->site).unit == AVAIL_PER_GPU) &&
 	    _size(evidence, &spec, job))
 		return true; /* by DefMemPerGPU */
 	spec.gpus.mem_per_gpu = evidence->asked_mb / evidence->asked_gpus;
 	return spec.gpus.mem_per_gpu && _size(evidence, &spec, job);
+}
+
+/* For --mem=0, ReqTRES counts the partition's first node. */
+static bool _may_take_all(const struct evidence *evidence,
+			  const struct past_job *job)
+{
+	return (evidence->asked_mb >= job->holdings.now_mb) ||
+	       !(evidence->asked_mb % MAX(evidence->first_node_mb, 1));
 }
 
 /* If the plugin cleared the figure, there is no ReqMem, and ReqTRES tells. */
@@ -192,39 +232,146 @@ static bool _try_readings(const struct evidence *evidence, struct past_job *job)
 	uint64_t per_cpu = evidence->asked_mb / MAX(evidence->spec.min_cpus, 1);
 	bool has_figure = recorded && (recorded < NO_VAL64);
 
-	if (evidence->line.mem_zero)
+	if (evidence->options.mem_zero)
 		return _try_memory(evidence, 0, job);
-	if (evidence->line.mem_per_gpu)
+	if (evidence->options.mem_per_gpu)
 		return _try_per_gpu(evidence, job);
 	return (has_figure && _try_memory(evidence, recorded, job)) ||
 	       _try_per_gpu(evidence, job) ||
 	       (!has_figure && per_cpu &&
 		(evidence->asked_mb < job->holdings.now_mb) &&
 		_try_memory(evidence, per_cpu | MEM_PER_CPU, job)) ||
-	       _try_memory(evidence, 0, job);
+	       (_may_take_all(evidence, job) && _try_memory(evidence, 0, job));
+}
+
+/* The job as if what is not known of it named its memory and its tasks. */
+static bool _try_worse_reading(struct evidence evidence, struct past_job *job)
+{
+	struct job_spec *spec = &evidence.spec;
+	struct past_job worse = *job;
+	bool counted = spec->num_tasks || spec->ntasks_per_node;
+
+	evidence.options.has_memory = true;
+	evidence.options.mem_per_gpu |= !evidence.record->req_mem &&
+					evidence.asked_gpus &&
+					!_may_take_all(&evidence, job);
+	if (!counted) {
+		spec->num_tasks =
+			MAX(spec->min_cpus / MAX(spec->cpus_per_task, 1), 1);
+		spec->sharing.bit_flags |= JOB_NTASKS_SET;
+	}
+	if (!_try_readings(&evidence, &worse))
+		return false;
+	worse.uncertain = (memcmp(&worse.holdings, &job->holdings,
+				  sizeof(job->holdings)) != 0);
+	worse.tasks_assumed = worse.uncertain && !counted;
+	*job = worse;
+	return true;
+}
+
+/* No policy gives a job less than ReqTRES, whatever its options were. */
+static bool _assume_the_least(const struct evidence *evidence,
+			      struct past_job *job)
+{
+	const slurmdb_job_rec_t *record = evidence->record;
+	uint64_t mb = accounting_tres(record->tres_req_str, TRES_MEM);
+	uint64_t held_mb = job->holdings.now_mb;
+	uint64_t nodes =
+		MAX(accounting_tres(record->tres_alloc_str, TRES_NODE), 1);
+
+	for (enum avail_policy policy = 0; policy < AVAIL_POLICY_COUNT;
+	     policy++) {
+		bool by_formula = (policy == AVAIL_POLICY_REQUESTED) ||
+				  (policy == AVAIL_POLICY_STRICT);
+
+		job->holdings.mb[policy] = by_formula ? mb : held_mb;
+		job->most_node_mb[policy] = job->holdings.mb[policy];
+		job->least_node_mb[policy] = job->holdings.mb[policy] / nodes;
+	}
+	job->uncertain = mb && (mb < held_mb);
+	return job->uncertain;
+}
+
+struct step_needs {
+	uint64_t job_cpus, mb_per_cpu, most_mb;
+};
+
+/* A plain step takes all of the job's CPUs, but needs memory only for tasks. */
+static int _add_step_need(void *x, void *arg)
+{
+	struct step step = step_from_record(x);
+	struct step_needs *needs = arg;
+	bool plain = (step.cpus >= needs->job_cpus) &&
+		     !typed_option(step.submit_line, "--cpus-per-task", "-c");
+	uint64_t mb = step.mb;
+
+	if (!step_memory_option(&step) && (plain || !needs->mb_per_cpu))
+		mb = (step.tasks > step.cpus) ?
+			     0 :
+			     avail_mul(step.tasks, needs->mb_per_cpu);
+	if (step.by_srun && !xstrstr(step.submit_line, " --mem=0 "))
+		needs->most_mb = avail_max(needs->most_mb, mb);
+	xfree(step.name);
+	return 0;
+}
+
+static uint64_t _step_mb(const struct evidence *evidence)
+{
+	const slurmdb_job_rec_t *record = evidence->record;
+	struct step_needs needs = { .job_cpus = accounting_tres(
+					    record->tres_alloc_str, TRES_CPU) };
+
+	/* An srun that makes its own job is sized together with it. */
+	if (!record->steps || typed_command(record->submit_line, "srun"))
+		return 0;
+	if ((record->req_mem & MEM_PER_CPU) && (record->req_mem < NO_VAL64))
+		needs.mb_per_cpu = record->req_mem & ~MEM_PER_CPU;
+	list_for_each(record->steps, _add_step_need, &needs);
+	return needs.most_mb;
+}
+
+static bool _explain(const partition_info_t *partition,
+		     struct evidence *evidence, struct past_job *job)
+{
+	bool explained;
+
+	_infer(partition, evidence, job);
+	if (!job->whole_node && !evidence->options.mem_zero)
+		return true;
+	explained = _try_readings(evidence, job);
+	if (!evidence->options.complete)
+		explained |= _try_worse_reading(*evidence, job);
+	return explained;
 }
 
 bool past_job_size(const struct cluster_state *cluster,
 		   const partition_info_t *partition,
-		   const slurmdb_job_rec_t *record, struct past_job *job)
+		   const slurmdb_job_rec_t *record,
+		   const struct past_options *options, struct past_job *job)
 {
+	const slurm_conf_t *config = cluster->config;
 	struct evidence evidence = {
 		.record = record,
-		.line = submit_line_read(record->submit_line),
-		.site = site_read(cluster->config, partition),
+		.options = *options,
+		.first_node_mb = cluster_first_node_mb(cluster, partition),
+		.site = site_read(config, partition),
 	};
 	uint64_t held_mb = accounting_tres(record->tres_alloc_str, TRES_MEM);
-	bool known = _read_nodes(cluster, &evidence);
+	bool known = true;
 
+	/* What these set counts as the job's own. */
+	if (config->job_submit_plugins || site_has_other_filters(config))
+		evidence.options.complete = false;
 	*job = (struct past_job){ .holdings.now_mb = held_mb };
 	for (enum avail_policy policy = 0; policy < AVAIL_POLICY_COUNT;
 	     policy++)
 		job->holdings.mb[policy] = held_mb;
-	if (known && job_spec_counts_memory(&evidence.site)) {
-		_infer(partition, &evidence, job);
-		if (job->whole_node || evidence.line.mem_zero)
-			known = _try_readings(&evidence, job);
-	}
+	if (job_spec_counts_memory(&evidence.site))
+		known = (_read_nodes(cluster, &evidence) &&
+			 _explain(partition, &evidence, job)) ||
+			_assume_the_least(&evidence, job);
+	if (job->whole_node || job->uncertain)
+		job->step_mb = _step_mb(&evidence);
 	xfree(evidence.nodes);
 	xfree(evidence.shares);
 	return known;

@@ -406,7 +406,7 @@ const struct command preview_command = {
 		"Nothing is changed. Exits with 1 if a job would not fit under a policy.\n"
 		"With --since, replay accounting instead: which jobs would have been killed,\n"
 		"how bills shift, and the policy that is safe for each partition. Exits\n"
-		"with 1 if a policy would have killed a job.\n",
+		"with 1 if a policy would, or may, have killed a job.\n",
 	.examples =
 		"  savail preview\n"
 		"  savail preview --since=now-30days\n"

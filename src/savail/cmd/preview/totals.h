@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Forecasts added up, for each user and for all. */
+/* Holdings added up, for each user and for all. */
 
 #ifndef SAVAIL_TOTALS_H
 #define SAVAIL_TOTALS_H

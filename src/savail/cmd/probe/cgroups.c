@@ -263,17 +263,23 @@ static void _read_top(const struct hierarchy *hierarchy, const char *top,
 	xfree(named);
 }
 
-/* In a container that sees the host's v2 tree, Slurm starts beside init. */
+/*
+ * In a container that sees the host's v2 tree, Slurm starts beside init. If
+ * slurmd is init, it has moved to TOP/SLICE/slurmstepd.scope/slurmd since.
+ */
 static char *_beside_init(const char *mountpoint)
 {
-	char text[MAX_BYTES], *path;
+	char text[MAX_BYTES], *path, *last;
+	int levels;
 
 	(void) _read("/proc/1", "cgroup", text);
 	if (!(path = strstr(text, "\n0::/")))
 		return NULL;
 	path = strchr(path, '/');
 	*strchrnul(path, '\n') = '\0';
-	*strrchr(path, '/') = '\0';
+	levels = fnmatch("*slurmstepd.scope/slurmd", path, 0) ? 1 : 3;
+	while (levels-- && (last = strrchr(path, '/')))
+		*last = '\0';
 	return *path ? xstrdup_printf("%s%s", mountpoint, path) : NULL;
 }
 

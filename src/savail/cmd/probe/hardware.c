@@ -17,27 +17,28 @@ static unsigned int _count(hwloc_topology_t topology, hwloc_obj_type_t type,
 	return (count > 0) ? (unsigned int) count : otherwise;
 }
 
-static hwloc_obj_type_t _socket_type(hwloc_topology_t topology)
+static hwloc_obj_type_t _socket_type(hwloc_topology_t topology,
+				     const char *parameters)
 {
 	hwloc_obj_t numa =
 		hwloc_get_obj_by_type(topology, HWLOC_OBJ_NUMANODE, 0);
 
-	if (xstrcasestr(slurm_conf.slurmd_params, "l3cache_as_socket"))
+	if (xstrcasestr(parameters, "l3cache_as_socket"))
 		return HWLOC_OBJ_L3CACHE;
-	if (xstrcasestr(slurm_conf.slurmd_params, "numa_node_as_socket") &&
-	    numa)
+	if (xstrcasestr(parameters, "numa_node_as_socket") && numa)
 		return numa->parent->type;
 	return HWLOC_OBJ_PACKAGE;
 }
 
 /* Of a processor with two kinds of core, slurmd uses only the fast ones. */
-static void _drop_efficiency_cores(hwloc_topology_t topology)
+static void _drop_efficiency_cores(hwloc_topology_t topology,
+				   const char *parameters)
 {
 #if HWLOC_API_VERSION >= 0x00020500
 	hwloc_bitmap_t fast, cpus;
 
 	if (!COMPAT_SLURMD_DROPS_ECORES ||
-	    xstrcasestr(slurm_conf.slurmd_params, "allow_ecores"))
+	    xstrcasestr(parameters, "allow_ecores"))
 		return;
 	if (!(fast = hwloc_bitmap_alloc()) || !(cpus = hwloc_bitmap_alloc()))
 		die("out of memory");
@@ -60,12 +61,17 @@ static void _drop_efficiency_cores(hwloc_topology_t topology)
 	hwloc_bitmap_free(cpus);
 	hwloc_bitmap_free(fast);
 #else
-	(void) topology;
+	(void) topology, (void) parameters;
 #endif
 }
 
 void probe_read_hardware(struct probe *probe)
 {
+	const char *own = compat_node_parameters(probe->node);
+	char *parameters = xstrdup_printf(
+		"%s,%s",
+		slurm_conf.slurmd_params ? slurm_conf.slurmd_params : "",
+		own ? own : "");
 	node_info_t *hardware = &probe->hardware;
 	hwloc_topology_t topology;
 	unsigned int threads, cores;
@@ -75,11 +81,12 @@ void probe_read_hardware(struct probe *probe)
 				     HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM) ||
 	    hwloc_topology_load(topology))
 		die("hwloc cannot read this machine: %s", strerror(errno));
-	_drop_efficiency_cores(topology);
+	_drop_efficiency_cores(topology, parameters);
 
 	threads = _count(topology, HWLOC_OBJ_PU, 1);
 	cores = _count(topology, HWLOC_OBJ_CORE, threads);
-	hardware->sockets = _count(topology, _socket_type(topology), 1);
+	hardware->sockets =
+		_count(topology, _socket_type(topology, parameters), 1);
 	hardware->cores = MAX(cores / hardware->sockets, 1);
 	hardware->threads = MAX(threads / cores, 1);
 	/* Fewer than threads if cores differ: Slurm cannot express that. */
@@ -97,4 +104,5 @@ void probe_read_hardware(struct probe *probe)
 			numa->attr->numanode.local_memory / BYTES_PER_MB;
 	}
 	hwloc_topology_destroy(topology);
+	xfree(parameters);
 }

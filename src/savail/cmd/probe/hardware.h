@@ -6,7 +6,7 @@
 
 #include "cmd/probe/report.h"
 
-/* Set hardware and numa for the whole machine, even inside a job's cpuset. */
+/* Needs node. Sets hardware and numa, for the whole machine in a job too. */
 void probe_read_hardware(struct probe *probe);
 
 #endif

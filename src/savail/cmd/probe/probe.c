@@ -94,7 +94,7 @@ static void _publish(struct probe *probe)
 		return;
 	}
 	probe->unchanged = given.if_changed &&
-			   node_extra_is_current(probe->node->extra, &reading);
+			   node_extra_is_current(probe->node, &reading);
 	probe->published = !probe->unchanged;
 	if (probe->published && slurm_update_node(&update))
 		controller_fail("publish in the node's Extra");
@@ -120,12 +120,10 @@ static enum exit_status _run(const struct invocation *invocation)
 	if (gethostname(host, sizeof(host)))
 		die("cannot get this host's name: %s", strerror(errno));
 	controller_read_conf();
-	probe_read_hardware(&probe);
-
-	/* Late, so that the measurement and the updates have a fresh record. */
 	if (!given.node)
 		given.node = _own_node_name(host);
 	probe.node = controller_node(given.node)->node_array;
+	probe_read_hardware(&probe);
 	probe.tolerance_mb =
 		_tolerance_mb(given.tolerance, node_usable_mb(probe.node));
 	probe_measure_loss(&probe, given.meminfo);
@@ -150,7 +148,8 @@ static const struct command_option options[] = {
 	  .value = &given.node },
 	{ "publish", .help = "merge the reading into the node's Extra",
 	  .flag = &given.publish },
-	{ "if-changed", .help = "publish only a change, or to renew a loss",
+	{ "if-changed",
+	  .help = "publish only a change, or to renew the reading",
 	  .flag = &given.if_changed },
 	{ "drain", .help = "drain the node while its memory is gone",
 	  .flag = &given.drain },

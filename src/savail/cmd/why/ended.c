@@ -8,6 +8,7 @@
 #include "slurm/accounting.h"
 #include "slurm/controller.h"
 #include "slurm/node.h"
+#include "slurm/peak.h"
 #include "slurm/site.h"
 #include "slurm/tres.h"
 #include "util/text.h"
@@ -24,7 +25,8 @@ struct ending {
 	bool out_of_memory;
 	bool preempted;
 	uint64_t suggested_mb; /* for each node, or zero */
-	/* A step that was killed below the job's limit, and what to say of it.
+	/*
+	 * A step that was killed below the job's limit, and what to say of it.
 	 */
 	const struct step *step;
 	char *step_words;
@@ -40,7 +42,7 @@ static uint32_t _state(const struct ending *ending)
 static void _read_use(const slurm_conf_t *config,
 		      const slurmdb_job_rec_t *record, struct ending *ending)
 {
-	ending->peak = accounting_peak(record);
+	ending->peak = peak_of_job(record);
 	ending->steps = steps_recorded(record);
 	for (size_t i = 0; i < ending->steps.count; i++) {
 		const struct step *step = &ending->steps.all[i];

@@ -141,7 +141,8 @@ static char *_describe_memory(const struct node_fit *fit)
 
 	if (!fit->lost_mb || (fit->causes & CAUSES_LASTING))
 		return text;
-	/* Only a job that takes whatever a node has is kept off one that fits.
+	/*
+	 * Only a job that takes whatever a node has is kept off one that fits.
 	 */
 	with_loss = xstrdup_printf(
 		"%" PRIu64 " MB lost; %s", fit->lost_mb,

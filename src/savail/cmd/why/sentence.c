@@ -127,7 +127,8 @@ static bool _say_state(struct answer *answer, const job_info_t *job)
 		SAY(answer, CAUSE_DEPENDENCY,
 		    "can start once its dependency %s is met or removed",
 		    _or(job->dependency, "on another job"));
-	/* "Reservation" also stands for nodes that another one keeps from it.
+	/*
+	 * "Reservation" also stands for nodes that another one keeps from it.
 	 */
 	else if ((job->state_reason == WAIT_RESERVATION) && job->resv_name &&
 		 !answer->found.part_fit.own.begun && !answer->found.never)

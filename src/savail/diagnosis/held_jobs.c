@@ -1,21 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The findings about jobs that Slurm held because they fitted no node. It does
- * not try them again when the select plugin or its policy changes.
+ * Jobs that Slurm held because they fitted no node. It does not try them again
+ * when the select plugin or its policy changes.
  */
 
-#include "cmd/check/rules.h"
+#include "diagnosis/held_jobs.h"
+
 #include "model/grouping.h"
 #include "model/placement.h"
-#include "slurm/controller.h"
 
 /* Linux refuses a command with an argument of 128 KiB. */
 #define WORD_LENGTH 16384
-
-struct job_list {
-	char *words; /* for a shell, each after a space */
-	uint64_t count;
-};
 
 struct partition_switches {
 	struct topology topology;
@@ -28,21 +23,10 @@ struct node_sets {
 	struct partition_switches *switches; /* for each partition */
 };
 
-static bool _is_held(const job_info_t *job)
+bool held_jobs_includes(const job_info_t *job)
 {
 	return IS_JOB_PENDING(job) && !job->priority &&
 	       (job->state_reason == FAIL_BAD_CONSTRAINTS);
-}
-
-static bool _any_is_held(void)
-{
-	job_info_msg_t *jobs = controller_jobs(SHOW_LOCAL);
-	bool found = false;
-
-	for (uint32_t i = 0; !found && (i < jobs->record_count); i++)
-		found = _is_held(&jobs->job_array[i]);
-	slurm_free_job_info_msg(jobs);
-	return found;
 }
 
 /* placement_find() leaves these aside, and is far quicker for it. */
@@ -156,51 +140,28 @@ static void _add(struct job_list *list, const job_info_t *job)
 	}
 }
 
-static void _report(struct findings *findings, const char *id,
-		    enum severity severity, struct job_list *list,
-		    const char *when, const char *advice)
+struct held_jobs held_jobs_find(const struct cluster_state *now)
 {
-	if (!list->count)
-		return;
-	finding_cure(findings_add(findings, id, severity, NULL,
-				  "%" PRIu64 " %s held with BadConstraints "
-				  "would fit %s. Slurm does not try such a job "
-				  "again until it is released.",
-				  list->count,
-				  (list->count == 1) ? "job that is" :
-						       "jobs that are",
-				  when),
-		     advice, "scontrol release%s", list->words);
-	xfree(list->words);
-}
-
-void check_held_jobs(struct findings *findings)
-{
-	static struct cluster_state now, restored;
+	static struct cluster_state restored;
 	static struct node_sets sets;
-	struct job_list fit_now = { 0 }, fit_restored = { 0 };
+	struct held_jobs held = { 0 };
 
-	if (!_any_is_held())
-		return;
-	restored = now = cluster_load();
+	restored = *now;
 	restored.options =
-		avail_options_parse(now.config->sched_params, NULL, NULL);
+		avail_options_parse(now->config->sched_params, NULL, NULL);
 	restored.options.observe = false;
-	sets = _load_node_sets(&now);
 
-	for (uint32_t i = 0; i < now.jobs->record_count; i++) {
-		const job_info_t *job = &now.jobs->job_array[i];
+	for (uint32_t i = 0; i < now->jobs->record_count; i++) {
+		const job_info_t *job = &now->jobs->job_array[i];
 
-		if (!_is_held(job))
+		if (!held_jobs_includes(job))
 			continue;
-		if (_fits(&now, &sets, job))
-			_add(&fit_now, job);
+		if (!sets.switches)
+			sets = _load_node_sets(now);
+		if (_fits(now, &sets, job))
+			_add(&held.fit_now, job);
 		else if (_fits(&restored, &sets, job))
-			_add(&fit_restored, job);
+			_add(&held.need_plugin, job);
 	}
-	_report(findings, "held-jobs-fit", SEVERITY_WARNING, &fit_now, "now",
-		"As root or an operator, run");
-	_report(findings, "held-jobs-need-plugin", SEVERITY_NOTE, &fit_restored,
-		"under cons_avail, which is not in force",
-		"Once it is in force again, run as root or an operator");
+	return held;
 }
