@@ -89,6 +89,9 @@ uint64_t avail_loss_mb(const struct avail_reading *reading, uint64_t usable_mb,
 {
 	if (!avail_reading_is_current(reading, now))
 		return 0;
-	/* No probe of this node, as it is now configured, can find more. */
+	/*
+	 * A loss above the usable memory was measured under another
+	 * configuration.
+	 */
 	return (reading->lost_mb <= usable_mb) ? reading->lost_mb : 0;
 }

@@ -98,7 +98,10 @@ static bool _read_policy(const char *token, size_t length,
 	return false;
 }
 
-/* An "=" in the name could make any of Slurm's options that take a value. */
+/*
+ * A name may not contain "=", as Slurm could then find one of its own options
+ * in it, with a value.
+ */
 static bool _read_override(const char *token, size_t length,
 			   struct avail_override *override)
 {
@@ -230,7 +233,10 @@ const char *avail_override_clash(const struct avail_override *override)
 	return option;
 }
 
-/* Escapes each "r" or "_" of a name. Every option has one; no escape does. */
+/*
+ * Write each "r" or "_" of the name as %XX. Each of Slurm's options has one of
+ * the two, and no such code does, so Slurm then finds none.
+ */
 char *avail_override_respell(const struct avail_override *override)
 {
 	char *text = calloc(override->length + 1, ESCAPE_LENGTH), *end = text;

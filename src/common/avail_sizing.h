@@ -80,9 +80,9 @@ bool avail_step_would_exceed(const struct avail_request *request,
 
 /*
  * Whether the step of an srun that made its own job should get what the job
- * holds, and not the per-CPU figure. That step is not rounded up to whole cores
- * under --exclusive. Otherwise it is charged for all CPUs, and from 25.05
- * nothing else can lower that.
+ * holds, in place of the per-CPU figure. With that figure it could get too
+ * little, as Slurm does not round such a step up to whole cores. From 25.05 it
+ * could also be charged for all CPUs, which no select plugin can correct.
  */
 bool avail_srun_needs_job_memory(const struct avail_request *request,
 				 const struct avail_share *shares,

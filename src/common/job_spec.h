@@ -19,10 +19,10 @@
  */
 #define JOB_PER_CPU_CLEARED (UINT64_C(1) << 63)
 
-/* There too: the running job started with a default for its memory. */
+/* In bit_flags too: the running job started with a default for its memory. */
 #define JOB_STARTED_WITH_DEFAULT (UINT64_C(1) << 62)
 
-/* There too: the waiting job's share_res is ours. See memory/max_mem.h. */
+/* In bit_flags too: we have set its share_res. See memory/max_mem.h. */
 #define JOB_CHECKED_BY_TASKS (UINT64_C(1) << 61)
 
 struct job_spec_default {
@@ -145,9 +145,9 @@ struct avail_request job_spec_request(const struct job_spec *job,
 				      const struct job_spec_site *site);
 
 /*
- * A node as the job would have it if it were whole and empty. A loss takes from
- * its room, but lowers no cap: only a job that takes whatever a node has holds
- * less for it.
+ * A node as the job would have it if it were whole and empty. A loss lowers its
+ * room_mb. It lowers usable_mb only for a job that takes whatever a node has,
+ * so no other job holds less for it.
  */
 struct avail_share job_spec_share(const struct avail_request *request,
 				  const struct job_spec_node *node);

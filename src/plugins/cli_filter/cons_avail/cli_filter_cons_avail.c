@@ -3,15 +3,15 @@
  * cli_filter/cons_avail: what select/cons_avail cannot do from the controller.
  * It runs in sbatch, salloc and srun.
  *
- * 1. A new job does not inherit the memory variables of the job that submits
- * it.
+ * 1. A new job does not inherit the memory variables of its parent job.
  * 2. CONS_AVAIL_MEM_PER_NODE reaches a step's tasks whatever --export says.
- * 3. From 25.05, a step is not charged with more than its job holds. Slurm
- * gives a plain srun the per-CPU figure times all CPUs of its nodes, and no
- * longer lets a select plugin lower that. In "-n2 --exclusive
- * --mem-per-cpu=1200" on 16 CPUs it would be accounted with 19200 MB, and have
- * that as its RLIMIT_RSS. Such a step is given a figure of 0, which means the
- * job's 2400.
+ * 3. From 25.05, a step is not charged with more than its job holds.
+ *
+ * The third is needed because Slurm gives a plain srun the per-CPU figure times
+ * all CPUs of its nodes, and no longer lets a select plugin lower that. In
+ * "-n2 --exclusive --mem-per-cpu=1200" on 16 CPUs the step would be accounted
+ * with 19200 MB, and have that as its RLIMIT_RSS. The filter gives such a step
+ * a figure of 0, which means the job's 2400.
  *
  * It refuses no command. It reads options only by name, through Slurm's own
  * functions, so it works unchanged under another micro release.
@@ -118,7 +118,8 @@ static const char *_variable(const char *name, int het_group)
 	return value ? value : getenv(name);
 }
 
-/* Whether the step takes all CPUs of its nodes, and goes by a per-CPU figure.
+/*
+ * Whether the step takes all CPUs of its nodes, and goes by a per-CPU figure.
  */
 static bool _is_plain(slurm_opt_t *opt)
 {
@@ -134,7 +135,10 @@ static bool _is_plain(slurm_opt_t *opt)
 	return plain;
 }
 
-/* Slurm is still to refuse a step whose tasks alone need more than the job has.
+/*
+ * Whether Slurm would charge the step with more than the job holds on a node. A
+ * step whose tasks alone need more than the job has is left for Slurm to
+ * refuse.
  */
 static bool _is_overcharged(slurm_opt_t *opt, int het_group)
 {
@@ -188,7 +192,8 @@ extern int fini(void)
 extern int cli_filter_p_setup_defaults(slurm_opt_t *opt, bool early)
 {
 	(void) early;
-	/* For srun these are options, which its user may have set on purpose.
+	/*
+	 * For srun these are options, which its user may have set on purpose.
 	 */
 	if (!_is_srun(opt) &&
 	    (getenv("SLURM_JOB_ID") || getenv(HELD_MEMORY_VARIABLE)))

@@ -19,16 +19,23 @@
 #define QUIET_SECONDS 600
 #define REMEMBERED_JOBS 4096
 
-/* When a waiting job was last logged. Jobs in one slot share its quiet. */
+/*
+ * When a waiting job was last logged. Jobs whose ids fall in one slot share an
+ * entry, so a line about one delays the next line about the other.
+ */
 static time_t mentions[REMEMBERED_JOBS];
 
-/* An answer is no start yet, so its line is kept for observe_start(). */
+/*
+ * A limit can still stop a job that has nodes, so its line waits here until
+ * observe_start() sees it start.
+ */
 static const job_record_t *placed_job;
 static char *placed_text;
 
 /*
- * The user is a number, as a name would take a look-up under the controller's
- * locks. Without accounting, the account is any text that the user gave.
+ * The user is logged as a number, because looking up a name could stall the
+ * controller under its locks. Without accounting, the account is any text that
+ * the user gave.
  */
 static char *_owner(const job_record_t *job)
 {
@@ -181,7 +188,10 @@ static void _compare_idle_nodes(const job_test_t *test, bitstr_t *offered,
 	}
 }
 
-/* Why the job would wait less, or more; NULL if not. Free with xfree(). */
+/*
+ * Why the job would wait less or more than under cons_tres, or NULL if it would
+ * not. Free with xfree().
+ */
 static char *_compare_waiting(const job_test_t *test, bitstr_t *offered, int rc)
 {
 	char *text = NULL;

@@ -9,7 +9,8 @@
 #include "slurm/settings.h"
 #include "slurm/shrink.h"
 
-/* The idle, healthy nodes that Slurm could offer now, whatever their features.
+/*
+ * The idle, healthy nodes that Slurm could offer now, whatever their features.
  */
 static bitstr_t *_idle_nodes(const job_test_t *test)
 {

@@ -113,7 +113,10 @@ static int _by_rank(const void *a, const void *b)
 			((const conflict_t *) b)->rank);
 }
 
-/* Settle the action of the conflicts that one candidate leads. */
+/*
+ * x is a job that may be preempted. Work out what then becomes of each conflict
+ * that is that job, or one of its components.
+ */
 static int _settle(void *x, void *arg)
 {
 	finder_t *finder = arg;

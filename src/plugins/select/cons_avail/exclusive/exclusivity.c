@@ -38,7 +38,10 @@ static void _close_nodes(const conflicts_t *conflicts, bitstr_t *open)
 			bit_and_not(open, conflicts->items[i].job->node_bitmap);
 }
 
-/* Whether all on the chosen nodes will give way. Marks any that will not. */
+/*
+ * Whether every job in the way on the chosen nodes will leave them. A job that
+ * turns out not to is marked as blocking.
+ */
 static bool _all_give_way(const job_test_t *test, const conflicts_t *conflicts)
 {
 	for (uint32_t i = 0; i < conflicts->count; i++) {
@@ -73,11 +76,19 @@ static void _list_victims(const job_test_t *test, const conflicts_t *conflicts)
 			continue;
 		if (!*test->victims)
 			*test->victims = list_create(NULL);
-		/* Only cons_tres, or another component, can have listed it. */
+		/*
+		 * Search the list only if the job can be on it already:
+		 * cons_tres may have listed it, or we may have for another of
+		 * its components.
+		 */
 		if ((!any_listed && !conflict->job->het_job_id) ||
 		    !list_find_first(*test->victims, _is_job, conflict->leader))
 			list_append(*test->victims, conflict->leader);
-		/* On a pending job these could fail it at the next restart. */
+		/*
+		 * The job stays pending until its victims have gone. Slurm
+		 * would save these resources, and could fail the job for them
+		 * at a restart.
+		 */
 		free_job_resources(&test->job->job_resrcs);
 	}
 }
@@ -127,8 +138,10 @@ static time_t _blocked_until(const job_test_t *test)
 }
 
 /*
- * A forecast must not lose the closed nodes, or backfill would reserve none and
- * the job could starve. It waits for them, unless others are ready sooner.
+ * A forecast can name nodes on which a job is in the way. If we only took those
+ * nodes out, backfill might reserve none, and the job could starve. So the job
+ * is planned on them for when that job ends, unless other nodes are ready
+ * sooner.
  */
 static int _correct_forecast(const job_test_t *test, bitstr_t *open)
 {
@@ -181,7 +194,11 @@ static int _drop_its_nodes(void *x, void *nodes)
 
 static void _forbid_preemption(job_test_t *test)
 {
-	/* Gang suspends whatever cons_tres lays the job over, listed or not. */
+	/*
+	 * The gang scheduler suspends any job that shares CPUs with this one,
+	 * even if it is not listed as a victim. So take those jobs' nodes out
+	 * too.
+	 */
 	if (slurm_conf.preempt_mode & PREEMPT_MODE_GANG)
 		list_for_each(test->candidates, _drop_its_nodes, test->nodes);
 	test->candidates = NULL;
@@ -221,8 +238,9 @@ extern job_record_t *exclusivity_blocks_resume(job_record_t *job)
 		return conflicts_blocker(job, _is_another_job);
 
 	/*
-	 * Slurm resumes components one by one, and all must get one answer.
-	 * It may hold the lock of het_job_list meanwhile, so stay off that.
+	 * Slurm resumes the components one by one, and we must allow all or
+	 * none. It may hold the lock of het_job_list meanwhile, so find them in
+	 * job_list.
 	 */
 	__auto_type iterator = list_iterator_create(job_list);
 	while (!blocker && (part = list_next(iterator)))

@@ -46,7 +46,7 @@ extern bool gang_sees_clash(const job_record_t *job,
 {
 	job_resources_t *a = job->job_resrcs, *b = occupant->job_resrcs;
 
-	/* In any other unit, gang takes a whole node to be full. */
+	/* Where gang goes by cores or sockets, a whole node is always full. */
 	if (!_only_counts(occupant->part_ptr))
 		return true;
 	if (!b || !b->node_bitmap)
@@ -91,7 +91,7 @@ extern void gang_refresh_conflicts(job_record_t *job)
 	conflicts_free(&conflicts);
 }
 
-/* Whether the conflict runs, and resuming the job would not suspend it. */
+/* Whether the other job is running, and would go on running beside this one. */
 static bool _keeps_running(const job_record_t *job, const conflict_t *conflict)
 {
 	return IS_JOB_RUNNING(conflict->job) &&
@@ -100,7 +100,10 @@ static bool _keeps_running(const job_record_t *job, const conflict_t *conflict)
 		 AVAIL_CONFLICT_BLOCK));
 }
 
-/* Spares the walk of all jobs at each of gang's ordinary time slices. */
+/*
+ * A quick test by the nodes' counters. Gang resumes jobs at every time slice,
+ * and we should not walk all jobs each time.
+ */
 static bool _may_meet_running_conflict(job_record_t *job)
 {
 	bool exclusive = conflicts_is_exclusive(job);

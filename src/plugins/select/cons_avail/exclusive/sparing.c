@@ -2,8 +2,10 @@
 /*
  * Preempting few jobs.
  *
- * Find the shortest run of conflicts, in Slurm's order of preemption, that
- * makes room. Its last job is needed; then see how much of the rest still is.
+ * The jobs in the way are in Slurm's order of preemption, and a "run" is the
+ * first so many of them. Find the shortest run whose preemption makes room. Its
+ * last job must go, or a shorter run would have done. Then search again among
+ * the jobs before it.
  */
 
 #include "exclusive/sparing.h"
@@ -46,7 +48,10 @@ static void _shorten_run(search_t *search)
 	}
 }
 
-/* Any shorter run leaves too few nodes or CPUs, or lacks a required node. */
+/*
+ * The shortest run that could make room, by counting alone. A shorter one
+ * leaves too few nodes or CPUs, or keeps a node that the job requires.
+ */
 static uint32_t _shortest_possible(const search_t *search)
 {
 	const job_details_t *details = search->test->job->details;
@@ -107,7 +112,10 @@ static void _find_shortest_run(search_t *search, bool likely_shortest)
 	uint32_t least = _shortest_possible(search), low = least;
 
 	while ((low < search->enough) && (search->questions < MAX_QUESTIONS)) {
-		/* Short runs first: they are likely, and cheap. */
+		/*
+		 * Try short runs first. They usually do, and cons_tres answers
+		 * them faster.
+		 */
 		uint32_t run = MIN((low + search->enough) / 2, low * 2 - least);
 
 		if (likely_shortest)

@@ -99,7 +99,10 @@ extern uint32_t busy_cores_count(busy_cores_t *busy, const node_record_t *node)
 
 extern uint32_t busy_cores_most(const node_record_t *node)
 {
-	/* Despite its name, that has the cores that are not specialized. */
+	/*
+	 * Despite its name, node_spec_bitmap has the cores that are not
+	 * specialized.
+	 */
 	return _is_core_map(node->node_spec_bitmap, node) ?
 		       bit_set_count(node->node_spec_bitmap) :
 		       node->tot_cores;

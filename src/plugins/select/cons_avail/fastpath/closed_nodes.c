@@ -7,10 +7,13 @@
 #include "slurm/cons_tres.h"
 #include "slurm/job_fields.h"
 
-/* Unless one node in so many is busy, there is too little to win. */
+/* With fewer than one busy node in this many, a shortlist saves too little. */
 #define BUSY_RATIO 8
 
-/* Licences, switches and node counts bear on more than one node's room. */
+/*
+ * With licences, --switches or a list of node counts, a full node can still
+ * change cons_tres's choice. Such jobs are passed through.
+ */
 static bool _applies(const job_test_t *test)
 {
 	const job_record_t *job = test->job;
@@ -23,7 +26,7 @@ static bool _applies(const job_test_t *test)
 	       !compat_whole_topology(job);
 }
 
-/* Whether cons_tres would try no other state than the present one. */
+/* Whether cons_tres will neither preempt nor look ahead for this question. */
 static bool _is_only_about_now(const job_test_t *test)
 {
 	return !test->candidates && ((test->mode == SELECT_MODE_RUN_NOW) ||
@@ -61,7 +64,10 @@ static bool _answer(open_nodes_t *open, const job_test_t *test, int *rc)
 		return true;
 	}
 
-	/* To try other states, it copies only the partitions on offer. */
+	/*
+	 * To preempt or look ahead, cons_tres copies the usage of each
+	 * partition that has a node on offer. So keep one node of each.
+	 */
 	for (part_res_record_t *part = *cons_tres.partitions; part;
 	     part = part->next)
 		if (part->row)

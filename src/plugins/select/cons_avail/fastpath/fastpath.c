@@ -16,7 +16,10 @@
 /* Whether it has settled the question. If so, rc is the result. */
 typedef bool (*short_path_f)(const job_test_t *test, int *rc);
 
-/* One question more or less would then change cons_tres's answer. */
+/*
+ * Whether cons_tres's answer depends on its previous tries. If so, asking it
+ * one question more or less could change where the job goes.
+ */
 static bool _every_try_counts(const job_test_t *test)
 {
 	return ONE_NODE_GOES_BY_LAST_TRY && (test->max_nodes == 1) &&
@@ -66,7 +69,7 @@ static int _check(const job_test_t *test, short_path_f short_path,
 	job_test_t copy = *test;
 	int rc;
 
-	/* cons_tres reorders them. */
+	/* cons_tres reorders the candidates, so each way needs its own list. */
 	if (test->candidates)
 		copy.candidates = list_shallow_copy(test->candidates);
 	if (short_path(&copy, &rc))

@@ -7,7 +7,10 @@
 #include "slurm/settings.h"
 
 #define SPARE_NODES 4
-/* A try that fails must cost little beside the whole question. */
+/*
+ * Try a few nodes only if they are at most one in this many of the offer. A
+ * failed try then adds little to the whole question.
+ */
 #define LEAST_SAVING 8
 
 static int _spans_nodes(void *x, void *unused)
@@ -20,8 +23,9 @@ static int _spans_nodes(void *x, void *unused)
 }
 
 /*
- * Slurm goes on to require the nodes that it got for a feature's count, and
- * holds those that are powered down against max_powered_nodes.
+ * Slurm uses the chosen nodes themselves in two cases. For a count of features
+ * it then requires them, and under max_powered_nodes it counts those that are
+ * powered down.
  */
 extern bool few_nodes_may_answer(const job_test_t *test)
 {
@@ -50,8 +54,9 @@ static const char *_gres(const node_record_t *node)
 }
 
 /*
- * Our own rules go by the size of the chosen nodes, and Slurm holds all their
- * GRES against the limits of a job that takes them whole.
+ * Whether it makes no difference which nodes are chosen. It does if our rules
+ * size the job by its nodes, or if Slurm counts all GRES of its whole nodes
+ * against its limits.
  */
 static bool _any_node_serves(const job_test_t *test, node_record_t *first)
 {

@@ -86,7 +86,7 @@ static wants_t _read_wants(const job_test_t *test)
 	return wants;
 }
 
-/* Whether the node would do for the job if it had no other. */
+/* Whether the node would suit the job if no other job were on it. */
 static suitability_t _judge_empty(const wants_t *wants,
 				  const node_record_t *node)
 {

@@ -16,9 +16,9 @@ static bool _takes_one_row(const job_record_t *job)
 
 /*
  * Before 24.11, cons_tres first tries the job as if all cores were free, and so
- * sees nodes that we would close. That trial cannot change the answer if more
- * nodes or cores never make it fail: when any nodes will do within the job's
- * limit, or when its retries are sure to end on the largest ones.
+ * sees nodes that we would close. That trial is harmless if more nodes or cores
+ * can never make it fail. This is so when any nodes will do within the job's
+ * node limit, or when its retries are sure to end on the largest nodes.
  */
 static bool _trial_cannot_matter(const job_test_t *test)
 {

@@ -14,7 +14,10 @@ typedef struct {
 	uint64_t gpus;
 } amount_t;
 
-/* What removed jobs held is rounded up, so a node never seems too full. */
+/*
+ * What the removed jobs give back to a node. Each figure is rounded up, so that
+ * a node never seems fuller than it is.
+ */
 typedef struct {
 	uint64_t freed_mb;
 	uint32_t freed_gpus;

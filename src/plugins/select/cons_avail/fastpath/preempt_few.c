@@ -3,7 +3,10 @@
 
 #include "fastpath/preempt_few.h"
 
-/* More than cons_tres makes passes, as it stops those at the list's length. */
+/*
+ * cons_tres makes no more passes than there are candidates. A shorter list has
+ * to have more than the passes that it would make on the whole one.
+ */
 #define FEWEST_CANDIDATES 32
 #define GROWTH 4
 
@@ -25,7 +28,10 @@ static void _take_next(open_nodes_t *open, list_t *head, list_t *rest)
 		_keep_a_node(job, open);
 }
 
-/* In their new order, which Slurm's next question relies on. */
+/*
+ * Put the candidates back in the order in which cons_tres has left them.
+ * Slurm's next question goes by that order.
+ */
 static void _put_back(list_t *head, list_t *rest)
 {
 	list_t *reversed = list_create(NULL);
@@ -39,8 +45,9 @@ static void _put_back(list_t *head, list_t *rest)
 }
 
 /*
- * A try that suspends by QOS changes cons_tres's rows, so there must be only
- * one. A site may also have asked for any number of passes.
+ * Whether to offer all candidates at once. A try that suspends jobs by QOS
+ * changes cons_tres's rows, so we must make only one. And with reorder_count,
+ * cons_tres may make any number of passes.
  */
 static bool _needs_whole_list(void)
 {
@@ -61,7 +68,10 @@ extern int preempt_few_ask(open_nodes_t *open, const job_test_t *test)
 	wanted = taken + (taken / 2) + FEWEST_CANDIDATES;
 
 	do {
-		/* This bounds what the tries that fail can cost. */
+		/*
+		 * Once the list is a good part of the whole, take it all. Tries
+		 * that fail then cost little in total.
+		 */
 		if (_needs_whole_list() || (wanted > (total / GROWTH)))
 			wanted = total;
 		for (; taken < wanted; taken++)

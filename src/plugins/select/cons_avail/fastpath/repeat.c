@@ -16,9 +16,10 @@ static struct {
 } first;
 
 /*
- * cons_tres reads share_res to limit a node's tasks to --ntasks-per-node, and
- * where the partition leaves sharing to the job. With a constraint, backfill
- * asks in other ways. Licences can leave a forecast's state in the job.
+ * The two questions can differ in three cases. cons_tres reads share_res for a
+ * job with --ntasks-per-node, and where the partition lets the job choose
+ * whether to share. With a constraint, backfill asks other questions in
+ * between. With licences, the first forecast can leave state in the job.
  */
 extern bool repeat_applies(const job_test_t *test)
 {

@@ -7,14 +7,18 @@
 #include "fastpath/will_run_window.h"
 #include "slurm/job_fields.h"
 
-/* cons_tres's batches double from this. If not, we only guess worse. */
+/*
+ * cons_tres removes jobs in batches of time, which start at this length and
+ * double. If a site has changed that, the window is a worse guess, but the
+ * answer is the same.
+ */
 #define BATCH_SECONDS 30
 #define MAX_TRIES 2
 
 typedef struct {
 	time_t end; /* no later than cons_tres takes it to be */
 	job_record_t *job;
-	bool must_overlap; /* the nodes on offer, once it ends in the window */
+	bool must_overlap; /* keep one of its nodes on offer */
 } job_end_t;
 
 typedef struct {
@@ -24,9 +28,9 @@ typedef struct {
 	uint32_t count;
 	uint32_t *candidate_ids; /* sorted */
 	uint32_t candidate_count;
-	time_t from; /* cons_tres starts without the jobs that end before */
-	time_t until; /* and removes none that ends after */
-	time_t base; /* of the batches */
+	time_t from; /* cons_tres takes earlier jobs to have ended */
+	time_t until; /* cons_tres never removes later jobs */
+	time_t base; /* when the first batch starts */
 	time_t length;
 	bool owns_topology; /* a job holds switches, and not just its nodes */
 } window_t;
@@ -77,8 +81,8 @@ static int _note_job(void *x, void *arg)
 	/* A component may be removed with its leader. */
 	end = (is_candidate || job->het_job_id) ? 0 : compat_earliest_end(job);
 	/*
-	 * A job that goes before the first batch and is only on closed nodes
-	 * still bears on how the others are packed into rows.
+	 * Even a job that is only on closed nodes changes how cons_tres packs
+	 * the other jobs into rows. Where rows matter, cons_tres has to see it.
 	 */
 	must_overlap = job->het_job_id ||
 		       (!is_candidate && (job->end_time >= window->from)) ||
@@ -121,7 +125,10 @@ static time_t _next_end(const window_t *window, time_t after)
 	return next;
 }
 
-/* Extend it past the batch in which the job likely fits. Returns its end. */
+/*
+ * Extend the window past the batch after which the job is likely to fit.
+ * Returns the window's end.
+ */
 static time_t _guess_end(window_t *window)
 {
 	time_t end;
@@ -135,7 +142,10 @@ static time_t _guess_end(window_t *window)
 		   (FORECAST_TELLS_LAST_END ||
 		    open_nodes_are_most(window->open))));
 
-	/* A batch can take one job beyond its time, and we need one more. */
+	/*
+	 * A batch can include one job that ends after it, and the answer stands
+	 * only before the window's last job. So add two.
+	 */
 	end = _next_end(window, _next_end(window, end));
 	_extend(window, end);
 	return end;

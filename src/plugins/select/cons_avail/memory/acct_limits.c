@@ -49,7 +49,10 @@ static uint32_t _counted_cpus(const job_record_t *job)
 	return job->total_cpus ? job->total_cpus : job->details->min_cpus;
 }
 
-/* Of a sized allocation, without the rounding: that gives way to any limit. */
+/*
+ * What a sized allocation counts for. The rounding is left out, as it gives way
+ * to any limit.
+ */
 static usage_t _usage(const job_test_t *test, const allocation_t *allocation)
 {
 	usage_t usage = { .nodes = allocation->count, .least_mb = UINT64_MAX };
@@ -81,8 +84,8 @@ static usage_t _true_usage(const job_test_t *test)
 }
 
 /*
- * What the components of a heterogeneous job that start after this one ask for.
- * By id, as Slurm may hold the lock of the leader's het_job_list.
+ * The memory that the later components of a heterogeneous job ask for. They are
+ * found by id, as Slurm may hold the lock of the leader's het_job_list.
  */
 static uint64_t _later_components_mb(const job_record_t *job)
 {
@@ -121,7 +124,10 @@ extern void acct_limits_cut_rounding(const job_test_t *test,
 			&(rounded_t){ test->job, _usage(test, allocation) });
 }
 
-/* Slurm holds a limit for each node only against the job's average. */
+/*
+ * Slurm checks a per-node limit only against the job's average, so a job on
+ * nodes of 1000 and 2000 MB passes a limit of 1500. Check its largest node.
+ */
 static bool _largest_node_allowed(const job_test_t *test, usage_t usage)
 {
 	job_record_t *job = test->job;
@@ -170,7 +176,7 @@ extern bool acct_limits_stop_only_cons_tres(const job_test_t *test)
 	return !_allowed(test->job, theirs) && _allowed(test->job, ours);
 }
 
-/* By id, as Slurm may hold the lock of the leader's het_job_list. */
+/* They are found by id, as Slurm may hold the lock of het_job_list. */
 static uint32_t _count_components(const job_record_t *job)
 {
 	const job_record_t *next;
@@ -183,8 +189,9 @@ static uint32_t _count_components(const job_record_t *job)
 }
 
 /*
- * Backfill holds the sum of its guesses for a heterogeneous job against the
- * group limits, so one that passes alone may still stop the job.
+ * Backfill adds up its guesses for all components of a heterogeneous job, and
+ * checks the sum against the group limits. So a guess that is too high can stop
+ * the job, even if it passes alone.
  */
 static bool _inflates_het_job(const job_test_t *test, usage_t truth,
 			      usage_t guess)
@@ -196,7 +203,11 @@ static bool _inflates_het_job(const job_test_t *test, usage_t truth,
 	if (!(job->details->pn_min_memory & MEM_PER_CPU))
 		return avail_rule(test->request) == AVAIL_RULE_NODE;
 
-	/* Mending it hides CPUs from that sum: they must be within limits. */
+	/*
+	 * We correct the guess by lowering total_cpus, so backfill will then
+	 * count too few CPUs. Do that only if the real CPUs of all components
+	 * are within the limits.
+	 */
 	truth.cpus = avail_mul(truth.cpus, _count_components(job));
 	return _allowed(job, truth);
 }

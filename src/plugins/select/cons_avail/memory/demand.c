@@ -27,8 +27,9 @@ static uint64_t _task_slots(const struct avail_request *request,
 }
 
 /*
- * Each node has to take the tasks that the job's other nodes could not, even
- * with so many slots. Returns their memory, or zero if one task may be all.
+ * The memory that every node needs for the tasks that the other nodes cannot
+ * take, if each of those takes "slots" tasks. With 10 tasks on two nodes and 6
+ * slots, each node needs the memory of 4. Zero if one task may be all.
  */
 static uint64_t _mb_left_by_others(const job_test_t *test, uint32_t most_nodes,
 				   uint64_t slots)
@@ -45,8 +46,9 @@ static uint64_t _mb_left_by_others(const job_test_t *test, uint32_t most_nodes,
 }
 
 /*
- * Under the Tasks rule, a job needs the same of any node that can take it.
- * If then its fewest nodes would do as copies of the first, no other matters.
+ * A short cut that looks at one node only. Under the Tasks rule a task needs
+ * the same memory on any node. So if the job fits on -N copies of the first
+ * node, its least demand is known.
  */
 static bool _first_node_settles(const job_test_t *test, bitstr_t *offered,
 				demand_t *wanted)
@@ -60,7 +62,10 @@ static bool _first_node_settles(const job_test_t *test, bitstr_t *offered,
 
 	node = request_read_node(test->job, test->request,
 				 node_record_table_ptr[first]);
-	/* A forecast costs far more than the walk that may spare a second. */
+	/*
+	 * Look at all nodes first: that is cheap, and can save a second
+	 * will-run test.
+	 */
 	if ((test->mode == SELECT_MODE_WILL_RUN) &&
 	    _mb_left_by_others(test, test->max_nodes,
 			       _task_slots(test->request, &node)))
@@ -115,7 +120,10 @@ extern demand_t demand_least(const job_test_t *test, bitstr_t *offered)
 	return wanted;
 }
 
-/* The least memory above above_mb of a node whose copies would do, or zero. */
+/*
+ * The smallest size of node, above above_mb, such that the job would fit on
+ * nodes of that size alone. Zero if there is none.
+ */
 static uint64_t _ample_mb(const job_test_t *test, bitstr_t *offered,
 			  uint64_t above_mb)
 {

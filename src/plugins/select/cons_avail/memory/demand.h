@@ -15,14 +15,16 @@ typedef struct {
 extern uint32_t demand_most_nodes(const job_test_t *test, bitstr_t *offered);
 
 /*
- * The least that any answer needs, so that a refusal of it is final.
- * min_nodes is zero if the job would not fit even on copies of the best node.
+ * The fewest nodes and the least memory on each that any answer needs. If
+ * cons_tres refuses this, no other demand can succeed. min_nodes is zero if the
+ * job would not fit even on copies of the best node.
  */
 extern demand_t demand_least(const job_test_t *test, bitstr_t *offered);
 
 /*
- * Going up from known_mb, the last size of node before one on copies of which
- * the job would fit. It is known_mb if that is the next size, or there is none.
+ * Nodes of known_mb are too small for the job by themselves. Returns the
+ * largest size of node that is still too small, so that the search can skip the
+ * sizes between. With no such size, it returns known_mb.
  */
 extern uint64_t demand_too_small_mb(const job_test_t *test, bitstr_t *offered,
 				    uint64_t known_mb);

@@ -36,12 +36,13 @@ static unsigned int _exported(const job_record_t *job)
 		return VARIABLE(AVAIL_PER_CPU);
 	if (job->details->pn_min_memory)
 		return VARIABLE(AVAIL_PER_NODE);
-	/* Not gres_list_req: Slurm replaces that while a whole-node job starts.
-	 */
+	/* Slurm replaces gres_list_req while a whole-node job starts. */
 	return job->mem_per_tres ? VARIABLE(AVAIL_PER_GPU) : 0;
 }
 
-/* Slurm is about to read the same file, under the same locks, for the launch.
+/*
+ * The variables in the environment that sbatch sent. Slurm is about to read the
+ * same file, under the same locks, for the launch.
  */
 static unsigned int _inherited_by_script(job_record_t *job)
 {

@@ -61,7 +61,9 @@ static int _ascending(const void *x, const void *y)
 	return (a > b) - (a < b);
 }
 
-/* The least loss that the job must accept to start now; UINT64_MAX if it can't.
+/*
+ * The least loss that the job must accept to start now. UINT64_MAX if it cannot
+ * start.
  */
 static uint64_t _least_loss(const job_test_t *test, bitstr_t *offered,
 			    time_t now)

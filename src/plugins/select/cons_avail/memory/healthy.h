@@ -13,7 +13,8 @@
 
 #include "slurm/job_test.h"
 
-/* The answer of ask(), on those of the offered nodes that the job should get.
+/*
+ * The answer of ask(), on those of the offered nodes that the job should get.
  */
 extern int healthy_test(const job_test_t *test, job_test_f ask, time_t now);
 

@@ -23,7 +23,7 @@ static bool _may_change_nodes(const job_test_t *test)
 	       xstrcmp(slurm_conf.schedtype, "sched/builtin");
 }
 
-/* The least that the node must have left, if the job is to have any of it. */
+/* The least memory that a node must have left for the job to use it. */
 static uint64_t _least_mb(const job_test_t *test, node_record_t *node)
 {
 	const struct avail_request *request = test->request;
@@ -87,8 +87,10 @@ static bool _any_new_loss(bitstr_t *nodes, time_t now)
 }
 
 /*
- * Backfill passes over a job that has no forecast, and keeps no node idle for
- * memory that may not come back. sbatch --test-only would report "never".
+ * Whether to give a start time to a job that only losses keep from every node.
+ * Backfill gets none, so that it keeps no node idle for memory that may not
+ * come back. sbatch --test-only gets one, or it would say that the job can
+ * never run.
  */
 static bool _needs_forecast(const job_test_t *test, bitstr_t *offered)
 {

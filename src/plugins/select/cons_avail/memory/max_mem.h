@@ -43,7 +43,9 @@ extern bool max_mem_escaped(const job_test_t *test);
 /* After a refusal by ask(): step 1, if the job fits on none of its nodes. */
 extern void max_mem_keep_queued(const job_test_t *test, job_test_f ask);
 
-/* Before a question. A job that starts with the list would pass it to others.
+/*
+ * Call this before a question. If an array task started with the lent list, the
+ * rest of its array would inherit it.
  */
 extern void max_mem_take_list_back(const job_test_t *test);
 

@@ -13,7 +13,7 @@
 #define MAX_RESPREADS 32
 #define MAX_RETRIES 8
 
-/* As good as none, and safe in cons_tres's signed arithmetic. */
+/* A max_cpus that limits nothing, and does not overflow in cons_tres. */
 #define NO_CPU_LIMIT (INT32_MAX / 2)
 
 /* With one type of GPU, cons_tres judges each node well by itself. */
@@ -63,7 +63,10 @@ static bool _respread(const job_test_t *test)
 
 	pinned.min_nodes = pinned.req_nodes = bit_set_count(chosen);
 	pinned.candidates = NULL;
-	/* Or the first nodes get all of the CPUs, and so all of the tasks. */
+	/*
+	 * Without a max_cpus, cons_tres gives all CPUs, and so all tasks, to
+	 * the first nodes.
+	 */
 	if (test->request->gpus_per_task && (details->max_cpus == NO_VAL))
 		details->max_cpus = NO_CPU_LIMIT;
 
@@ -81,7 +84,10 @@ static bool _respread(const job_test_t *test)
 	return fits;
 }
 
-/* cons_tres picks no GPUs for a trial, and so misses that they cannot fit. */
+/*
+ * For TEST_ONLY cons_tres picks no GPUs, and so accepts a job whose GPUs need
+ * more memory than its nodes can have.
+ */
 static bool _never_affordable(const job_test_t *test)
 {
 	uint64_t most_mb = 0;
@@ -93,7 +99,10 @@ static bool _never_affordable(const job_test_t *test)
 	       avail_mul(most_mb / test->request->mb, test->max_nodes);
 }
 
-/* Floor 2, for the jobs that _ask() would put to cons_tres in another way. */
+/*
+ * Floor 2: a job with several types of GPU keeps cons_tres's own answer, if
+ * that over-allocates no node.
+ */
 static bool _cons_tres_is_right(const job_test_t *test, bitstr_t *offered)
 {
 	if ((test->mode != SELECT_MODE_RUN_NOW) ||

@@ -28,9 +28,9 @@ static int _test_by_rule(const job_test_t *test, bool *own_refusal)
 }
 
 /*
- * cons_tres wants a figure per GPU to be free for all GPUs of a whole node,
- * used or not, and DefMemPerGPU even if the job has its own figure. Hide both
- * from it.
+ * On a whole node, cons_tres looks for --mem-per-gpu times all GPUs, used or
+ * not. It also looks for DefMemPerGPU if the job has a figure of its own. So
+ * show it a negligible figure per GPU.
  */
 static int _test_sized(const job_test_t *test, bool *own_refusal)
 {
@@ -75,7 +75,10 @@ static bool _cons_tres_places(const job_test_t *test, bitstr_t *offered)
 	       !overalloc_find_node(test->job);
 }
 
-/* After an update. cons_tres may then settle on a node of too few CPUs. */
+/*
+ * Whether min_cpus is too low for the job's tasks, as it is after "scontrol
+ * update NumTasks". cons_tres may then choose a node of too few CPUs.
+ */
 static bool _understates_cpus(const job_test_t *test)
 {
 	const struct avail_request *request = test->request;
@@ -86,8 +89,9 @@ static bool _understates_cpus(const job_test_t *test)
 }
 
 /*
- * A job that our sizing could never place still runs where cons_tres would run
- * it. One that it could place waits for those nodes, where its tasks do fit.
+ * If our sizing could never place the job, it still runs where cons_tres would
+ * run it. If our sizing could place it on nodes that are busy, it waits for
+ * those, as its tasks have their memory there.
  */
 static int _test_whole_node(const job_test_t *test)
 {
@@ -99,7 +103,10 @@ static int _test_whole_node(const job_test_t *test)
 
 	if (rc && (own_refusal || _understates_cpus(test)) &&
 	    !max_mem_binds(test)) {
-		/* The second question drops the answer to the first. */
+		/*
+		 * _ever_fits_sized() drops cons_tres's answer, so ask for it
+		 * again.
+		 */
 		if (_cons_tres_places(test, offered) &&
 		    (!own_refusal || (!_ever_fits_sized(test) &&
 				      _cons_tres_places(test, offered)))) {
@@ -118,7 +125,9 @@ static int _test_whole_node(const job_test_t *test)
 static void _keep_only_memory_per_gpu(const job_test_t *test)
 {
 	test->job->details->pn_min_memory = 0;
-	/* Or cons_tres's first answer would take that zero for --mem=0. */
+	/*
+	 * Without this, cons_tres's first answer takes that zero for --mem=0.
+	 */
 	if (test->request->site_default)
 		gpus_set_default_memory(test->job, test->request->mb);
 }
@@ -132,7 +141,9 @@ extern int memory_test(const job_test_t *test)
 	if (!request->counts_memory)
 		return fastpath_forward(test);
 
-	/* It may carry a figure for the limits to go by: see acct_limits.h. */
+	/*
+	 * Drop any figure that acct_limits_correct_guess() gave a --mem=0 job.
+	 */
 	if (avail_rule(request) == AVAIL_RULE_NODE)
 		test->job->details->pn_min_memory = 0;
 	else if (by_gpu && (test->mode != SELECT_MODE_TEST_ONLY))

@@ -66,8 +66,7 @@ extern void steps_settle_figure(job_record_t *job, bool starting)
 	} else if (starting && !settings.observe &&
 		   avail_srun_needs_job_memory(&request, shares, count)) {
 		_clear_figure(job);
-		/* Its tasks may read the figure, or start steps of their own.
-		 */
+		/* Its tasks may read the figure, or start more steps. */
 		env_sup_set_number(job, "SLURM_MEM_PER_CPU", request.mb);
 	}
 	xfree(shares);

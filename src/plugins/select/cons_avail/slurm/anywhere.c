@@ -13,7 +13,9 @@ typedef struct {
 	job_test_f ask;
 } question_t;
 
-/* Feature counts are Slurm's own to meet: a select plugin never sees them. */
+/*
+ * Slurm meets a count of features itself, so a probe of cons_tres ignores it.
+ */
 static int _lacks_counted_feature(void *x, void *nodes)
 {
 	const job_feature_t *feature = x;

@@ -451,7 +451,7 @@ static inline void compat_answer_restore(job_record_t *job,
 	(void) own;
 }
 
-/* In a copy of the job, for record_check.c. */
+/* Zero those fields in a copy of the job, for record_check.c. */
 static inline void compat_answer_blank(job_record_t *job)
 {
 #if HAVE_NODE_BITMAP_PREEMPT

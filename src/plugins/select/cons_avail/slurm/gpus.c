@@ -176,7 +176,9 @@ extern uint64_t gpus_count_held(job_record_t *job, uint32_t position)
 {
 	held_t held = { .position = position };
 
-	/* Slurm can go by the positions that a job had before it shrank. */
+	/*
+	 * After a job has shrunk, Slurm can still go by its old node positions.
+	 */
 	if (job->resize_time)
 		return UINT64_MAX;
 	if (job->gres_list_alloc)
@@ -229,7 +231,7 @@ extern void gpus_withhold(job_record_t *job, node_record_t *node, uint64_t keep,
 		return;
 	own = xmalloc(sizeof(*own));
 	*own = (withheld_t){ gpus, gpus->gres_cnt_alloc, gpus->gres_bit_alloc };
-	/* Last in, first given back, as a node may come twice. */
+	/* Restore them in reverse order, as a node may be withheld twice. */
 	list_push(withheld, own);
 
 	gpus->gres_cnt_alloc = avail_sub(gpus->gres_cnt_avail, keep);

@@ -37,7 +37,8 @@ extern list_t *gpus_create_withheld(void);
 extern void gpus_withhold(job_record_t *job, node_record_t *node, uint64_t keep,
 			  list_t *withheld);
 
-/* cons_tres notes DefMemPerGPU in the job only after it has sifted the nodes.
+/*
+ * cons_tres notes DefMemPerGPU in the job only after it has sifted the nodes.
  */
 extern void gpus_set_default_memory(job_record_t *job, uint64_t mb);
 

@@ -11,7 +11,7 @@
 	if (own->groups & JOB_FIELDS_##group) \
 		job->path = own->name;
 
-/* The job gets a copy to lose, so that its own string stays where it is. */
+/* Slurm may free the string, so the job gets a copy while we keep its own. */
 #define SAVE_STRING(group, name, path)         \
 	if (groups & JOB_FIELDS_##group) {     \
 		own.name = job->path;          \

@@ -45,7 +45,8 @@ extern bool job_test_starts_now(const job_test_t *test);
  */
 extern bitstr_t *job_test_eligible_nodes(const job_test_t *test);
 
-/* Drop the nodes on which a reservation would stop the job from starting now.
+/*
+ * Drop the nodes on which a reservation would stop the job from starting now.
  */
 extern void job_test_drop_reserved(const job_test_t *test, bitstr_t *nodes);
 

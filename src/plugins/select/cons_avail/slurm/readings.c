@@ -7,7 +7,9 @@
 #include "slurm/nodes.h"
 #include "slurm/readings.h"
 
-/* Enough of a huge Extra to know that it still is one. */
+/*
+ * Keep one byte too many of a huge Extra, so that it still reads as too long.
+ */
 #define KEPT_BYTES (AVAIL_EXTRA_MAX_BYTES + 1)
 
 typedef struct {
@@ -15,7 +17,10 @@ typedef struct {
 	struct avail_reading reading;
 } entry_t;
 
-/* By node index. An entry goes by its text, so a slot may change its node. */
+/*
+ * By node index. An entry is valid for whichever node has the same text, so it
+ * does no harm if the index passes to another node.
+ */
 static entry_t *entries;
 static int entry_count;
 static bitstr_t *with_loss;

@@ -155,7 +155,10 @@ static uint64_t _most_task_slots(job_record_t *job,
 	return cpus / request->cpus_per_task;
 }
 
-/* A part has to take the tasks that the job's other nodes never could. */
+/*
+ * Size one part of a constraint such as [a*2&b]. It has to take the tasks that
+ * the job's other nodes could not, even if those were the partition's best.
+ */
 static void _read_part(job_record_t *job, struct avail_request *request)
 {
 	const job_details_t *details = job->details;

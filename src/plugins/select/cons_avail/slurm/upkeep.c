@@ -6,7 +6,9 @@
 #include "slurm/compat.h"
 #include "slurm/upkeep.h"
 
-/* It guards the three flags, and is never held with a lock of Slurm's wanted.
+/*
+ * The mutex guards the three flags. Its holder never waits for one of Slurm's
+ * locks.
  */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t wake = PTHREAD_COND_INITIALIZER;

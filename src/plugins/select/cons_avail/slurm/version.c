@@ -5,7 +5,9 @@
 
 #include "slurm/version.h"
 
-/* Protected, so that we never write to another plugin's. */
+/*
+ * Protected visibility makes us write to our own copy, and no other plugin's.
+ */
 __attribute__((visibility("protected"))) uint32_t plugin_version =
 	SLURM_VERSION_NUMBER;
 
