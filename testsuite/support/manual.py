@@ -1,14 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Carries out the commands of doc/switching.md on a test cluster."""
+"""Carries out a section of the manual on a test cluster, block by block."""
 
 import re
 
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
-def commands(site, heading):
-    page = (site.top_srcdir / "doc" / "switching.md").read_text()
-    section = page.split(f"\n## {heading}\n")[1].split("\n## ")[0]
-    [block] = re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
-    return block.replace("\\\n", "").splitlines()
+
+def blocks(site, page, heading):
+    """The kind and the text of each fenced block under a heading."""
+    text = (site.top_srcdir / page).read_text()
+    section = text.split(f"# {heading}\n")[1]
+    return BLOCK.findall(re.split(r"\n##+ ", section)[0])
 
 
 def systemctl(cluster, verb, program):
@@ -21,21 +23,52 @@ def systemctl(cluster, verb, program):
          "slurmd": cluster.start_nodes}[program]()
 
 
-def follow(cluster, heading):
-    """Run the commands under a heading, and return what they print."""
-    variables = {"PLUGINS": str(cluster.plugin_file.parent),
-                 "STATE": str(cluster.folder / "state"),
-                 "LOG": str(cluster.folder / "slurmctld.log"),
-                 "REBUILT": str(cluster.site.plugin)}
-    output = ""
-    for line in commands(cluster.site, heading):
+def run_commands(cluster, text):
+    for line in text.replace("\\\n", "").splitlines():
         if line.startswith("systemctl "):
             systemctl(cluster, *line.split()[1:])
         else:
-            output += cluster.run(["sh", "-c", line], env=variables).stdout
+            cluster.run(["sh", "-c", line],
+                        env={"PLUGINS": str(cluster.plugin_file.parent)})
+
+
+def change_settings(cluster, text):
+    """Change each key in the file that sets it, or else in slurm.conf."""
+    changes = {}
+    for sign, key, value in re.findall(r"^([-+])(\w+)=(.*)", text, re.M):
+        changes.setdefault(key, {"-": "", "+": ""})[sign] = value
+    files = [*cluster.folder.glob("conf.d/*"), cluster.folder / "slurm.conf"]
+    for key, change in changes.items():
+        line = re.compile(rf"^{key}=(.*)\n", re.MULTILINE)
+        path = next((path for path in files if line.search(path.read_text())),
+                    files[-1])
+        old = path.read_text()
+        have = "".join(line.findall(old)).split(",")
+        gone = set(change["-"].split(",")) - {"", "..."}
+        assert gone <= set(have), (key, have)
+        kept = ",".join(value for value in have if value not in gone)
+        value = change["+"].replace("...", kept).strip(",")
+        path.write_text(line.sub("", old) + (value and f"{key}={value}\n"))
+
+
+def assert_prints(cluster, text):
+    command, *lines = text.splitlines()
+    cluster.wait_for_nodes()
+    output = cluster.run(command.removeprefix("$ ")).stdout
+    pattern = "\n".join(re.escape(line).replace(r"\.\.\.", ".*")
+                        for line in lines)
+    assert re.match(pattern, output), output
+
+
+def follow(cluster, heading, page="doc/switching.md"):
+    steps = {"sh": run_commands, "diff": change_settings,
+             "console": assert_prints}
+    found = blocks(cluster.site, page, heading)
+    assert found
+    for kind, text in found:
+        steps[kind](cluster, text)
     cluster.wait_for_nodes()
     cluster.select = running_plugin(cluster)
-    return output
 
 
 def running_plugin(cluster):

@@ -9,7 +9,7 @@ from functools import partial
 import pytest
 
 from harness import Site, versions
-from support import FOUR, ONE, X, assert_alloc_agrees, nodes
+from support import ONE, X, assert_alloc_agrees, nodes
 from support.manual import follow, running_plugin
 
 SITE = Site.load()
@@ -104,31 +104,45 @@ def test_there_and_back_with_every_kind_of_job(private):
     assert not re.search("overallocated|under-?allocated", cluster.log())
 
 
+def move_to_include_files(cluster, *keys):
+    conf = cluster.folder / "slurm.conf"
+    text = conf.read_text()
+    for key in keys:
+        [line] = re.findall(rf"^{key}=.*", text, re.MULTILINE)
+        path = cluster.write(f"conf.d/{key}.conf", f"{line}\n")
+        text = text.replace(line, f"Include {path}")
+    conf.write_text(text)
+    cluster.run("scontrol reconfigure")
+
+
 def test_the_manual_from_observing_to_removing(private):
-    cluster = private(FOUR, select="cons_tres")
+    cluster = private([nodes("n[1-5]")], [
+        "PartitionName=debug Nodes=ALL Default=YES",
+        "PartitionName=main Nodes=ALL"], select="cons_tres")
+    move_to_include_files(cluster, "SelectType", "SchedulerParameters")
+    follow(cluster, "Install")
     jobs = [start(cluster, SMALL)]
 
     follow(cluster, "Observe first")
     jobs.append(start(cluster, SMALL))
-    assert (f"JobId={jobs[1].id} memory: would hold 100 MB instead of 1600 MB"
-            in follow(cluster, "Read the log"))
+    assert (f"cons_avail_observe: JobId={jobs[1].id} memory: would hold 100 MB"
+            " instead of 1600 MB" in cluster.log())
 
     follow(cluster, "Switch")
-    jobs.append(start(cluster, SMALL))
+    jobs += [start(cluster, SMALL), start(cluster, f"-p main {SMALL}")]
     too_large = cluster.submit(f"--hold -n1 {X} --mem-per-cpu=2500")
 
     follow(cluster, "Go back")
-    assert running_plugin(cluster) == "cons_tres"
+    cluster.plugin_file.unlink()
+    cluster.cli_filter_file.unlink()
     too_large.control("release")
     assert too_large.left_waiting()
-
-    follow(cluster, "Remove the file")
-    assert not cluster.plugin_file.exists()
     too_large.update("MinMemoryNode=2500")
     too_large.control("release")
     assert_starts_steps(*jobs)
     jobs.append(too_large.wait("RUNNING"))
-    assert [job.memory() for job in jobs] == [[1600], [1600], [100], [2500]]
+    assert [job.memory() for job in jobs] == [
+        [1600], [1600], [100], [1600], [2500]]
     assert_alloc_agrees(*jobs)
 
 
