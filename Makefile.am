@@ -19,7 +19,7 @@ EXTRA_DIST = bootstrap setup.cfg .clang-format .clang-tidy .gitignore \
 	debian/copyright debian/rules debian/source/format debian/.gitignore
 
 # Shipped whole, less what a build or a test run leaves in them.
-dist_trees = README.md slurm.conf.example doc scripts testsuite
+dist_trees = README.md CHANGELOG.md slurm.conf.example doc scripts testsuite
 
 dist-hook:
 	cd $(srcdir) && find $(dist_trees) \

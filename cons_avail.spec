@@ -42,7 +42,7 @@
 %global _lto_cflags %{nil}
 
 Name:           %{package_name}
-Version:        0.1.0
+Version:        0.2.0
 Release:        1.slurm%(echo '%{slurm_version}' | cut -d: -f2 | tr - .)
 Summary:        Slurm's cons_tres with memory and exclusivity put right
 License:        GPL-2.0-or-later
@@ -91,4 +91,4 @@ find '%{buildroot}' ! -type d -printf '/%%P\n' |
 %files -f installed-files
 %dir %{_libexecdir}/cons_avail
 %license COPYING
-%doc README.md slurm.conf.example doc/*.md
+%doc README.md CHANGELOG.md slurm.conf.example doc/*.md

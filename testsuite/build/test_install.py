@@ -43,9 +43,10 @@ def test_the_slurm_source_is_unchanged(package):
     assert snapshot(package.source) == package.before
 
 
-def test_only_the_plugin_goes_outside_the_prefix(package):
+def test_only_the_plugins_go_outside_the_prefix(package):
     in_prefix = files_under(package.destdir / "usr/local")
-    assert files_under(package.destdir) - in_prefix == {package.plugin}
+    assert files_under(package.destdir) - in_prefix == {
+        package.plugin, package.plugin.with_name("cli_filter_cons_avail.so")}
 
 
 @pytest.mark.parametrize("first, second", [("cons_avail", "cons_tres_avail"),

@@ -7,6 +7,7 @@ releases from the history, and those builds write the state and the Extra.
 
 import json
 import os
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import pytest
 
 from harness import Site, versions
 from support import ONE, X, assert_alloc_agrees, nodes
+from support.manual import follow
 from support.probing import HARDWARE, extra, listed, meminfo, probe, update
 from support.upgrading import ONLY_OURS, SMALL, check, install_build
 
@@ -122,6 +124,26 @@ def test_saved_state_opens(private, commit, by_backup):
         assert step.stdout == "ran\n"
     sized.cancel()
     assert queued.wait("RUNNING").memory() == [2500]
+
+
+@pytest.mark.released
+def test_the_upgrade_as_the_changelog_has_it(private):
+    cluster = private([nodes("n[1-2]", 2800, 8, "ThreadsPerCore=2")],
+                      site=released(RELEASES[-1]))
+    running = [cluster.start(SMALL), cluster.start(ONLY_OURS)]
+    queued = cluster.submit(SMALL, "srun printenv CONS_AVAIL_MEM_PER_NODE")
+    assert queued.left_waiting()
+
+    install_build(cluster, SITE)
+    shutil.copy(SITE.cli_filter, cluster.cli_filter_file)
+    cluster.site = SITE
+    follow(cluster, "Upgrade", "CHANGELOG.md")
+    assert "no-cli-filter" not in check(cluster)
+    assert [job.memory() for job in running] == [[100], [2500]]
+    for job in running:
+        cluster.run(f"srun --jobid={job.id} -n1 true")
+    running[0].cancel()
+    assert queued.finish() == "200\n"
 
 
 @pytest.mark.released
