@@ -209,3 +209,8 @@ def resizes_memory(version: Version) -> bool:
 def has_node_parameters(version: Version) -> bool:
     """A node may have SlurmdParameters of its own."""
     return version >= (25, 11)
+
+
+def tasks_imply_most_nodes(version: Version) -> bool:
+    """A job with -n and no -N counts as one of up to so many nodes."""
+    return version >= (26, 5)

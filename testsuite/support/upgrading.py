@@ -22,10 +22,10 @@ def check(cluster, **how):
             for each in json.loads(process.stdout)["findings"]}
 
 
-def mode(cluster):
+def mode(cluster, **how):
     """What savail status says of the plugin, and whether that is proved."""
     report = json.loads(
-        cluster.run("savail status --json", check=False).stdout)
+        cluster.run("savail status --json", check=False, **how).stdout)
     return report["mode"], report["mode_proved"]
 
 
@@ -95,6 +95,7 @@ def assert_survives(cluster, upgrade, built, running, savail_env=None):
     assert versions_differ in found["stale-savail"]["message"]
     assert found["held-jobs-need-plugin"]["cure"].split()[2:] == [ours.id]
     assert "held-jobs-fit" not in found
+    assert mode(cluster, env=savail_env) == ("stale", True)
     why = cluster.run(f"savail why --json {plain.id}", env=savail_env)
     assert json.loads(why.stdout)["in_force"] == "cons_tres"
     assert versions_differ in why.stderr

@@ -96,6 +96,10 @@ static void _add_reckoning(char **text, const struct limits *limits,
 			 (by_cpu || _is(limit, "cpu")))
 			as = "it gets whole cores";
 	}
+	if (!strcmp(limit->name, "MaxNodes") &&
+	    (limit->needed > limits->request.min_nodes) &&
+	    (limits->request.job->bitflags & COMPAT_IMPLICIT_MAX_NODES))
+		as = "it has no --nodes, and Slurm allows for a node for each task";
 	if (by_cpu)
 		xstrfmtcat(*text, " (%" PRIu64 " MB x %" PRIu64 " CPUs%s%s)",
 			   sizing->mb, limit->needed / sizing->mb,

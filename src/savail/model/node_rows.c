@@ -104,10 +104,10 @@ static void _read_reports(struct node_row *row,
 
 	if (drain_is_for_real_memory(node))
 		row->finding = "low-real-memory";
+	else if (row->reading_overdue && !drain_is_ours(node))
+		row->finding = "reading-old";
 	else if (reading.is_short || drain_is_ours(node))
 		row->finding = "memory-short";
-	else if (row->reading_overdue)
-		row->finding = "reading-old";
 }
 
 static void _read_loss(struct node_row *row,

@@ -236,14 +236,8 @@ static void _finish(struct submission *submission, slurm_opt_t *opt, int count,
 		xstrfmtcat(submission->desc->submit_line, " %s", words[i]);
 }
 
-struct submission *submission_read(int count, char **words)
+void submission_load_parser(void)
 {
-	static sbatch_opt_t sbatch_opt;
-	static slurm_opt_t opt = { .sbatch_opt = &sbatch_opt };
-	struct submission *first = xmalloc(sizeof(*first));
-	struct reader reader = { .submission = first };
-	struct words line = { words, count }, script;
-
 	if (stale_savail())
 		die("until then, it cannot use sbatch's option parser");
 	controller_read_conf();
@@ -252,6 +246,17 @@ struct submission *submission_read(int count, char **words)
 	if (spank_init_allocator() < 0)
 		exit(EXIT_FAILED);
 	conf_guard_end();
+}
+
+struct submission *submission_read(int count, char **words)
+{
+	static sbatch_opt_t sbatch_opt;
+	static slurm_opt_t opt = { .sbatch_opt = &sbatch_opt };
+	struct submission *first = xmalloc(sizeof(*first));
+	struct reader reader = { .submission = first };
+	struct words line = { words, count }, script;
+
+	submission_load_parser();
 	reader.longs = slurm_option_table_create(&opt, &reader.letters);
 
 	_find_script(&reader, line);

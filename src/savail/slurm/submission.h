@@ -18,10 +18,13 @@ struct submission {
 	struct submission *next; /* component of a heterogeneous job, or NULL */
 };
 
+/* Call this once before using Slurm's option parser in any other way. */
+void submission_load_parser(void);
+
 /*
  * Reads the script, then the SBATCH_ variables, then the options, and the last
- * wins. words[0] is skipped. Dies of what sbatch would not take. The result is
- * left to the exit.
+ * wins. words[0] is skipped. It exits with an error if sbatch would. The result
+ * is left to the exit.
  */
 struct submission *submission_read(int count, char **words);
 

@@ -8,7 +8,7 @@ from functools import partial
 
 import pytest
 
-from harness import Refused
+from harness import Refused, Site, versions
 from support import X, components, nodes, table
 from support.probing import refusal
 from tools import fits
@@ -276,6 +276,49 @@ def test_a_figure_that_the_job_would_inherit(shared, cli_filter):
     sbatch = cluster.run("sbatch --wait --mem=500 --wrap='srun true'",
                          env=parent, check=False)
     assert (sbatch.returncode == 0) == cli_filter
+
+
+def test_more_tasks_than_the_partition_allows_nodes(shared):
+    cluster = shared(NODES, ["PartitionName=main Nodes=ALL Default=YES "
+                             "MaxNodes=1"], {"DefMemPerCPU": 100})
+    answer, job = fit(cluster, "-n4"), cluster.submit("-n4")
+    if not versions.tasks_imply_most_nodes(cluster.site.version):
+        assert answer["starts"] == "now" and job.wait("RUNNING")
+        return
+    wait_for_reason(job, "Partition")
+    assert (answer["starts"], answer["accepted"]) == ("never", True)
+    for each in answer, fits.ask(cluster, f"why {job.id}"):
+        assert "it has no --nodes" in each["summary"]
+    cluster.start("-n4 -N1")
+
+
+def test_named_nodes_that_no_switch_joins(shared):
+    cluster = shared(
+        [nodes("n[1-4]", cores=8)],
+        settings={"TopologyPlugin": "topology/tree", "DefMemPerCPU": 100},
+        files={"topology.conf": "SwitchName=a Nodes=n[1-3]\n"
+                                "SwitchName=b Nodes=n4\n"})
+    assert not fit(cluster, "-n20 -w n1,n4")["accepted"]
+    with pytest.raises(Refused):
+        cluster.submit("-n20 -w n1,n4")
+    assert fit(cluster, "-n20 -w n1,n2")["starts"] == "now"
+    cluster.start("-n20 -w n1,n2")
+
+
+if versions.has_block_topology(Site.load().version):
+    def test_blocks_that_a_reservation_breaks_up(private):
+        cluster = private(
+            [nodes("n[1-4]")], settings={"TopologyPlugin": "topology/block"},
+            files={"topology.conf": "BlockName=a Nodes=n[1-2]\n"
+                   "BlockName=b Nodes=n[3-4]\nBlockSizes=2,4\n"})
+        cluster.run("scontrol create reservation=r Nodes=n1,n3 Users=root "
+                    "StartTime=now Duration=60")
+        answer = fit(cluster, "-N2")
+        assert (answer["starts"], answer["cause"]) == ("later", "reservation")
+        job = cluster.submit("-N2")
+        assert job.left_waiting()
+        cluster.run("scontrol delete reservation=r")
+        job.wait("RUNNING")
 
 
 def test_drawn_requests_fare_as_foretold():

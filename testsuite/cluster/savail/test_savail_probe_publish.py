@@ -40,7 +40,7 @@ def test_only_a_change_or_an_old_loss_is_written(private):
     assert [writes(cluster, mb) for mb in (59000, 59000, 55000)] == [
         True, False, False]
     set_age(cluster, 86400)
-    assert not writes(cluster, 59000)
+    assert writes(cluster, 59000)
     assert probe(cluster, "--publish", available=59000)["published"]
 
     assert [writes(cluster, mb) for mb in (40000, 40600, 39400, 39399)] == [
@@ -134,6 +134,7 @@ def test_healthy_nodes_renew_their_readings_in_turn(private):
     names = [f"c{number}" for number in range(1, 41)]
     cluster = private([nodes("c[1-40]", 60000, extra=cloud.NODE)],
                       settings=cloud.SETTINGS)
+    cluster.run(["mkdir", *(f"/run/slurmd-{name}" for name in names)])
 
     def renewed(hours):
         update(cluster, "Extra=" + json.dumps({

@@ -24,7 +24,8 @@ OCCUPANTS = [Request(2), Request(2, tasks=16, mem_per_cpu=MB_PER_CORE // 2),
              Request(2, tasks=CORES, exclusive=False,
                      mem_per_cpu=2 * MB_PER_CORE)]
 # These have tiny replies, so the client that only loads replies skips them.
-NOT_REPEATED = ("REQUEST_JOB_WILL_RUN", "REQUEST_JOB_STEP_INFO")
+NOT_REPEATED = ("REQUEST_FED_INFO", "REQUEST_JOB_STEP_INFO",
+                "REQUEST_JOB_WILL_RUN")
 FOUND_SOMETHING = 1  # savail's exit status
 ROW = "{:<22}{:>7}{:>7}{:>9}{:>11}{:>11}{:>10}"
 HEADING = ROW.format("savail", "wall s", "CPU s", "peak MB", "replies s",

@@ -9,7 +9,7 @@
 #include "util/folding.h"
 #include "util/text.h"
 
-#define MAX_NOTES 13
+#define MAX_NOTES 14
 
 static const char *const outlook_names[] = {
 	[OUTLOOK_NEVER] = "never",
@@ -90,6 +90,9 @@ static void _take_notes(struct report *report)
 	    xstrchr(submission->desc->features, '*'))
 		NOTE(report,
 		     "Slurm's test does not weigh the counts in --constraint, and with them Slurm can leave a job waiting beside idle nodes.");
+	if ((verdict->outlook != OUTLOOK_NEVER) && verdict->plan_lacks_nodelist)
+		NOTE(report,
+		     "The job needs more nodes than --nodelist names, which Slurm's test cannot weigh. Under a topology, sbatch may refuse it.");
 	if ((verdict->outlook != OUTLOOK_NEVER) && !verdict->held.count)
 		NOTE(report, "savail cannot tell what the job would hold.");
 }

@@ -187,6 +187,11 @@ struct job_request job_record_request(const struct cluster_state *cluster,
 
 	*job = _copy_fields(submission);
 	job->partition = partition->name;
+	if (COMPAT_IMPLICIT_MAX_NODES && !job->max_nodes &&
+	    _or(job->num_tasks, 0) && !(job->bitflags & SPREAD_JOB)) {
+		job->max_nodes = job->num_tasks;
+		job->bitflags |= COMPAT_IMPLICIT_MAX_NODES;
+	}
 	job->array_bitmap =
 		_array_tasks(desc->array_inx, cluster->config->max_array_sz);
 	if (job->time_limit == NO_VAL)

@@ -11,8 +11,10 @@
 #include "diagnosis/nodes.h"
 #include "model/placement.h"
 #include "model/preemption.h"
+#include "model/reservations.h"
 #include "slurm/will_run.h"
 #include "util/exit_status.h"
+#include "util/text.h"
 #include "words.h"
 
 static void _ask_controller(struct verdict *verdict, job_desc_msg_t desc)
@@ -294,6 +296,19 @@ static uint32_t _named_nodes(const job_info_t *job)
 	return count;
 }
 
+/* Whether the topology lets a job have the nodes of its --nodelist together. */
+static bool _named_nodes_go_together(job_desc_msg_t desc, uint32_t count)
+{
+	desc.min_nodes = desc.max_nodes = desc.num_tasks = desc.min_cpus =
+		count;
+	desc.cpus_per_task = desc.pn_min_cpus = 1;
+	desc.ntasks_per_node = desc.ntasks_per_socket = NO_VAL16;
+	desc.pn_min_memory = 1;
+	desc.tres_per_job = desc.mem_per_tres = desc.features = NULL;
+	*compat_segment_size(&desc) = NO_VAL16;
+	return !_error_is_about_nodes(will_run_ask(desc, false).error);
+}
+
 /*
  * Slurm's test differs from a submission in two ways. It leaves out most of the
  * CPUs that MaxMemPerCPU adds, and it looks at no node beyond --nodelist. Where
@@ -309,7 +324,8 @@ static void _ask_as_submitted(struct verdict *verdict)
 
 	verdict->plan_lacks_nodelist =
 		_error_is_about_nodes(verdict->error) && desc.req_nodes &&
-		!verdict->found.never && (placed->count > _named_nodes(job));
+		!verdict->found.never && (placed->count > _named_nodes(job)) &&
+		_named_nodes_go_together(desc, _named_nodes(job));
 	if (!verdict->plan_lacks_nodelist &&
 	    (!request->has_added_cpus || verdict->found.never))
 		return;
@@ -329,9 +345,39 @@ static void _ask_as_submitted(struct verdict *verdict)
 	again = *verdict;
 	again.asked = desc;
 	_ask_controller(&again, desc);
-	/* Unlike a submission, the test rounds those CPUs up to whole tasks. */
-	if (!again.error || verdict->plan_lacks_nodelist)
+	/* For --mem, only the test rounds the added CPUs up to whole tasks. */
+	if (!again.error || verdict->plan_lacks_nodelist ||
+	    (job->pn_min_memory & MEM_PER_CPU))
 		*verdict = again;
+}
+
+/*
+ * Under topology/block, Slurm's test refuses a job that needs reserved nodes,
+ * and sbatch queues it. So ask about the time when the reservations have ended.
+ */
+static void _ask_after_reservations(struct verdict *verdict)
+{
+	const reserve_info_msg_t *all = reservations_load();
+	job_desc_msg_t desc = verdict->asked;
+	time_t last_end = 0;
+
+	for (uint32_t i = 0; i < all->record_count; i++)
+		last_end = MAX(last_end, all->reservation_array[i].end_time);
+	desc.begin_time = last_end + 1;
+	if (!last_end || desc.reservation || will_run_ask(desc, false).error)
+		return;
+	verdict->accepted = true;
+	verdict->outlook = OUTLOOK_LATER;
+	verdict->found.cause = CAUSE_RESERVATION;
+	verdict->found.reason = xstrdup_printf(
+		"the nodes that are not reserved do not go together for it. It can start once the reservations have ended, by %s",
+		text_moment(last_end).text);
+}
+
+static bool _is_unexplained(const struct verdict *verdict)
+{
+	return _error_is_about_nodes(verdict->error) && !verdict->found.never &&
+	       (verdict->outlook == OUTLOOK_NEVER);
 }
 
 static struct verdict _reach_one(const struct submission *submission)
@@ -354,8 +400,9 @@ static struct verdict _reach_one(const struct submission *submission)
 		verdict.outlook = _outlook(&verdict);
 	}
 	verdict.accepted = _is_accepted(&verdict);
-	if (_error_is_about_nodes(verdict.error) && !verdict.found.never &&
-	    (verdict.outlook == OUTLOOK_NEVER))
+	if (_is_unexplained(&verdict))
+		_ask_after_reservations(&verdict);
+	if (_is_unexplained(&verdict))
 		verdict.culprit = culprit_find(&verdict.asked);
 	if (verdict.found.request.partition &&
 	    (verdict.outlook != OUTLOOK_NEVER))

@@ -10,6 +10,7 @@
 #include "slurm/accounting.h"
 #include "slurm/peak.h"
 #include "slurm/site.h"
+#include "slurm/submission.h"
 
 static int _by_uid(const void *x, const void *y)
 {
@@ -278,6 +279,7 @@ void history_replay(struct history *history)
 	for (uint32_t i = 0; i < count; i++)
 		history->partitions[i] = _partition(
 			cluster, &cluster->partitions->partition_array[i]);
+	submission_load_parser();
 	accounting_each_ended(history->since, _replay, history);
 }
 
