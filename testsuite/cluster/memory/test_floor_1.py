@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from harness import parse
+from harness import Site, parse, versions
 from support import X, assert_untouched, components, nodes, table
 
 THREADS = [nodes("n1", 2800, 8, "ThreadsPerCore=2")]
@@ -161,6 +161,20 @@ def test_the_cpus_of_a_default_for_gpus_by_the_socket_refuse_no_job(shared):
     options = "-N1 -n2 --sockets-per-node=1 --gpus-per-socket=2 --mem-per-cpu"
     assert held(cluster, f"{options}=600 {X}") == {"n1": 2000}
     assert held(cluster, f"{options}=100 {X}") == {"n1": 400}
+
+
+def test_a_search_for_room_that_fails_loses_no_start(shared):
+    segment, topology = "", {}
+    if versions.has_block_topology(Site.load().version):
+        segment = "--segment=1"
+        topology = {"settings": {"TopologyPlugin": "topology/block"},
+                    "files": {"topology.conf": "BlockName=a Nodes=a[1-4]\n"
+                              "BlockName=b Nodes=b[1-4]\nBlockSizes=4,8\n"}}
+    cluster = shared([nodes("a[1-4]", 16000, 2, "ThreadsPerCore=2"),
+                      nodes("b[1-4]", 2800, 2, "ThreadsPerCore=2")],
+                     **topology)
+    assert held(cluster, f"-n4 --ntasks-per-core=1 -w b2 {segment} {X} "
+                "--mem-per-cpu=900")["b2"] == 2800
 
 
 def test_observe_counts_the_rounding(shared):

@@ -288,12 +288,13 @@ static outcome_t _find_room_for_rounding(search_t *search, demand_t least)
 	bitstr_t *roomy = _roomy_nodes(search, search->room_wanted);
 	outcome_t outcome = FITS;
 	search_t moved = *search;
+	demand_t as_many = least;
 
-	least.min_nodes = bit_set_count(chosen);
-	moved.test.max_nodes = moved.test.req_nodes = least.min_nodes;
+	as_many.min_nodes = bit_set_count(chosen);
+	moved.test.max_nodes = moved.test.req_nodes = as_many.min_nodes;
 	moved.test.candidates = NULL;
-	if (((uint32_t) bit_set_count(roomy) >= least.min_nodes) &&
-	    ((_attempt(&moved, roomy, least, AVAIL_MAY_TRIM) != FITS) ||
+	if (((uint32_t) bit_set_count(roomy) >= as_many.min_nodes) &&
+	    ((_attempt(&moved, roomy, as_many, AVAIL_MAY_TRIM) != FITS) ||
 	     moved.room_wanted))
 		outcome = _regain(search, chosen, least);
 	FREE_NULL_BITMAP(roomy);
