@@ -83,6 +83,7 @@ savail_SOURCES = \
 	cmd/why/started.c cmd/why/started.h \
 	cmd/why/steps.c cmd/why/steps.h \
 	cmd/why/why.c \
+	cmd/fit/components.c cmd/fit/components.h \
 	cmd/fit/culprit.c cmd/fit/culprit.h \
 	cmd/fit/fit.c \
 	cmd/fit/job_record.c cmd/fit/job_record.h \

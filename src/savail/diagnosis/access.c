@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The accounts and QOS that a partition admits. */
+/* The groups, accounts and QOS that a partition admits. */
 
 #include "diagnosis/access.h"
+
+#include <grp.h>
+#include <pwd.h>
 
 #include "slurm/assoc_mgr.h"
 #include "words.h"
@@ -117,11 +120,50 @@ static void _check_qos(struct access *access, const struct job_request *request)
 		       _lists(rule.list, qos->name) ? LISTED : NOT_LISTED);
 }
 
+static bool _is_in_group(const struct passwd *user, const struct group *group)
+{
+	for (char *const *name = group->gr_mem; *name; name++)
+		if (!strcmp(*name, user->pw_name))
+			return true;
+	return user->pw_gid == group->gr_gid;
+}
+
+static void _check_groups(struct access *access, const slurm_conf_t *config,
+			  const struct job_request *request)
+{
+	const partition_info_t *partition = request->partition;
+	uid_t uid = request->job->user_id;
+	const struct passwd *user;
+	char *list, *rest, *name;
+	bool allowed = false, all_known;
+
+	if (!_restricts(partition->allow_groups) || !uid ||
+	    (uid == config->slurm_user_id))
+		return;
+	all_known = (user = getpwuid(uid));
+	rest = list = xstrdup(partition->allow_groups);
+	while (user && !allowed && (name = strsep(&rest, ","))) {
+		const struct group *group = getgrnam(name);
+
+		all_known &= (group != NULL);
+		allowed = group && _is_in_group(user, group);
+	}
+	xfree(list);
+	if (!allowed && !all_known)
+		access->unseen = "AllowGroups";
+	else if (!allowed)
+		access->bar = xstrdup_printf(
+			"partition \"%s\" has AllowGroups=%s, and user %s is in none of those. Choose another partition",
+			partition->name, partition->allow_groups,
+			user->pw_name);
+}
+
 struct access access_check(const slurm_conf_t *config,
 			   const struct job_request *request)
 {
 	struct access access = { 0 };
 
+	_check_groups(&access, config, request);
 	_check_account(&access, config, request);
 	_check_qos(&access, request);
 	return access;

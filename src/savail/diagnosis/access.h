@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The accounts and QOS that a partition admits. */
+/* The groups, accounts and QOS that a partition admits. */
 
 #ifndef SAVAIL_ACCESS_H
 #define SAVAIL_ACCESS_H

@@ -159,13 +159,34 @@ static void _add_socket_holders(char **words, const struct fit_test *test,
 		   text_moment(first_end).text);
 }
 
+/* For a job with more tasks than all its nodes have CPUs for; else NULL. */
+static char *_too_many_tasks(const struct partition_fit *part_fit)
+{
+	const struct job_request *request = &part_fit->test.request;
+	uint64_t slots = 0;
+
+	for (uint32_t i = 0; i < part_fit->count; i++)
+		if (cause_first(part_fit->nodes[i].causes) > CAUSE_FEATURES)
+			slots += job_request_task_slots(
+				request, &part_fit->nodes[i].share);
+	if ((part_fit->cause != CAUSE_CPUS_TOO_FEW) || !slots ||
+	    (request->max_nodes == 1) || (slots >= request->tasks))
+		return NULL;
+	return xstrdup_printf(
+		"it has %u tasks, and all its nodes together have the CPUs for %" PRIu64,
+		request->tasks, slots);
+}
+
 static char *_too_small(const struct partition_fit *part_fit)
 {
 	const struct job_request *request = &part_fit->test.request;
 	const struct node_fit *fit = _nearest(part_fit);
-	char *words = _totals(part_fit),
-	     *node = fit ? _one_node(fit, part_fit->cause) : NULL;
+	char *words = _too_many_tasks(part_fit), *node = NULL;
 
+	if (!words) {
+		words = _totals(part_fit);
+		node = fit ? _one_node(fit, part_fit->cause) : NULL;
+	}
 	if (node)
 		xstrfmtcat(words, "%s%s", words ? "; " : "", node);
 	xfree(node);

@@ -130,6 +130,19 @@ static enum cause _commonest(const struct partition_fit *part_fit,
 	return commonest;
 }
 
+/* A GPU job is told what the GPU nodes lack, however few those are. */
+static enum cause _lasting_cause(const struct partition_fit *part_fit)
+{
+	enum cause cause =
+		_commonest(part_fit, CAUSES_UNWANTED, 0, CAUSE_UNKNOWN);
+
+	cause = _commonest(part_fit, CAUSES_LASTING, CAUSES_UNWANTED, cause);
+	return _commonest(part_fit, CAUSES_LASTING,
+			  CAUSES_UNWANTED | CAUSE_BIT(CAUSE_GPUS_TOO_FEW) |
+				  CAUSE_BIT(CAUSE_GRES_TOO_FEW),
+			  cause);
+}
+
 /* Other jobs end by themselves, so blame them if that would be enough. */
 static enum cause _find_cause(const struct partition_fit *part_fit)
 {
@@ -152,9 +165,7 @@ static enum cause _find_cause(const struct partition_fit *part_fit)
 		return CAUSE_RESERVATION;
 	if (_fits(part_fit, CAUSES_PASSING))
 		return CAUSE_NODE_STATE;
-	return _commonest(
-		part_fit, CAUSES_LASTING, CAUSES_UNWANTED,
-		_commonest(part_fit, CAUSES_UNWANTED, 0, CAUSE_UNKNOWN));
+	return _lasting_cause(part_fit);
 }
 
 /* List the partition's nodes, and mark those that the job does not want. */

@@ -15,55 +15,19 @@ enum edge_kind {
 	STEP_STARTS_AND_ENDS
 };
 
-enum measure {
-	AS_USED,
-	AS_IF_EVEN,
-	MEASURE_COUNT
-};
-
 struct edge {
 	time_t when;
 	enum edge_kind kind;
-	uint64_t bytes[MEASURE_COUNT];
+	uint64_t amount;
 };
 
-struct edges {
-	struct edge *all;
+/* What each step used, in bytes. */
+struct uses {
+	struct peak_span *as_used, *as_if_even;
 	size_t count;
 	uint64_t nodes; /* of the job */
 	uint64_t node_bytes;
 };
-
-/* Once a step has ended, its total is the sum of its tasks' peaks. */
-static int _add_edges(void *x, void *arg)
-{
-	const slurmdb_step_rec_t *step = x;
-	struct edges *edges = arg;
-	uint64_t task =
-		accounting_tres(step->stats.tres_usage_in_max, TRES_MEM);
-	uint64_t bytes = avail_max(
-		accounting_tres(step->stats.tres_usage_in_tot, TRES_MEM), task);
-	/* A step on few nodes, such as the batch script, counts on all. */
-	uint64_t even =
-		avail_mul(
-			avail_max(avail_mul(task, MAX(step->ntasks, 1)), bytes),
-			edges->nodes) /
-		MAX(step->nnodes, 1);
-	struct edge *next = &edges->all[edges->count++];
-
-	edges->node_bytes =
-		avail_max(edges->node_bytes,
-			  avail_max(task, bytes / MAX(step->nnodes, 1)));
-	*next = (struct edge){ step->start,
-			       STEP_STARTS_AND_ENDS,
-			       { bytes, even } };
-	if (step->end > step->start) {
-		next->kind = STEP_STARTS;
-		edges->all[edges->count++] =
-			(struct edge){ step->end, STEP_ENDS, { bytes, even } };
-	}
-	return 0;
-}
 
 static int _by_time(const void *x, const void *y)
 {
@@ -74,46 +38,92 @@ static int _by_time(const void *x, const void *y)
 	return (int) a->kind - (int) b->kind;
 }
 
-/* The most that the steps which overlapped came to, by one measure. */
-static uint64_t _most(const struct edges *edges, enum measure measure)
+uint64_t peak_at_once(const struct peak_span *spans, size_t count)
 {
+	struct edge *edges = xcalloc(count + 1, 2 * sizeof(*edges));
+	struct edge *end = edges;
 	uint64_t running = 0, most = 0;
 
-	for (size_t i = 0; i < edges->count; i++) {
-		const struct edge *edge = &edges->all[i];
-		uint64_t bytes = edge->bytes[measure];
+	for (const struct peak_span *span = spans; span < (spans + count);
+	     span++) {
+		bool lasts = (span->end > span->start);
 
+		*end++ = (struct edge){ span->start,
+					lasts ? STEP_STARTS :
+						STEP_STARTS_AND_ENDS,
+					span->amount };
+		if (lasts)
+			*end++ = (struct edge){ span->end, STEP_ENDS,
+						span->amount };
+	}
+	qsort(edges, end - edges, sizeof(*edges), _by_time);
+	for (const struct edge *edge = edges; edge < end; edge++) {
 		if (edge->kind == STEP_ENDS) {
-			running = avail_sub(running, bytes);
+			running = avail_sub(running, edge->amount);
 			continue;
 		}
-		most = avail_max(most, avail_add(running, bytes));
+		most = avail_max(most, avail_add(running, edge->amount));
 		if (edge->kind == STEP_STARTS)
-			running = avail_add(running, bytes);
+			running = avail_add(running, edge->amount);
 	}
+	xfree(edges);
 	return most;
+}
+
+/* Once a step has ended, its total is the sum of its tasks' peaks. */
+static int _add_use(void *x, void *arg)
+{
+	const slurmdb_step_rec_t *step = x;
+	struct uses *uses = arg;
+	uint64_t task =
+		accounting_tres(step->stats.tres_usage_in_max, TRES_MEM);
+	uint64_t bytes = avail_max(
+		accounting_tres(step->stats.tres_usage_in_tot, TRES_MEM), task);
+	/* A step on few nodes, such as the batch script, counts on all. */
+	uint64_t even =
+		avail_mul(
+			avail_max(avail_mul(task, MAX(step->ntasks, 1)), bytes),
+			uses->nodes) /
+		MAX(step->nnodes, 1);
+
+	uses->node_bytes =
+		avail_max(uses->node_bytes,
+			  avail_max(task, bytes / MAX(step->nnodes, 1)));
+	uses->as_used[uses->count] =
+		(struct peak_span){ step->start, step->end, bytes };
+	uses->as_if_even[uses->count++] =
+		(struct peak_span){ step->start, step->end, even };
+	return 0;
+}
+
+bool peak_is_sampled(const slurm_conf_t *config, const slurmdb_job_rec_t *job)
+{
+	long seconds = accounting_sampling_seconds(config);
+
+	return seconds && (job->elapsed > seconds);
 }
 
 struct peak peak_of_job(const slurmdb_job_rec_t *job)
 {
-	struct edges edges = {
+	size_t count = job->steps ? list_count(job->steps) : 0;
+	struct uses uses = {
 		.nodes = MAX(accounting_tres(job->tres_alloc_str, TRES_NODE), 1)
 	};
 	struct peak peak;
 	uint64_t most;
 
-	if (!job->steps || !list_count(job->steps))
+	if (!count)
 		return (struct peak){ 0 };
-	edges.all = xcalloc(list_count(job->steps), 2 * sizeof(*edges.all));
-	list_for_each(job->steps, _add_edges, &edges);
-	qsort(edges.all, edges.count, sizeof(*edges.all), _by_time);
-	most = _most(&edges, AS_USED);
+	uses.as_used = xcalloc(count, 2 * sizeof(*uses.as_used));
+	uses.as_if_even = uses.as_used + count;
+	list_for_each(job->steps, _add_use, &uses);
+	most = peak_at_once(uses.as_used, count);
 	peak = (struct peak){
 		.total_mb = accounting_mb(most),
 		.node_mb = accounting_mb(
-			avail_max(edges.node_bytes, most / edges.nodes)),
-		.even_mb = accounting_mb(_most(&edges, AS_IF_EVEN)),
+			avail_max(uses.node_bytes, most / uses.nodes)),
+		.even_mb = accounting_mb(peak_at_once(uses.as_if_even, count)),
 	};
-	xfree(edges.all);
+	xfree(uses.as_used);
 	return peak;
 }

@@ -83,7 +83,7 @@ const struct step *steps_find(const struct steps *steps, const job_info_t *job,
 	for (size_t i = 0; i < steps->count; i++)
 		if (!strcmp(steps->all[i].name, name))
 			return &steps->all[i];
-	die("Slurm shows no step %s of job %s; one that has ended is known only to accounting",
+	die("Slurm shows no step %s of job %s. One that waits has no number yet, and one that has ended is known only to accounting",
 	    name, job_id_format(job));
 }
 

@@ -227,6 +227,9 @@ static inline const char *compat_node_parameters(const node_info_t *node)
 /* Whether a job with no --nodes may show its likely count as its maximum. */
 #define REPORTS_ESTIMATE_AS_MAX_NODES SLURM_SINCE(23, 11)
 
+/* Whether sbatch refuses licenses on a later component of a job. */
+#define COMPAT_ONLY_LEADER_HAS_LICENSES SLURM_SINCE(23, 2)
+
 /* The flag of a job whose task count Slurm has made its most nodes, or zero. */
 #if SLURM_SINCE(26, 5)
 #define COMPAT_IMPLICIT_MAX_NODES JOB_IMPLICIT_MAX_NODES

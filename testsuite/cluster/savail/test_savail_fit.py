@@ -278,6 +278,43 @@ def test_a_figure_that_the_job_would_inherit(shared, cli_filter):
     assert (sbatch.returncode == 0) == cli_filter
 
 
+@pytest.mark.parametrize("parts", [
+    ("-a 1-2 -n1", "-n1"), ("-n1", "-L matlab:1"), ("-w n1", "-w n1"),
+    ("-n1", "-w n1")])
+def test_what_only_a_heterogeneous_job_is_refused_for(cluster, parts):
+    answer = fit(cluster, " : ".join(parts))
+    try:
+        for job in components(cluster, *parts):
+            job.wait("RUNNING")
+        assert answer["starts"] == "now"
+    except Refused:
+        assert not answer["accepted"]
+
+
+@table("options, words", [
+    ("--gres=gpu:1 --mem=3700", "3700 MB on g1, which has 3600 MB"),
+    ("--gres=gpu:1 -c12", "12 CPUs on g1, which has 8"),
+    ("-n41", "41 tasks, and all its nodes together have the CPUs for 40"),
+    ("-N3 -n41", "41 tasks, and all its nodes together have the CPUs for 40"),
+])
+def test_the_figures_on_mixed_nodes(shared, options, words):
+    cluster = shared([nodes("n[1-2]"), nodes("g1", 3600, 8, "Gres=gpu:2")],
+                     gres=["NodeName=g1 Name=gpu File=gpu[0-1]"],
+                     settings={"DefMemPerCPU": 175})
+    assert words in fit(cluster, options)["summary"]
+
+
+def test_a_partition_for_other_groups(shared):
+    cluster = shared(NODES, [
+        "PartitionName=theirs Nodes=ALL AllowGroups=root",
+        "PartitionName=ours Nodes=ALL AllowGroups=root,daemon"])
+    answer = fit(cluster, "-p theirs", user="daemon")
+    assert answer["starts"] == "never"
+    assert "AllowGroups=root, and user daemon" in answer["summary"]
+    assert fit(cluster, "-p ours", user="daemon")["starts"] == "now"
+    cluster.start("-p ours", user="daemon")
+
+
 def test_more_tasks_than_the_partition_allows_nodes(shared):
     cluster = shared(NODES, ["PartitionName=main Nodes=ALL Default=YES "
                              "MaxNodes=1"], {"DefMemPerCPU": 100})

@@ -121,6 +121,25 @@ def test_options_are_read_as_sbatch_read_them(site, lines, words, expected):
 
 
 @pytest.mark.xdist_group("savail-scripts")
+@table("between, safe", [("&", "capped"), (";", "requested")])
+def test_steps_that_ran_side_by_side_need_their_memory(site, between, safe):
+    since, step = from_now(site), "srun -n1 --exact sleep 3"
+    job = site.submit(f"-n1 {X} --mem-per-cpu=100",
+                      f"{step} {between} {step}; wait")
+    wait_for_record(site, job.wait("COMPLETED"))
+    assert ask(site, f"preview {since}")["partitions"][0]["safe"] == safe
+
+
+def test_why_sizes_no_job_by_its_first_sample(private):
+    cluster = private([nodes("n1")], accounting=True, settings={
+        **SAMPLED, "JobAcctGatherFrequency": "task=300"})
+    job = cluster.submit("--mem=1000 --acctg-freq=task=1", USE.format(5))
+    wait_for_record(cluster, job.wait("COMPLETED"))
+    report = ask(cluster, f"why {job.id}")
+    assert report["peak_mb"] and report["suggested_mb"] is None
+
+
+@pytest.mark.xdist_group("savail-scripts")
 def test_a_limit_on_queries_brings_no_error(site):
     process = site.run("savail preview --since=now-3days", user="nobody",
                        check=False)

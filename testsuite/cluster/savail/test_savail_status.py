@@ -13,6 +13,7 @@ from support import ONE, TWO, X, nodes, table
 from support.probing import listed
 from support.readings import publish, reading
 from support.upgrading import ONLY_OURS, check
+from tools.fits import ask
 
 DAY = 86400
 
@@ -129,6 +130,7 @@ def test_held_jobs_that_would_fit(private):
     cluster.wait_for(lambda: job["Reason"] == "BadConstraints")
     status(cluster)
     cluster.reconfigure({"SchedulerParameters": None})
+    assert "scontrol release" in ask(cluster, f"why {job.id}")["summary"]
     cluster.run(status(cluster, attention=True)["release_command"])
     job.wait("RUNNING")
     status(cluster)

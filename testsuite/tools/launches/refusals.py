@@ -68,6 +68,16 @@ def whole_nodes_are_more(case: Case) -> bool:
             len(case.here.shares) <= len(case.stock_tiny.shares))
 
 
+def takes_the_first_choice(case: Case) -> bool:
+    """Of a choice of features, Slurm takes the first that will do, on however
+    many nodes. Without --exclusive that one does not do at all."""
+    return ("|" in str(case.job.options.get("constraint")) and
+            case.here.works and case.stock_tiny.started and
+            case.stock_tiny.held.keys() <= case.here.held.keys() and
+            not case.launch("here", case.kept_to(
+                case.job.sharing(), case.here.held)).started)
+
+
 def max_cpus_per_node(case: Case) -> bool:
     """The job needs a node that has more CPUs than MaxCPUsPerNode."""
     limit = case.cluster.setting("MaxCPUsPerNode")
@@ -137,6 +147,7 @@ REFUSALS: dict[str, Callable[[Case], bool]] = {
     "whole-nodes-fail-step": whole_nodes_fail_step,
     "packs-by-gpus": packs_by_gpus,
     "whole-nodes-are-more": whole_nodes_are_more,
+    "takes-the-first-choice": takes_the_first_choice,
 }
 
 

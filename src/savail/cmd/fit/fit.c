@@ -3,13 +3,18 @@
 
 #include <stdlib.h>
 
+#include "cmd/fit/components.h"
 #include "cmd/fit/sentence.h"
 #include "slurm/site.h"
 #include "util/command.h"
 #include "util/folding.h"
 #include "util/text.h"
 
-#define MAX_NOTES 14
+#define MAX_NOTES 15
+
+/* Slurm gives a later start if it has added up time limits that are infinite.
+ */
+#define FURTHEST_START_SECONDS ((time_t) 2 * 365 * 24 * 60 * 60)
 
 static const char *const outlook_names[] = {
 	[OUTLOOK_NEVER] = "never",
@@ -84,7 +89,7 @@ static void _take_notes(struct report *report)
 		     "PrivateData=jobs hides the jobs ahead. Slurm's test counts even those that cannot start, so this one may start sooner.");
 	if (verdict->found.access.unseen && !config->enforce_part_limits)
 		NOTE(report,
-		     "The partition's %s may keep the job from ever starting; savail cannot see enough of its account or QOS to tell.",
+		     "The partition's %s may keep the job from ever starting; savail cannot see enough of its group, account or QOS to tell.",
 		     verdict->found.access.unseen);
 	if ((verdict->outlook == OUTLOOK_NOW) &&
 	    xstrchr(submission->desc->features, '*'))
@@ -93,6 +98,10 @@ static void _take_notes(struct report *report)
 	if ((verdict->outlook != OUTLOOK_NEVER) && verdict->plan_lacks_nodelist)
 		NOTE(report,
 		     "The job needs more nodes than --nodelist names, which Slurm's test cannot weigh. Under a topology, sbatch may refuse it.");
+	if ((verdict->outlook != OUTLOOK_NEVER) && verdict->is_heterogeneous &&
+	    (config->accounting_storage_enforce & ACCOUNTING_ENFORCE_LIMITS))
+		NOTE(report,
+		     "savail sets each component against the limits alone. Slurm adds them up for a limit on a user, an account or a QOS, and may refuse the job for that.");
 	if ((verdict->outlook != OUTLOOK_NEVER) && !verdict->held.count)
 		NOTE(report, "savail cannot tell what the job would hold.");
 }
@@ -101,11 +110,13 @@ static void _take_notes(struct report *report)
 static time_t _expected_start(const struct report *report)
 {
 	const struct verdict *verdict = report->verdict;
+	time_t now = verdict->cluster->nodes->last_update;
 
 	if ((report->cause == CAUSE_PREEMPTION) && verdict->found.victims_until)
 		return verdict->found.victims_until;
 	if (!verdict->plan || (verdict->outlook != OUTLOOK_LATER) ||
-	    (verdict->plan->start_time <= verdict->cluster->nodes->last_update))
+	    (verdict->plan->start_time <= now) ||
+	    (verdict->plan->start_time > (now + FURTHEST_START_SECONDS)))
 		return 0;
 	return verdict->plan->start_time;
 }
@@ -245,7 +256,7 @@ static enum exit_status _run(const struct invocation *invocation)
 	static struct verdict verdict;
 	static struct report report = { .verdict = &verdict };
 
-	verdict = verdict_reach(
+	verdict = components_verdict(
 		submission_read(invocation->word_count, invocation->words));
 	report.sentence = verdict_sentence(&verdict, &report.cause);
 	_take_notes(&report);

@@ -52,7 +52,7 @@ static char *_why_later(const struct verdict *verdict, enum cause *cause)
 	if (!found->reason && order_may_have_rival(&found->part_fit)) {
 		*cause = CAUSE_PRIORITY;
 		return xstrdup(
-			"nodes have room, but Slurm plans other jobs first");
+			"nodes have room, but Slurm plans other jobs first. Backfill starts it sooner if it would delay none of them");
 	}
 	*cause = CAUSE_UNKNOWN;
 	return xstrdup("Slurm plans a later start, and savail cannot tell why");

@@ -380,7 +380,7 @@ static bool _is_unexplained(const struct verdict *verdict)
 	       (verdict->outlook == OUTLOOK_NEVER);
 }
 
-static struct verdict _reach_one(const struct submission *submission)
+struct verdict verdict_reach(const struct submission *submission)
 {
 	static struct cluster_state cluster;
 	struct verdict verdict = { .cluster = &cluster,
@@ -408,70 +408,4 @@ static struct verdict _reach_one(const struct submission *submission)
 	    (verdict.outlook != OUTLOOK_NEVER))
 		_size(&verdict);
 	return verdict;
-}
-
-/* Each component needs nodes of its own, and Slurm chooses them in turn. */
-static struct verdict _reach_beside(const struct submission *submission,
-				    const struct job_memory *earlier)
-{
-	struct verdict alone = _reach_one(submission), beside;
-	char **excluded = &submission->desc->exc_nodes;
-
-	if ((alone.outlook == OUTLOOK_NEVER) || !earlier->count)
-		return alone;
-	for (uint32_t i = 0; i < earlier->count; i++)
-		xstrfmtcat(*excluded, "%s%s", *excluded ? "," : "",
-			   earlier->nodes[i]->name);
-	beside = _reach_one(submission);
-	if (beside.outlook != OUTLOOK_NEVER)
-		return beside;
-
-	alone.outlook = OUTLOOK_LATER;
-	alone.found.cause = CAUSE_UNKNOWN;
-	alone.found.reason = xstrdup_printf(
-		"it needs nodes of its own, and has too few beside the %u that the earlier components would take. savail cannot tell whether the job will ever start; make the components ask for different nodes",
-		earlier->count);
-	alone.held.count = 0;
-	return alone;
-}
-
-static void _add_held(struct job_memory *sum, const struct job_memory *more)
-{
-	xrecalloc(sum->nodes, sum->count + more->count + 1,
-		  sizeof(node_info_t *));
-	xrecalloc(sum->shares, sum->count + more->count + 1,
-		  sizeof(*sum->shares));
-	for (uint32_t i = 0; i < more->count; i++) {
-		sum->nodes[sum->count] = more->nodes[i];
-		sum->shares[sum->count++] = more->shares[i];
-	}
-	sum->total_mb = avail_add(sum->total_mb, more->total_mb);
-}
-
-struct verdict verdict_reach(const struct submission *submission)
-{
-	struct verdict worst = _reach_one(submission);
-	struct job_memory held = { 0 };
-	bool all_sized = worst.held.count, all_exact = worst.held_is_exact;
-	uint32_t component = 0;
-
-	if (!submission->next)
-		return worst;
-	_add_held(&held, &worst.held);
-	while ((submission = submission->next)) {
-		struct verdict next = _reach_beside(submission, &held);
-
-		next.component = ++component;
-		all_exact &= next.held_is_exact;
-		all_sized &= (next.held.count > 0);
-		_add_held(&held, &next.held);
-		if ((next.accepted < worst.accepted) ||
-		    ((next.accepted == worst.accepted) &&
-		     (next.outlook < worst.outlook)))
-			worst = next;
-	}
-	worst.is_heterogeneous = true;
-	worst.held_is_exact = all_exact;
-	worst.held = all_sized ? held : (struct job_memory){ 0 };
-	return worst;
 }

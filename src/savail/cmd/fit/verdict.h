@@ -35,9 +35,8 @@ struct verdict {
 };
 
 /*
- * Of a heterogeneous job, this is the verdict on the component that fares
- * worst, with what all of them would hold. Dies if the controller gives no
- * answer. The result is left to the exit.
+ * The verdict on one component. Dies if the controller gives no answer. The
+ * result is left to the exit.
  */
 struct verdict verdict_reach(const struct submission *submission);
 

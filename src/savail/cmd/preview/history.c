@@ -84,17 +84,16 @@ static void _judge_less(const slurm_conf_t *config,
 	/* Accounting does not say on which node a job used its memory. */
 	bool may_be_over = (peak.total_mb > job->least_node_mb[policy]) &&
 			   (peak.even_mb > mb);
-	long seconds = accounting_sampling_seconds(config);
 
 	outcomes[OUTCOME_UNCERTAIN] = job->uncertain;
 	if ((job->step_mb > mb) ||
 	    (over && !accounting_counts_page_cache(config)))
 		outcomes[OUTCOME_KILLED] = 1;
-	else if (over || may_be_over)
+	else if (over || may_be_over || (job->steps_at_once_mb > mb))
 		outcomes[OUTCOME_MAY_BE_KILLED] = 1;
-	else /* A job shorter than one interval was sampled too early. */
-		outcomes[OUTCOME_NO_PEAK] = !peak.total_mb || !seconds ||
-					    (record->elapsed <= seconds);
+	else
+		outcomes[OUTCOME_NO_PEAK] =
+			!peak.total_mb || !peak_is_sampled(config, record);
 }
 
 /* One job as a total of its own. */

@@ -7,6 +7,7 @@
 
 #include "slurm/accounting.h"
 #include "slurm/node.h"
+#include "slurm/peak.h"
 #include "slurm/site.h"
 #include "slurm/steps.h"
 #include "typed_options.h"
@@ -294,12 +295,15 @@ static bool _assume_the_least(const struct evidence *evidence,
 
 struct step_needs {
 	uint64_t job_cpus, mb_per_cpu, most_mb;
+	struct peak_span *spans;
+	size_t count;
 };
 
 /* A plain step takes all of the job's CPUs, but needs memory only for tasks. */
 static int _add_step_need(void *x, void *arg)
 {
-	struct step step = step_from_record(x);
+	const slurmdb_step_rec_t *record = x;
+	struct step step = step_from_record(record);
 	struct step_needs *needs = arg;
 	bool plain = (step.cpus >= needs->job_cpus) &&
 		     !typed_option(step.submit_line, "--cpus-per-task", "-c");
@@ -309,25 +313,32 @@ static int _add_step_need(void *x, void *arg)
 		mb = (step.tasks > step.cpus) ?
 			     0 :
 			     avail_mul(step.tasks, needs->mb_per_cpu);
-	if (step.by_srun && !xstrstr(step.submit_line, " --mem=0 "))
-		needs->most_mb = avail_max(needs->most_mb, mb);
+	if (!step.by_srun || xstrstr(step.submit_line, " --mem=0 "))
+		mb = 0;
+	needs->most_mb = avail_max(needs->most_mb, mb);
+	if (!typed_option(step.submit_line, "--overlap", NULL))
+		needs->spans[needs->count++] =
+			(struct peak_span){ record->start, record->end, mb };
 	xfree(step.name);
 	return 0;
 }
 
-static uint64_t _step_mb(const struct evidence *evidence)
+static void _read_steps(const slurmdb_job_rec_t *record, struct past_job *job)
 {
-	const slurmdb_job_rec_t *record = evidence->record;
 	struct step_needs needs = { .job_cpus = accounting_tres(
 					    record->tres_alloc_str, TRES_CPU) };
 
 	/* An srun that makes its own job is sized together with it. */
 	if (!record->steps || typed_command(record->submit_line, "srun"))
-		return 0;
+		return;
 	if ((record->req_mem & MEM_PER_CPU) && (record->req_mem < NO_VAL64))
 		needs.mb_per_cpu = record->req_mem & ~MEM_PER_CPU;
+	needs.spans =
+		xcalloc(list_count(record->steps) + 1, sizeof(*needs.spans));
 	list_for_each(record->steps, _add_step_need, &needs);
-	return needs.most_mb;
+	job->step_mb = needs.most_mb;
+	job->steps_at_once_mb = peak_at_once(needs.spans, needs.count);
+	xfree(needs.spans);
 }
 
 static bool _explain(const partition_info_t *partition,
@@ -371,7 +382,7 @@ bool past_job_size(const struct cluster_state *cluster,
 			 _explain(partition, &evidence, job)) ||
 			_assume_the_least(&evidence, job);
 	if (job->whole_node || job->uncertain)
-		job->step_mb = _step_mb(&evidence);
+		_read_steps(record, job);
 	xfree(evidence.nodes);
 	xfree(evidence.shares);
 	return known;

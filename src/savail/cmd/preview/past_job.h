@@ -19,6 +19,7 @@ struct past_job {
 	uint64_t most_node_mb[AVAIL_POLICY_COUNT];
 	uint64_t least_node_mb[AVAIL_POLICY_COUNT];
 	uint64_t step_mb; /* Slurm refuses one of its steps if it holds less */
+	uint64_t steps_at_once_mb; /* with less, they run one after the other */
 	bool whole_node;
 	bool whole_node_inferred; /* from its CPUs alone */
 	bool tasks_assumed; /* it may or may not have given a count */

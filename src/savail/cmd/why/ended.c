@@ -22,6 +22,7 @@ struct ending {
 	struct steps steps;
 	struct peak peak;
 	const char *no_peak; /* why there is none */
+	bool peak_is_sampled;
 	bool out_of_memory;
 	bool preempted;
 	uint64_t suggested_mb; /* for each node, or zero */
@@ -43,6 +44,7 @@ static void _read_use(const slurm_conf_t *config,
 		      const slurmdb_job_rec_t *record, struct ending *ending)
 {
 	ending->peak = peak_of_job(record);
+	ending->peak_is_sampled = peak_is_sampled(config, record);
 	ending->steps = steps_recorded(record);
 	for (size_t i = 0; i < ending->steps.count; i++) {
 		const struct step *step = &ending->steps.all[i];
@@ -142,7 +144,8 @@ static void _advise(const struct cluster_state *cluster, struct ending *ending)
 			"Ask for --mem=%" PRIu64
 			"M: its peaks add up to more than it held.",
 			mb);
-	} else if (mb && (mb < each_mb) && (_state(ending) == JOB_COMPLETE)) {
+	} else if (mb && (mb < each_mb) && ending->peak_is_sampled &&
+		   (_state(ending) == JOB_COMPLETE)) {
 		ending->suggested_mb = mb;
 		ending->advice =
 			xstrdup_printf("--mem=%" PRIu64

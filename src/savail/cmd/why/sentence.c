@@ -3,6 +3,8 @@
 
 #include "cmd/why/sentence.h"
 
+#include "diagnosis/held_jobs.h"
+
 #include "cmd/why/queue.h"
 
 struct plain_reason {
@@ -43,7 +45,7 @@ static const struct plain_reason partition_reasons[] = {
 	{ WAIT_PN_MEM_LIMIT, CAUSE_LIMIT,
 	  "is over MaxMemPerNode or MaxMemPerCPU. Ask for less memory" },
 	{ WAIT_ACCOUNT, CAUSE_PARTITION,
-	  "has an account that its partition does not allow. Change either" },
+	  "has an account or a Unix group that its partition does not allow. Change the account or the partition" },
 	{ 0 }
 };
 
@@ -143,6 +145,11 @@ static bool _say_state(struct answer *answer, const job_info_t *job)
 		SAY(answer, CAUSE_HELD,
 		    "is held (%s) until \"scontrol release\"",
 		    compat_job_reason(job));
+	else if (held_jobs_includes(job) && !answer->found.never &&
+		 (answer->found.cause != CAUSE_TOPOLOGY) &&
+		 (answer->found.cause != CAUSE_UNKNOWN))
+		SAY(answer, CAUSE_HELD,
+		    "was held by Slurm when it fitted no nodes (BadConstraints). The nodes are large enough for it now, so \"scontrol release\" has it tried again");
 	return answer->words;
 }
 
