@@ -337,6 +337,8 @@ static void _read_gpus(const struct job_spec *job,
 /*
  * Given --sockets-per-node, --cores-per-socket or --threads-per-core and no -n,
  * sbatch and salloc send their product with -N as if the user had typed it.
+ * Given --gpus-per-task and no -n, Slurm makes up one task for each node, or
+ * divides the GPUs of a node by it.
  */
 static bool _may_have_implied_tasks(const struct job_spec *job,
 				    const struct avail_request *request)
@@ -351,6 +353,9 @@ static bool _may_have_implied_tasks(const struct job_spec *job,
 		any |= (job_spec_given(factors[i]) != 0);
 		product *= avail_max(job_spec_given(factors[i]), 1);
 	}
+	if (job->gpus.per_task && job->gpus.per_node)
+		return true;
+	any |= (job->gpus.per_task != 0);
 	return any && !request->max_tasks_per_node &&
 	       (request->task_total == product);
 }

@@ -21,12 +21,14 @@ char *node_figures_format(const uint64_t *figures, size_t count)
 		for (run = 1; (i + run) < count; run++)
 			if (figures[i + run] != figures[i])
 				break;
-		fprintf(stream, "%s%" PRIu64, i ? "," : "", figures[i]);
+		(void) fprintf(stream, "%s%" PRIu64, i ? "," : "", figures[i]);
 		if (run > 1)
-			fprintf(stream, "(x%zu)", run);
+			(void) fprintf(stream, "(x%zu)", run);
 	}
-	fclose(stream);
-	return text;
+	if (!fclose(stream))
+		return text;
+	free(text);
+	return NULL;
 }
 
 bool node_figures_next(struct node_figures *reader)

@@ -28,7 +28,8 @@ bool typed_command(const char *line, const char *name)
 {
 	size_t length = line ? strcspn(line, " ") : 0, wanted = strlen(name);
 
-	return (length >= wanted) && _starts(line + length - wanted, name) &&
+	return line && (length >= wanted) &&
+	       _starts(line + length - wanted, name) &&
 	       ((length == wanted) || (line[length - wanted - 1] == '/'));
 }
 

@@ -110,7 +110,8 @@ def test_the_controller_logs_its_version_mode_and_policies(private):
 
     cluster = private(ONE)
     cluster.run("scontrol update PartitionName=main MaxTime=5")
-    assert lines() == ["enforcing; memory policy requested; lost memory counts"]
+    assert lines() == [
+        "enforcing; memory policy requested; lost memory counts"]
     cluster.reconfigure({"SchedulerParameters": "cons_avail_observe,"
                          "cons_avail_memory=capped@main,"
                          "cons_avail_live_memory=off"})

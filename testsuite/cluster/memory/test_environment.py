@@ -93,6 +93,27 @@ def test_a_step_in_another_job(make):
                               f"srun --jobid={other.id} {HELD}")) == [700]
 
 
+@table("option, mb", [("", 700), ("--mem=300", 300)])
+def test_a_step_in_another_job_has_that_jobs_figure(make, option, mb):
+    cluster = make(True)
+    other = cluster.allocate("-w n1 --mem=700")
+    assert numbers(from_a_job(
+        cluster, "--mem=1200",
+        f"srun -I5 --jobid={other.id} {option} ./rss")) == [mb]
+
+
+def test_no_task_reads_the_memory_of_another_component(make):
+    cluster = make(True)
+    show = "sh -c 'echo ${CONS_AVAIL_MEM_PER_NODE:-0}'"
+    parts = "-w n1 --mem=100", "-w n2 --mem=200"
+    assert numbers(cluster.submit(" : ".join(parts), f"""
+        {HELD}; srun {HELD}; srun --het-group=1 {HELD}
+        srun --het-group=0,1 {show}; srun {show} : {show}""").finish()) == [
+        100, 100, 200, 0, 0, 0, 0]
+    assert numbers(cluster.run(
+        f"srun {parts[0]} {show} : {parts[1]} {show}").stdout) == [0, 0]
+
+
 def test_the_variable_reaches_tasks_whatever_is_exported(make):
     cluster = make(True)
     srun = cluster.site.bindir / "srun"

@@ -24,6 +24,7 @@ JOBS = [
     (f"-N1 {X} --mem-per-cpu=300", 1200),
     (f"-N1 --threads-per-core=1 {X} --mem-per-cpu=300", 1200),
     (f"-N1 --cores-per-socket=1 {X} --mem-per-cpu=300", 1200),
+    (f"-N1 --gpus-per-task=1 {X} --mem-per-cpu=300", 1200),
     (f"-p by_cpu -n1 {X}", 1200),
     (f"-p by_gpu -G1 {X}", 600),
     (f"-p by_gpu -G1 {X} --mem=0", 1600),

@@ -152,7 +152,8 @@ def test_no_job_is_blamed_when_none_waits(private):
     cluster.start("-n3")
     ahead, job = refused(cluster, "-n4"), refused(cluster, "-n1")
     assert why(job)[0]["cause"] == "priority"
-    cluster.restart({"SchedulerParameters": "bf_interval=-1,sched_interval=-1"})
+    cluster.restart(
+        {"SchedulerParameters": "bf_interval=-1,sched_interval=-1"})
     ahead.cancel()
     report, _ = why(job)
     assert report["cause"] == "unknown"

@@ -108,7 +108,8 @@ def limited(shared):
      "it needs 2 bandwidth on a, which has 1 "),
     ("-p four -n4", "-p four", "cpus-allocated",
      "has 0 unallocated under its partition's MaxCPUsPerNode"),
-    ("-w b", "-w b --exclusive=user", "exclusive", "it shares with no other user"),
+    ("-w b", "-w b --exclusive=user", "exclusive",
+     "it shares with no other user"),
 ])
 def test_the_sentence_names_what_lacks(limited, holder, options, cause, words):
     limited.allocate(holder)

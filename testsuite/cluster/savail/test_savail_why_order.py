@@ -82,8 +82,8 @@ def test_the_holders_of_a_license(cluster):
                            ("-L matlab:2", "-L mat", "-L matlab"))
     report, _ = why(refused(cluster, "-L matlab:2"))
     assert report["cause"] == "licenses"
-    assert (f"it needs 2 of license matlab, and 3 of 3 are held by jobs {first.id}, "
-            f"{second.id}.") in report["summary"]
+    assert ("it needs 2 of license matlab, and 3 of 3 are held by jobs "
+            f"{first.id}, {second.id}.") in report["summary"]
 
 
 def test_a_running_job_is_loaded_alone(cluster):

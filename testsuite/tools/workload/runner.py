@@ -94,7 +94,7 @@ class Runner:
 
     def _can_fit(self, job: Record) -> bool:
         request = f"-p {job.partition} {job.request}"
-        # sbatch refuses a job over a lowered limit, which leaves such a record.
+        # sbatch refuses a job over a lowered limit, and leaves this record.
         if job.state == "FAILED" and job.partition in self._ever_lowered:
             return False
         if request not in self._misfits:

@@ -3,8 +3,10 @@
  * cli_filter/cons_avail: what select/cons_avail cannot do from the controller.
  * It runs in sbatch, salloc and srun.
  *
- * 1. A new job does not inherit the memory variables of its parent job.
- * 2. CONS_AVAIL_MEM_PER_NODE reaches a step's tasks whatever --export says.
+ * 1. A new job, or a step in another job, does not inherit the memory variables
+ *    of the job in which the command runs.
+ * 2. CONS_AVAIL_MEM_PER_NODE reaches a step's tasks whatever --export says, and
+ *    is never that of another component.
  * 3. From 25.05, a step is not charged with more than its job holds.
  *
  * The third is needed because Slurm gives a plain srun the per-CPU figure times
@@ -178,6 +180,44 @@ static void _export_held_memory(slurm_opt_t *opt)
 	xfree(own);
 }
 
+/* With --jobid, the environment describes another job than the step's. */
+static void _forget_own_job(slurm_opt_t *opt)
+{
+	static const char *const options[][2] = {
+		{ "mem", "SLURM_MEM_PER_NODE" },
+		{ "mem-per-cpu", "SLURM_MEM_PER_CPU" },
+		{ "mem-per-gpu", "SLURM_MEM_PER_GPU" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+		const char *name = options[i][0],
+			   *value = getenv(options[i][1]);
+
+		if (value &&
+		    (_option_number(opt, name, true) == str_to_mbytes(value)))
+			slurm_option_reset(opt, name);
+	}
+	_unset_all("SLURM_MEM_PER_");
+	_unset_all(HELD_MEMORY_VARIABLE);
+}
+
+/*
+ * The tasks of all components of one srun share its environment. If those hold
+ * different memory, no one value is true, so the plain variable is left empty.
+ * Were it unset, srun would fetch the leader's from the controller.
+ */
+static void _follow_component(int het_group)
+{
+	static bool is_later_component;
+	const char *own = _variable(HELD_MEMORY_VARIABLE, het_group);
+
+	if (own && !is_later_component)
+		setenv(HELD_MEMORY_VARIABLE, own, 1);
+	else if (xstrcmp(own, getenv(HELD_MEMORY_VARIABLE)))
+		setenv(HELD_MEMORY_VARIABLE, "", 1);
+	is_later_component = true;
+}
+
 extern int init(void)
 {
 	return SLURM_SUCCESS;
@@ -209,9 +249,9 @@ extern int cli_filter_p_pre_submit(slurm_opt_t *opt, int het_group)
 	if (!_is_srun(opt))
 		return SLURM_SUCCESS;
 
-	/* With --jobid, the variable describes another job than the step's. */
 	if (job_id && !_option_is(opt, "jobid", job_id))
-		_unset_all(HELD_MEMORY_VARIABLE);
+		_forget_own_job(opt);
+	_follow_component(het_group);
 	_export_held_memory(opt);
 	if (release_hides_steps(SLURM_VERSION_NUMBER) && _is_plain(opt) &&
 	    _is_overcharged(opt, het_group))

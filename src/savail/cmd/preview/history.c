@@ -241,7 +241,7 @@ static size_t _count_all(struct history *history,
 
 		if (!_size(history, records[i], &all[i].options, &job))
 			history->left_out++;
-		else if (!scripts && stored && job.uncertain &&
+		else if (later && stored && job.uncertain &&
 			 all[i].options.batch)
 			later[waiting++] = records[i];
 		else

@@ -194,8 +194,12 @@ static void _tell_leader(job_record_t *job)
 
 extern void environment_write(job_record_t *job)
 {
-	/* Only the leader of a batch job has a script. */
-	if (!job->batch_flag || !job->het_job_offset)
+	/*
+	 * Only the leader of a batch job has a script. srun would give the
+	 * leader's plain variable to the tasks of every component.
+	 */
+	if (!job->het_job_id ||
+	    (job->batch_flag ? !job->het_job_offset : !_made_by_srun(job)))
 		_describe(job, job, "");
 	if (job->het_job_id)
 		_tell_leader(job);
