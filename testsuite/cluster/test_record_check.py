@@ -30,7 +30,7 @@ def test_no_question_leaves_a_trace(private):
 
 @pytest.mark.parametrize("source, right, wrong, culprit", [
     ("slurm/job_test.c", "JOB_FIELDS_ALL", "JOB_FIELDS_MEMORY", "a probe"),
-    ("memory/node_request.c", "job_fields_restore(&own);",
+    ("memory/demand.c", "job_fields_restore(&own);",
      "job_fields_restore(&own); job->details->nice++;", "a question"),
 ])
 def test_a_field_that_is_not_restored_is_found(private, tmp_path, source,

@@ -35,8 +35,10 @@ libmain_la_SOURCES = main.c unit.h
 
 AM_CPPFLAGS += -iquote $(top_srcdir)/src/savail $(SLURM_CPPFLAGS)
 AM_CFLAGS += $(CHECK_CFLAGS)
+# libtool does not pass on the run path of a convenience library.
+test_libs = $(LIBSLURMFULL_LIBS) $(LIBSLURM_LIBS) $(CHECK_LIBS)
 LDADD = libmain.la $(top_builddir)/src/savail/libparts.la \
-	$(top_builddir)/src/common/libavail.la $(CHECK_LIBS)
+	$(top_builddir)/src/common/libavail.la $(test_libs)
 
 # Depending on the plain program brings in its dependencies on headers.
 sanitized_libs = $(top_builddir)/src/savail/libparts_sanitized.la \
@@ -44,7 +46,7 @@ sanitized_libs = $(top_builddir)/src/savail/libparts_sanitized.la \
 %_sanitized: %.c main.c % $(sanitized_libs)
 	$(AM_V_CCLD)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(COMPILE) \
 		$(SANITIZER_FLAGS) $(LDFLAGS) -o $@ $(filter %.c %.la,$^) \
-		$(CHECK_LIBS)
+		$(test_libs)
 
 check_SCRIPTS = $(sanitized_tests)
 CLEANFILES = $(sanitized_tests)

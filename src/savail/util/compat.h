@@ -227,6 +227,9 @@ static inline const char *compat_node_parameters(const node_info_t *node)
 /* Whether a job with no --nodes may show its likely count as its maximum. */
 #define REPORTS_ESTIMATE_AS_MAX_NODES SLURM_SINCE(23, 11)
 
+/* Whether the CPUs that MaxMemPerCPU adds for --mem are dealt to the tasks. */
+#define COMPAT_SPREADS_ADDED_CPUS SLURM_SINCE(24, 11)
+
 /* Whether sbatch refuses licenses on a later component of a job. */
 #define COMPAT_ONLY_LEADER_HAS_LICENSES SLURM_SINCE(23, 2)
 

@@ -189,8 +189,8 @@ def test_observe_counts_the_rounding(shared):
 def test_tasks_land_where_their_memory_is_with_one_thread_a_core(shared):
     cluster = shared([nodes("a", 2700, 4, "ThreadsPerCore=2"),
                       nodes("b", 3900, 4)])
-    job = cluster.submit(f"-n5 {X} --threads-per-core=1 --mem-per-cpu=910",
-                         "srun printenv SLURMD_NODENAME")
+    job = cluster.submit(f"-n5 {X} --threads-per-core=1 --mem-per-cpu=910 "
+                         "-e %j.err", "srun printenv SLURMD_NODENAME")
     placed = job.finish().split()
     assert len(placed) == 5
     assert all(mb >= 910 * placed.count(node)

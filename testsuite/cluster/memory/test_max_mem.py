@@ -215,6 +215,8 @@ def test_a_job_over_the_limit_has_slurms_own_reason(private, partition):
     "NodeName=n1 AvailableFeatures=new"])
 def test_no_update_leaves_a_job_beside_an_idle_node(private, update):
     cluster = private(NODES, [MAIN], SETTINGS)
+    if not lifted(cluster):  # Slurm 22.05 would be left with no nodes
+        update = update.replace("=typo", "=n1,typo")
     options = ONE_TASK if lifted(cluster) else f"{X} --mem=1500"
     blocker = cluster.start(f"-N2 {X}")
     job = cluster.submit(options)

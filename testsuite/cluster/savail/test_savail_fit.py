@@ -304,6 +304,14 @@ def test_the_figures_on_mixed_nodes(shared, options, words):
     assert words in fit(cluster, options)["summary"]
 
 
+@pytest.mark.parametrize("options", [
+    "-n12 --mem=8000", "-n8 --mem=8000", "-N2 -n12 --mem=8000"])
+def test_the_cpus_that_are_added_for_several_tasks(cluster, options):
+    answer = fit(cluster, f"-p lean {options}")
+    assert answer["accepted"] == bool(fits.submit(cluster,
+                                                  f"-p lean {options}"))
+
+
 def test_a_partition_for_other_groups(shared):
     cluster = shared(NODES, [
         "PartitionName=theirs Nodes=ALL AllowGroups=root",

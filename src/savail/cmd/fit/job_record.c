@@ -121,7 +121,7 @@ static void _widen_tasks(job_info_t *job, uint32_t nodes)
 	if (job->ntasks_per_node) {
 		job->cpus_per_task = avail_div_up(cpus, job->ntasks_per_node);
 		cpus = avail_mul(job->cpus_per_task, job->ntasks_per_node);
-	} else if (tasks && nodes) {
+	} else if (tasks && COMPAT_SPREADS_ADDED_CPUS) {
 		job->cpus_per_task = avail_min(
 			avail_div_up(cpus * nodes, tasks), NO_VAL16 - 1);
 		cpus = job->cpus_per_task * tasks / nodes;
@@ -131,9 +131,9 @@ static void _widen_tasks(job_info_t *job, uint32_t nodes)
 
 /*
  * Over MaxMemPerCPU, Slurm gives the job more CPUs. It takes --mem=0 for
- * first_node_mb. nodes is zero if the job gave no count.
+ * first_node_mb. Returns whether it has added any for a figure per node.
  */
-static void _meet_limit_per_cpu(job_info_t *job, uint64_t limit, uint32_t nodes,
+static bool _meet_limit_per_cpu(job_info_t *job, uint64_t limit, uint32_t nodes,
 				uint64_t first_node_mb)
 {
 	uint64_t mb = job->pn_min_memory ? (job->pn_min_memory & ~MEM_PER_CPU) :
@@ -141,7 +141,7 @@ static void _meet_limit_per_cpu(job_info_t *job, uint64_t limit, uint32_t nodes,
 		 factor;
 
 	if (!(limit & MEM_PER_CPU) || (limit == MEM_PER_CPU) || !mb)
-		return;
+		return false;
 	factor =
 		avail_min(avail_div_up(mb, limit & ~MEM_PER_CPU), NO_VAL16 - 1);
 	if (job->pn_min_memory & MEM_PER_CPU) {
@@ -151,7 +151,9 @@ static void _meet_limit_per_cpu(job_info_t *job, uint64_t limit, uint32_t nodes,
 	} else if (factor > job->pn_min_cpus) {
 		job->pn_min_cpus = factor;
 		_widen_tasks(job, nodes);
+		return true;
 	}
+	return false;
 }
 
 static char *_requested_tres(const job_info_t *job, uint64_t cpus,
@@ -184,6 +186,8 @@ struct job_request job_record_request(const struct cluster_state *cluster,
 	uint32_t nodes = MAX(_or(desc->min_nodes, 1), 1), named;
 	uint64_t cpus = MAX(_or(desc->min_cpus, 1), nodes);
 	bool overcommit = (desc->overcommit == 1); /* it starts as NO_VAL8 */
+	struct job_request request;
+	bool added;
 
 	*job = _copy_fields(submission);
 	job->partition = partition->name;
@@ -208,9 +212,8 @@ struct job_request job_record_request(const struct cluster_state *cluster,
 					 0 :
 					 GRES_ENFORCE_BIND;
 	cpus = MAX(cpus / job->cpus_per_task, 1);
-	_meet_limit_per_cpu(job, job_spec_memory_limit(&site),
-			    _or(desc->min_nodes, 0),
-			    cluster_first_node_mb(cluster, partition));
+	added = _meet_limit_per_cpu(job, job_spec_memory_limit(&site), nodes,
+				    cluster_first_node_mb(cluster, partition));
 	cpus = overcommit ? MAX(_or(desc->min_cpus, 1), nodes) :
 			    avail_mul(cpus, job->cpus_per_task);
 
@@ -231,5 +234,7 @@ struct job_request job_record_request(const struct cluster_state *cluster,
 						      job->ntasks_per_node)),
 				  NO_VAL16 - 1);
 	job->tres_req_str = _requested_tres(job, cpus, nodes);
-	return job_request_read_typed(cluster, job, partition, desc);
+	request = job_request_read_typed(cluster, job, partition, desc);
+	request.has_added_cpus |= added;
+	return request;
 }

@@ -250,6 +250,9 @@ static bool _is_exact(const struct verdict *verdict)
 	if (sizing->whole_node)
 		return (verdict->held.count == 1) || !sizing->gpus_per_job;
 	return !has_gpus && !job_spec_given(desc->ntasks_per_socket) &&
+	       !job_spec_given(desc->sockets_per_node) &&
+	       (!sizing->task_total ||
+		(sizing->task_total >= sizing->max_tasks_per_node)) &&
 	       ((verdict->held.count == 1) || !sizing->task_total);
 }
 
