@@ -41,7 +41,6 @@ def foretold(cluster, options):
     ("CR_Core_Memory", "-n2 --threads-per-core=1 --mem-per-cpu=100", 200),
     ("CR_Core_Memory,CR_ONE_TASK_PER_CORE", "-n3 --mem-per-cpu=100", 600),
     ("CR_CPU_Memory", "-n3 --mem-per-cpu=100", 300),
-    ("CR_CPU_Memory", "-n2 --ntasks-per-node=6 --mem-per-cpu=100", 600),
     ("CR_Socket_Memory", "-n1 --mem-per-cpu=100", 800),
     ("CR_Socket_Memory", "-n3 --mem-per-cpu=100", 1600),
     ("CR_Socket_Memory", "-n2 -c2 --mem-per-cpu=100", 800),
@@ -54,6 +53,15 @@ def test_whole_cores_and_sockets(shared, parameters, options, mb):
     assert held(cluster, options) == {"n1": mb}
     assert held(cluster, f"{options} {X}") == {"n1": mb}
     assert foretold(cluster, f"{options} {X}") == {"n1": mb}
+
+
+def test_the_cpus_of_more_tasks_per_node_than_there_are_tasks(shared):
+    """Some releases give a shared job all six."""
+    cluster = shared(SOCKETS,
+                     settings={"SelectTypeParameters": "CR_CPU_Memory"})
+    options = "-n2 --ntasks-per-node=6 --mem-per-cpu=100"
+    assert 200 <= held(cluster, options)["n1"] <= \
+        held(cluster, f"{options} {X}")["n1"] <= 600
 
 
 def test_a_socket_with_a_specialized_core(shared):

@@ -7,8 +7,7 @@ Nothing here depends on the version of cgroups.
 import pytest
 
 from support import nodes
-from support.probing import (actions, drained, extra, kernel_mb, node_line,
-                             probe)
+from support.probing import actions, drained, extra, node_line, probe
 
 # 150 in the process and 100 in /dev/shm. Reading a hole makes page cache.
 WORK = """
@@ -100,28 +99,19 @@ def test_the_health_check_keeps_a_large_job_off_lost_memory(private):
     def lost():
         return extra(cluster).get("savail", {}).get("lost_mb")
 
-    def hold_until_lost():
-        # What the rest of the machine frees meanwhile is taken too.
-        if kernel_mb("MemAvailable") > usable - 1200:
-            cluster.run(["sh", "-c",
-                         "fallocate -l 200M $(mktemp /dev/shm/left.XXXX)"])
-            return False
-        return lost()
-
-    # The rest of the machine may take 1000 more, or give back 700.
-    usable = kernel_mb("MemAvailable") - 800
-    cluster = with_own_shm(private(
-        [nodes("n1", usable)], cgroups=True,
-        settings={"SchedulerParameters": "cons_avail_live_memory"}))
-    check_health_with(cluster, "--tolerance=200")
+    cluster = with_own_shm(private([nodes("n1", 1000)], cgroups=True))
+    cluster.limit_memory(1100 + MARIADB_MB * cluster.accounting)
+    check_health_with(cluster, "--tolerance=100")
     running = start_work(cluster)
     cluster.wait_for(lambda: lost() == 0, "a reading", timeout=300)
 
-    cluster.wait_for(hold_until_lost, "the loss", timeout=300)
-    large = cluster.submit(f"-n1 --mem={usable - 700}")
+    cluster.submit("-n1 --mem=400",
+                   "fallocate -l 300M /dev/shm/left.1").finish()
+    cluster.wait_for(lost, "the loss", timeout=300)
+    large = cluster.submit("-n1 --mem=350")
     assert large.left_waiting()
     large.control("hold")  # or the small job would have to be backfilled
-    cluster.start("-n1 --mem=100").cancel()
+    cluster.start("-n1 --mem=40").cancel()
     large.control("release")
     assert large.left_waiting()
 
