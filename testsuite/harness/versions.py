@@ -214,3 +214,14 @@ def has_node_parameters(version: Version) -> bool:
 def tasks_imply_most_nodes(version: Version) -> bool:
     """A job with -n and no -N counts as one of up to so many nodes."""
     return version >= (26, 5)
+
+
+def has_shortlists_by_default(version: Version) -> bool:
+    """A series that has not been released needs cons_avail_shortlist."""
+    return version <= (26, 5)
+
+
+def cons_tres_forgets_exclusive(version: Version, after: str) -> bool:
+    """After a "restart" or a "reconfigure", it lets a job join one."""
+    return (version == (23, 11) or version >= (26, 5) or
+            (version, after) == ((23, 2), "restart"))

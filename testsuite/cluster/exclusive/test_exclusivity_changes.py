@@ -29,8 +29,7 @@ def test_a_resident_is_remembered(cluster_with, expect, upset, first, second,
     cluster = cluster_with(SUSPEND, peers())
     resident = cluster.start(first)
     UPSETS[upset](cluster)
-    if cluster.site.version in [(23, 11), (26, 5)] or (
-            cluster.site.version, upset) == ((23, 2), "restart"):
+    if versions.cons_tres_forgets_exclusive(cluster.site.version, upset):
         cons_tres = TOGETHER
     job = cluster.submit(second)
     assert_settle([resident, job], expect(cons_tres, WAITS))

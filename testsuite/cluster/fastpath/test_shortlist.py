@@ -7,13 +7,15 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from harness import Refused, cloud, versions
+from harness import Refused, Site, cloud, versions
 from support import X, nodes, tiers
 
 NO_SHORTLIST = "cons_avail_no_shortlist"
+SHORTLIST = ("" if versions.has_shortlists_by_default(Site.load().version)
+             else ",cons_avail_shortlist")
 SETTINGS = {**cloud.SETTINGS, "DefMemPerNode": 500,
             "DebugFlags": "SelectType",
-            "SchedulerParameters": "bf_interval=-1"}
+            "SchedulerParameters": f"bf_interval=-1{SHORTLIST}"}
 WITHOUT = {**SETTINGS, "SchedulerParameters": f"bf_interval=-1,{NO_SHORTLIST}"}
 # salloc would wait for the nodes to boot. Its job outlives a SIGKILL.
 SALLOC = """
@@ -253,4 +255,5 @@ def test_same_backfill_plans(private):
         return [cluster.wait_for(lambda: job.fields().get("SchedNodeList"))
                 for job in jobs]
 
-    assert plans("bf_interval=1") == plans(f"bf_interval=1,{NO_SHORTLIST}")
+    assert plans(f"bf_interval=1{SHORTLIST}") == plans(
+        f"bf_interval=1,{NO_SHORTLIST}")

@@ -31,7 +31,7 @@ def test_every_subcommand_has_help_without_a_configuration(shared):
 
 def test_version_names_slurm(shared):
     cluster = shared(ONE)
-    release = cluster.run("sinfo -V").stdout.split()[1]
+    release = cluster.run("sinfo -V").stdout.split()[1].partition("-")[0]
     assert f"(Slurm {release})" in cluster.run("savail --version").stdout
 
 
