@@ -11,6 +11,7 @@ import pytest
 from harness import Refused, Site, versions
 from support import X, components, nodes, table
 from support.probing import refusal
+from support.readings import publish, reading
 from tools import fits
 
 NODES = [nodes("n[1-2]", memory=16000, cores=8)]
@@ -310,6 +311,33 @@ def test_the_cpus_that_are_added_for_several_tasks(cluster, options):
     answer = fit(cluster, f"-p lean {options}")
     assert answer["accepted"] == bool(fits.submit(cluster,
                                                   f"-p lean {options}"))
+
+
+def test_the_memory_of_whole_sockets_is_lost(private):
+    """Slurm's test counts only the CPUs that the job names, and those fit."""
+    cluster = private(
+        ["NodeName=a1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 "
+         "RealMemory=2700",
+         "NodeName=b1 Sockets=1 CoresPerSocket=4 ThreadsPerCore=2 "
+         "RealMemory=2000"],
+        settings={
+            "SelectTypeParameters": "CR_Socket_Memory,CR_ONE_TASK_PER_CORE",
+            "DefMemPerCPU": 337})
+    publish(cluster, reading(lost=1350))
+    answer = fit(cluster, "--ntasks=4")
+    assert (answer["starts"], answer["cause"]) == ("later", "memory-lost")
+    assert cluster.submit("--ntasks=4").left_waiting()
+
+
+def test_figures_are_not_called_exact_where_weights_spread_the_job(shared):
+    cluster = shared([nodes("light", memory=2000, cores=2, extra="Weight=1"),
+                      nodes("heavy", memory=2000, cores=4, extra="Weight=2")])
+    options = "-n4 --mem-per-cpu=100"
+    answer = fit(cluster, options)
+    shares = {share.node: share.memory
+              for share in cluster.start(options).shares()}
+    assert shares == {"light": 200, "heavy": 200}
+    assert held(answer) == shares or not answer["exact"]
 
 
 def test_a_partition_for_other_groups(shared):

@@ -113,7 +113,7 @@ static enum outlook _outlook(const struct verdict *verdict)
 			 verdict->found.limits.over_now)) ?
 			       OUTLOOK_LATER :
 			       OUTLOOK_NEVER;
-	/* Nor does it count the memory of the whole cores or sockets. */
+	/* Slurm's test does not count the memory of whole cores or sockets. */
 	if (_refused_despite_test(verdict) ||
 	    (verdict->found.cause == CAUSE_MEMORY_TOO_SMALL))
 		return OUTLOOK_NEVER;
@@ -121,6 +121,10 @@ static enum outlook _outlook(const struct verdict *verdict)
 	    xstrcmp(verdict->plan->part_name,
 		    verdict->found.request.partition->name))
 		return OUTLOOK_NEVER;
+	if (!verdict->found.request.sizing.whole_node &&
+	    ((verdict->found.cause == CAUSE_MEMORY_LOST) ||
+	     (verdict->found.cause == CAUSE_MEMORY_ALLOCATED)))
+		return OUTLOOK_LATER;
 	if (verdict->plan_lacks_nodelist && verdict->found.reason &&
 	    (verdict->found.cause != CAUSE_PREEMPTION))
 		return OUTLOOK_LATER;
@@ -205,7 +209,21 @@ static void _diagnose(struct verdict *verdict, const char *names)
 	xfree(requests);
 }
 
-/* The scheduler prefers the fewest nodes, so ask about those as well. */
+static bool _has_several_weights(const struct verdict *verdict)
+{
+	const node_info_t *nodes = verdict->cluster->nodes->node_array;
+	const int32_t *members = verdict->found.request.partition->node_inx;
+
+	for_each_index(index, members)
+		if (nodes[index].weight != nodes[members[0]].weight)
+			return true;
+	return false;
+}
+
+/*
+ * The scheduler prefers the fewest nodes, so ask about those as well. It cares
+ * more for their weights, though, and may take more nodes that are lighter.
+ */
 static void _plan_on_fewest_nodes(struct verdict *verdict)
 {
 	job_desc_msg_t desc = verdict->asked;
@@ -225,15 +243,19 @@ static void _plan_on_fewest_nodes(struct verdict *verdict)
 		return;
 
 	_ask_controller(&fewest, desc);
-	if (fewest.plan && (fewest.plan->start_time <=
-			    MAX(verdict->plan->start_time, time(NULL))))
-		verdict->plan = fewest.plan;
+	if (!fewest.plan || (fewest.plan->start_time >
+			     MAX(verdict->plan->start_time, time(NULL))))
+		return;
+	verdict->plan_is_a_guess =
+		xstrcmp(fewest.plan->node_list, verdict->plan->node_list) &&
+		_has_several_weights(verdict);
+	verdict->plan = fewest.plan;
 }
 
 /*
  * cons_tres deals a shared job's CPUs and GPUs to its nodes in ways that savail
  * does not follow, and Slurm's test chooses by other rules among a range of
- * nodes, or by counts of features.
+ * nodes, by counts of features, or without the CPUs that MaxMemPerCPU adds.
  */
 static bool _is_exact(const struct verdict *verdict)
 {
@@ -243,7 +265,9 @@ static bool _is_exact(const struct verdict *verdict)
 	bool has_gpus = sizing->gpus_per_job || sizing->gpus_per_node ||
 			sizing->gpus_per_task;
 
-	if (!verdict->held_as_planned || xstrchr(desc->features, '*') ||
+	if (!verdict->held_as_planned || verdict->plan_is_a_guess ||
+	    xstrchr(desc->features, '*') ||
+	    (request->has_added_cpus && (verdict->held.count > 1)) ||
 	    ((desc->max_nodes != NO_VAL) &&
 	     (desc->max_nodes > desc->min_nodes)))
 		return false;
