@@ -209,21 +209,7 @@ static void _diagnose(struct verdict *verdict, const char *names)
 	xfree(requests);
 }
 
-static bool _has_several_weights(const struct verdict *verdict)
-{
-	const node_info_t *nodes = verdict->cluster->nodes->node_array;
-	const int32_t *members = verdict->found.request.partition->node_inx;
-
-	for_each_index(index, members)
-		if (nodes[index].weight != nodes[members[0]].weight)
-			return true;
-	return false;
-}
-
-/*
- * The scheduler prefers the fewest nodes, so ask about those as well. It cares
- * more for their weights, though, and may take more nodes that are lighter.
- */
+/* The scheduler prefers the fewest nodes, so ask about those as well. */
 static void _plan_on_fewest_nodes(struct verdict *verdict)
 {
 	job_desc_msg_t desc = verdict->asked;
@@ -243,13 +229,28 @@ static void _plan_on_fewest_nodes(struct verdict *verdict)
 		return;
 
 	_ask_controller(&fewest, desc);
-	if (!fewest.plan || (fewest.plan->start_time >
-			     MAX(verdict->plan->start_time, time(NULL))))
-		return;
-	verdict->plan_is_a_guess =
-		xstrcmp(fewest.plan->node_list, verdict->plan->node_list) &&
-		_has_several_weights(verdict);
-	verdict->plan = fewest.plan;
+	if (fewest.plan && (fewest.plan->start_time <=
+			    MAX(verdict->plan->start_time, time(NULL))))
+		verdict->plan = fewest.plan;
+}
+
+/* Unlike its test, the scheduler takes more nodes if those weigh less. */
+static bool _may_spread_to_lighter_nodes(const struct verdict *verdict)
+{
+	const struct job_request *request = &verdict->found.request;
+	uint32_t heaviest = 0;
+
+	if (request->max_nodes <= request->min_nodes)
+		return false;
+	for (uint32_t i = 0; i < verdict->held.count; i++)
+		heaviest = MAX(heaviest, verdict->held.nodes[i]->weight);
+	for_each_index(index, request->partition->node_inx) {
+		const node_info_t *node = cluster_node(verdict->cluster, index);
+
+		if (node && (node->weight < heaviest))
+			return true;
+	}
+	return false;
 }
 
 /*
@@ -265,7 +266,8 @@ static bool _is_exact(const struct verdict *verdict)
 	bool has_gpus = sizing->gpus_per_job || sizing->gpus_per_node ||
 			sizing->gpus_per_task;
 
-	if (!verdict->held_as_planned || verdict->plan_is_a_guess ||
+	if (!verdict->held_as_planned ||
+	    _may_spread_to_lighter_nodes(verdict) ||
 	    xstrchr(desc->features, '*') ||
 	    (request->has_added_cpus && (verdict->held.count > 1)) ||
 	    ((desc->max_nodes != NO_VAL) &&

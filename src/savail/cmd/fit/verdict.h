@@ -22,7 +22,6 @@ struct verdict {
 	int error;
 	will_run_response_msg_t *plan; /* NULL on an error */
 	bool plan_lacks_nodelist; /* so its nodes need not be the job's */
-	bool plan_is_a_guess; /* the scheduler may take other nodes */
 	char *culprit; /* see culprit_find() */
 
 	enum outlook outlook;
