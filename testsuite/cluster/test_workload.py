@@ -27,15 +27,32 @@ def test_cons_tres_is_caught(private):
     # cons_tres can read the record of a purged job, and crash.
     description["settings"]["MinJobAge"] = 3600
     cluster = private(**description, select="cons_tres")
-    unseen = {"overlap", "memory"}
-    # It stops at the last of them, long before so many jobs have started.
-    for violation in Runner(cluster, SEED).violations(jobs=3000):
-        # A snapshot may miss a short over-allocation; the log does not.
-        logged = violation.kind == "log" and "overallocated" in violation.text
-        unseen.discard("memory" if logged else violation.kind)
-        if not unseen:
-            break
-    assert not unseen
+    # It stops at the first, long before so many jobs have started. A snapshot
+    # may miss a short over-allocation; the log does not.
+    assert any(violation.kind in ("overlap", "memory") or
+               "overallocated" in violation.text
+               for violation in Runner(cluster, SEED).violations(jobs=3000))
+
+
+def test_an_overlap_is_found(private):
+    cluster = private(**layout.describe("partition-cancel", 1),
+                      select="cons_tres")
+    cluster.start("-p lowforce_0 -w large0 --mem=100")
+    assert not list(judge.overlaps(snapshot.take(cluster)))
+    cluster.start("-p peerforce_0 -w large0 --mem=100 --exclusive "
+                  "--job-name=--exclusive")
+    [violation] = judge.overlaps(snapshot.take(cluster))
+    assert violation.text.startswith("large0 runs ")
+
+
+def test_a_node_over_its_memory_is_found(private):
+    cluster = private(**layout.describe("none", 1))
+    cluster.start("-p low_0 -w small0 --mem=600")
+    jobs, nodes = snapshot.take(cluster), cluster.node_table()
+    assert not list(judge.excess_memory(jobs, nodes))
+    nodes["small0"]["RealMemory"] = "599"
+    [violation] = judge.excess_memory(jobs, nodes)
+    assert violation.text.startswith("small0 has 599 MB and gave out 600")
 
 
 def test_a_job_that_cannot_start_is_found_starved(private):
