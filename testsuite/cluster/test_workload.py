@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The short mode of the random workload; scripts/soak is the long one."""
 
+import shutil
 from itertools import islice
 
 import pytest
@@ -53,6 +54,23 @@ def test_a_node_over_its_memory_is_found(private):
     nodes["small0"]["RealMemory"] = "599"
     [violation] = judge.excess_memory(jobs, nodes)
     assert violation.text.startswith("small0 has 599 MB and gave out 600")
+
+
+def test_a_component_that_slurm_leaves_leaderless_is_excused(private):
+    def starved():
+        jobs = judge.without_leaderless(snapshot.take(cluster))
+        return list(judge.starved(jobs))
+
+    cluster = private(**layout.describe("none", 1), select="cons_tres")
+    leader = cluster.submit("--begin=now+600 -p low_0 : -p low_0")
+    assert starved()
+    cluster.restart({})
+    [script] = cluster.folder.glob(f"**/job.{leader.id}")
+    shutil.rmtree(script)
+    cluster.controller_options = ["-i"]
+    cluster.restart({}, kill=True)
+    assert "PENDING" in [job.state for job in snapshot.take(cluster)]
+    assert not starved()
 
 
 def test_a_job_that_cannot_start_is_found_starved(private):

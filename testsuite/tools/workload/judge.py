@@ -36,6 +36,17 @@ def _by_node(jobs: Jobs) -> defaultdict[str, list[Record]]:
     return holders
 
 
+def without_leaderless(jobs: Jobs) -> list[Record]:
+    """Leave out the components that Slurm can neither start nor cancel.
+
+    If a killed controller recalls a heterogeneous job whose script is gone,
+    it fails the leader alone, and the rest stay pending for ever.
+    """
+    leaders = {job.id for job in jobs if job.reason != "SystemFailure"}
+    return [job for job in jobs if job.state != "PENDING" or
+            job.leader is None or job.leader in leaders]
+
+
 def overlaps(jobs: Jobs) -> Iterator[Violation]:
     for node, there in _by_node([job for job in jobs if job.running]).items():
         if len(there) > 1 and any(job.exclusive for job in there):

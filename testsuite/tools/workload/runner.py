@@ -74,7 +74,7 @@ class Runner:
         self._next_round = time.monotonic() + ROUND_SECONDS
         before = self._jobs
         nodes = self.cluster.node_table()
-        self._jobs = snapshot.take(self.cluster)
+        self._jobs = judge.without_leaderless(snapshot.take(self.cluster))
         self.tally["snapshots"] += 1
         yield from judge.overlaps(self._jobs)
         yield from judge.excess_memory(self._jobs, nodes)

@@ -12,13 +12,15 @@ RUNNING = ("RUNNING", "CONFIGURING", "SIGNALING")
 ENDED = ("COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "PREEMPTED",
          "NODE_FAIL")
 FIELD = re.compile(r" (JobId|JobName|Priority|JobState|Reason|Restarts|RunTime"
-                   r"|Partition|NodeList|ArrayJobId|ArrayTaskId)=(\S*)")
+                   r"|Partition|NodeList|ArrayJobId|ArrayTaskId|HetJobId)"
+                   r"=(\S*)")
 SHARE = re.compile(r" Nodes=(\S+) CPU_IDs=(\S*) Mem=(\d+)")
 
 
 @dataclass(frozen=True)
 class Record:
     id: str
+    leader: str | None  # of a heterogeneous job
     request: str
     state: str
     reason: str
@@ -59,6 +61,7 @@ def _record(line: str) -> Record:
     return Record(
         id=(f"{field['ArrayJobId']}_{task}" if task.isdigit()
             else field["JobId"]),
+        leader=field.get("HetJobId"),
         request=field["JobName"].replace("/", " "),
         state=field["JobState"], reason=field["Reason"],
         partition=field["Partition"],
