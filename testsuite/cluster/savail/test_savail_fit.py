@@ -334,8 +334,7 @@ def test_figures_are_not_called_exact_where_weights_spread_the_job(shared):
                       nodes("heavy", memory=2000, cores=4, extra="Weight=2")])
     options = "-n4 --mem-per-cpu=100"
     answer = fit(cluster, options)
-    shares = {share.node: share.memory
-              for share in cluster.start(options).shares()}
+    shares = cluster.start(options).held()
     assert shares == {"light": 200, "heavy": 200}
     assert held(answer) == shares or not answer["exact"]
 
