@@ -67,6 +67,7 @@ savail_SOURCES = \
 	limits/report.c \
 	limits/words.c \
 	diagnosis/access.c diagnosis/access.h \
+	diagnosis/dealing.c diagnosis/dealing.h \
 	diagnosis/diagnosis.c diagnosis/diagnosis.h \
 	diagnosis/held_jobs.c diagnosis/held_jobs.h \
 	diagnosis/job_names.c diagnosis/job_names.h \
@@ -83,10 +84,14 @@ savail_SOURCES = \
 	cmd/why/started.c cmd/why/started.h \
 	cmd/why/steps.c cmd/why/steps.h \
 	cmd/why/why.c \
+	cmd/fit/adjustments.c cmd/fit/adjustments.h \
 	cmd/fit/components.c cmd/fit/components.h \
 	cmd/fit/culprit.c cmd/fit/culprit.h \
+	cmd/fit/figures.c cmd/fit/figures.h \
 	cmd/fit/fit.c \
 	cmd/fit/job_record.c cmd/fit/job_record.h \
+	cmd/fit/lineup.c cmd/fit/lineup.h \
+	cmd/fit/rehearsal.c cmd/fit/rehearsal.h \
 	cmd/fit/sentence.c cmd/fit/sentence.h \
 	cmd/fit/verdict.c cmd/fit/verdict.h \
 	cmd/nodes/nodes.c \

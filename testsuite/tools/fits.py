@@ -68,11 +68,11 @@ def submit(cluster: Cluster, options: str) -> Job | None:
     return job
 
 
-def _cpus(share: Share, options: str, node: clusters.Node) -> int:
+def _cpus(share: Share, job: Job, node: clusters.Node) -> int:
     """CPU_IDs lists the threads that the job leaves unused, too."""
     count = sum(int(last or first) - int(first) + 1 for first, last
                 in re.findall(r"(\d+)(?:-(\d+))?", share.cpu_ids))
-    if re.search("threads-per-core=1|nomultithread", options):
+    if job["ReqB:S:C:T"].endswith(":1"):
         return -(-count * node.sockets * node.cores // node.all_cpus)
     return count
 
@@ -98,17 +98,14 @@ def compare(cluster: Cluster, drawn: clusters.DrawnCluster,
     shares = job.shares() if job else []
     real = "runs" if shares else "waits" if job else "refused"
     nodes = {node.name: node for node in drawn.nodes}
-    held = {share.node: (share.memory,
-                         _cpus(share, options, nodes[share.node]))
-            for share in shares}
+    held = {share.node: (share.memory, _cpus(share, job, nodes[share.node]))
+            for share in shares if job}
     told = {node["name"]: (node["mb"],
                            _whole(node["cpus"], drawn, nodes[node["name"]]))
             for node in answer.get("nodes", [])}
     words = (f"fit: {answer.get('summary') or answer['error']} {told}; "
              f"really: {real} {held or (job['Reason'] if job else '')}")
 
-    if (_verdict(answer), real) == ("runs", "waits") and "*" in options:
-        return ["waits on a count of features, as fit warns"], words
     if _verdict(answer) != real:
         return [f"verdict FAILED: {_verdict(answer)}, but {real}"], words
     counts = [f"verdict agrees: {real}"]

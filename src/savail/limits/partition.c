@@ -5,6 +5,7 @@
 #include "limits/need.h"
 #include "limits/owners.h"
 #include "slurm/node.h"
+#include "slurm/site.h"
 
 static void _judge(struct limits *limits, struct limit limit)
 {
@@ -103,30 +104,46 @@ static uint64_t _own_cpus(const struct job_request *request)
 			 sizing->min_cpus_per_node);
 }
 
+/* With --mem-per-gpu, Slurm checks the default that the job never gets. */
+static struct avail_request _checked_sizing(const struct limits *limits)
+{
+	struct avail_request sizing = limits->request.sizing;
+	struct job_spec_site site =
+		site_read(limits->cluster->config, limits->request.partition);
+	uint64_t memory = job_spec_default_memory(&site);
+
+	if (sizing.unit == AVAIL_PER_GPU) {
+		sizing.unit =
+			(memory & MEM_PER_CPU) ? AVAIL_PER_CPU : AVAIL_PER_NODE;
+		sizing.mb = memory & ~MEM_PER_CPU;
+		sizing.site_default = true;
+	}
+	return sizing;
+}
+
 static void _check_memory(struct limits *limits)
 {
 	const struct job_request *request = &limits->request;
-	const struct avail_request *sizing = &request->sizing;
-	bool taken_over = sizing->checked_mb_per_cpu &&
+	struct avail_request sizing = _checked_sizing(limits);
+	bool taken_over = sizing.checked_mb_per_cpu &&
 			  (request->in_force != AVAIL_POLICY_CONS_TRES);
 	struct limit limit = _limit("MaxMemPerNode", "mem",
-				    sizing->max_mb_per_node, sizing->mb);
+				    sizing.max_mb_per_node, sizing.mb);
 
-	if (!limit.value || (sizing->unit == AVAIL_PER_GPU))
+	if (!limit.value)
 		return;
 	if (!request->partition->max_mem_per_cpu)
 		limit.owner = LIMIT_OF_CLUSTER;
 	limit.scope = LIMIT_PER_NODE;
-	limit.refuses = !sizing->site_default;
-	if (!sizing->mb && (sizing->unit == AVAIL_PER_NODE))
+	limit.refuses = !sizing.site_default;
+	if (!sizing.mb && (sizing.unit == AVAIL_PER_NODE))
 		limit.needed = limit.asked = cluster_first_node_mb(
 			limits->cluster, request->partition);
-	if (sizing->unit == AVAIL_PER_CPU)
+	if (sizing.unit == AVAIL_PER_CPU)
 		limit.needed = limit.asked =
-			avail_mul(sizing->mb, _own_cpus(request));
-	if ((sizing->unit == AVAIL_PER_CPU) && sizing->whole_node &&
-	    !taken_over)
-		limit.needed = avail_mul(sizing->mb, _whole_node_cpus(limits));
+			avail_mul(sizing.mb, _own_cpus(request));
+	if ((sizing.unit == AVAIL_PER_CPU) && sizing.whole_node && !taken_over)
+		limit.needed = avail_mul(sizing.mb, _whole_node_cpus(limits));
 	_judge(limits, limit);
 }
 

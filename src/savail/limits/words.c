@@ -84,6 +84,12 @@ static void _add_reckoning(char **text, const struct limits *limits,
 
 	if (limit->measure != LIMIT_TRES)
 		return;
+	if (!strcmp(limit->name, "MaxMemPerNode") &&
+	    (sizing->unit == AVAIL_PER_GPU)) {
+		xstrcat(*text,
+			" (the default, which Slurm checks in place of --mem-per-gpu)");
+		return;
+	}
 	if (_is(limit, "mem") && !sizing->mb) {
 		xstrcat(*text, " (all of its nodes' memory)");
 		return;

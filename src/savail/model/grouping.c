@@ -129,8 +129,7 @@ static bool _takes_any_nodes(const struct fit_test *test)
 	    (serial || COMPAT_ONE_NODE_NEEDS_NO_SWITCH))
 		return true;
 	return (request->job->bitflags & SPREAD_JOB) ||
-	       (request->partition->flags & PART_FLAG_LLN) ||
-	       (config->select_type_param & CR_LLN);
+	       cluster_is_lln(test->cluster, request->partition);
 }
 
 static enum grouping_fault _find_fault(struct search *search,

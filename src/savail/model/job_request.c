@@ -201,6 +201,8 @@ struct job_request job_request_read_typed(const struct cluster_state *cluster,
 	struct job_spec spec =
 		_job_spec(&request, _memory(cluster, &request, &site));
 
+	if (job_spec_given(typed->cpus_per_task))
+		spec.orig_cpus_per_task = typed->cpus_per_task;
 	spec.task_dist = typed->task_dist;
 	spec.plane_size = typed->plane_size;
 	spec.submit_line = typed->submit_line ? typed->submit_line :

@@ -49,11 +49,18 @@ uint32_t node_fit_cpus(const struct job_request *request,
 		       const node_info_t *node, const struct avail_share *share,
 		       struct portion part)
 {
+	struct avail_share unspecialized = *share;
+	uint64_t cpus;
+
 	if (request->sizing.whole_node)
 		return share->cpus;
-	return avail_min(avail_max(_cpus_for(request, node, part),
-				   avail_cpus_if_shared(&request->sizing, share,
-							part.tasks)),
+	/* With specialized cores, floor 1 allows for every socket. */
+	if (request->sizing.whole_sockets)
+		unspecialized.cpus =
+			job_request_usable_cpus(request, node, node->cpus);
+	cpus = avail_cpus_if_shared(&request->sizing, &unspecialized,
+				    part.tasks);
+	return avail_min(avail_max(_cpus_for(request, node, part), cpus),
 			 UINT32_MAX);
 }
 
@@ -78,6 +85,12 @@ static uint64_t _hold(const struct fit_test *test, const struct node_fit *fit,
 	share.max_tasks = 0;
 	share.gpus = avail_max(share.gpus, _gpus_for(request, part));
 	share.cpus = node_fit_cpus(request, fit->node, &share, part);
+	/* Those sockets may be the ones with the specialized cores. */
+	if (sizing.whole_sockets && !sizing.whole_node)
+		share.cpus = avail_max(
+			avail_sub(share.cpus,
+				  fit->node->cpus - fit->node->cpus_efctv),
+			_cpus_for(request, fit->node, part));
 	return avail_least_room(&sizing, &share, 1);
 }
 

@@ -3,6 +3,8 @@
 
 #include "model/placement.h"
 
+#include <stdlib.h>
+
 #include "avail_math.h"
 #include "model/node_fit.h"
 #include "model/node_types.h"
@@ -198,6 +200,15 @@ static struct portion _part(const struct search *search, uint32_t position,
 	return part;
 }
 
+static int _by_node(const void *x, const void *y)
+{
+	const struct candidate *a = x, *b = y;
+
+	return (a->node > b->node) - (a->node < b->node);
+}
+
+/* CPUs go to the nodes in the order of their choice; the result is in theirs.
+ */
 static void _deal(const struct search *search, struct job_memory *sized)
 {
 	const struct job_request *request = &search->test.request;
@@ -210,17 +221,20 @@ static void _deal(const struct search *search, struct job_memory *sized)
 	for (uint32_t i = 0; i < sized->count; i++)
 		later_room += search->chosen[i].room.tasks;
 	for (uint32_t i = 0; i < sized->count; i++) {
-		const struct candidate *chosen = &search->chosen[i];
+		struct candidate *chosen = &search->chosen[i];
 		struct portion part;
 
 		later_room -= chosen->room.tasks;
 		part = _part(search, i, left, later_room);
 		left.tasks = avail_sub(left.tasks, part.tasks);
 		left.gpus = avail_sub(left.gpus, part.gpus);
-		sized->nodes[i] = chosen->node;
-		sized->shares[i] = chosen->share;
-		sized->shares[i].cpus = node_fit_cpus(request, chosen->node,
-						      &chosen->share, part);
+		chosen->share.cpus = node_fit_cpus(request, chosen->node,
+						   &chosen->share, part);
+	}
+	qsort(search->chosen, search->count, sizeof(*search->chosen), _by_node);
+	for (uint32_t i = 0; i < sized->count; i++) {
+		sized->nodes[i] = search->chosen[i].node;
+		sized->shares[i] = search->chosen[i].share;
 	}
 }
 

@@ -69,4 +69,12 @@ enum avail_policy cluster_policy(const struct cluster_state *cluster,
 char *cluster_describe_rules(const struct cluster_state *cluster,
 			     const partition_info_t *partition);
 
+/* Whether jobs there go to the least loaded nodes. */
+static inline bool cluster_is_lln(const struct cluster_state *cluster,
+				  const partition_info_t *partition)
+{
+	return (partition->flags & PART_FLAG_LLN) ||
+	       (cluster->config->select_type_param & CR_LLN);
+}
+
 #endif

@@ -38,6 +38,18 @@ static void _add_switch(struct topology *topology, const char *line,
 	xfree(nodes);
 }
 
+static void _add_block(struct topology *topology, const char *line,
+		       const struct node_names *names)
+{
+	char *nodes = _value(line, " Nodes=");
+
+	xrecalloc(topology->blocks, topology->block_count + 1,
+		  sizeof(*topology->blocks));
+	topology->blocks[topology->block_count++] =
+		node_names_find(names, nodes);
+	xfree(nodes);
+}
+
 /* NULL if the controller does not tell. free() the result. */
 static char *_load_text(const partition_info_t *partition)
 {
@@ -68,7 +80,8 @@ struct topology topology_load(const struct cluster_state *cluster,
 		     !strstr(plugin, "/default") && !strstr(plugin, "/flat");
 	char *text, *rest;
 
-	if (!COMPAT_TOPOLOGY_YAML && !xstrstr(plugin, "/tree"))
+	if (!COMPAT_TOPOLOGY_YAML && !xstrstr(plugin, "/tree") &&
+	    !xstrstr(plugin, "/block"))
 		return (struct topology){ .other_kind = named };
 
 	rest = text = _load_text(partition);
@@ -78,6 +91,8 @@ struct topology topology_load(const struct cluster_state *cluster,
 			_add_switch(&topology, line, names);
 		else if (strstr(line, "Name="))
 			topology.other_kind = true;
+		if (strstr(line, " BlockIndex="))
+			_add_block(&topology, line, names);
 	}
 	free(text);
 	return topology;
@@ -119,6 +134,34 @@ uint32_t topology_joined_nodes(const struct topology *topology,
 	return joined;
 }
 
+static void _measure(uint32_t *distances, const struct node_indexes *group,
+		     uint32_t index)
+{
+	bool has_it = false;
+
+	for (uint32_t i = 0; i < group->count; i++)
+		has_it |= (group->indexes[i] == index);
+	for (uint32_t i = 0; has_it && (i < group->count); i++)
+		distances[group->indexes[i]] =
+			MIN(distances[group->indexes[i]], group->count);
+}
+
+uint32_t *topology_distances(const struct topology *topology,
+			     const struct cluster_state *cluster,
+			     uint32_t index)
+{
+	uint32_t count = cluster->nodes->record_count;
+	uint32_t *distances = xcalloc(count, sizeof(*distances));
+
+	for (uint32_t i = 0; i < count; i++)
+		distances[i] = UINT32_MAX;
+	for (uint32_t i = 0; i < topology->count; i++)
+		_measure(distances, &topology->switches[i].nodes, index);
+	for (uint32_t i = 0; i < topology->block_count; i++)
+		_measure(distances, &topology->blocks[i], index);
+	return distances;
+}
+
 void topology_free(struct topology *topology)
 {
 	for (uint32_t i = 0; i < topology->count; i++) {
@@ -126,4 +169,7 @@ void topology_free(struct topology *topology)
 		xfree(topology->switches[i].nodes.indexes);
 	}
 	xfree(topology->switches);
+	for (uint32_t i = 0; i < topology->block_count; i++)
+		xfree(topology->blocks[i].indexes);
+	xfree(topology->blocks);
 }

@@ -16,6 +16,8 @@ struct network_switch {
 struct topology {
 	struct network_switch *switches; /* of topology/tree */
 	uint32_t count;
+	struct node_indexes *blocks; /* of topology/block */
+	uint32_t block_count;
 	bool other_kind; /* such as blocks or a torus, or one not told */
 };
 
@@ -31,6 +33,14 @@ struct topology topology_load(const struct cluster_state *cluster,
 uint32_t topology_joined_nodes(const struct topology *topology,
 			       const struct cluster_state *cluster,
 			       const partition_info_t *partition);
+
+/*
+ * For each node index, the size of the smallest switch or block that has both
+ * that node and this one, or UINT32_MAX if none has. xfree() the result.
+ */
+uint32_t *topology_distances(const struct topology *topology,
+			     const struct cluster_state *cluster,
+			     uint32_t index);
 
 void topology_free(struct topology *topology);
 

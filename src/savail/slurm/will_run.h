@@ -16,4 +16,11 @@ struct will_run {
  */
 struct will_run will_run_ask(job_desc_msg_t desc, bool aloud);
 
+/* The test gives these errors for want of nodes in service, too. */
+static inline bool will_run_blames_nodes(int error)
+{
+	return (error == ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE) ||
+	       (error == ESLURM_REQUESTED_PART_CONFIG_UNAVAILABLE);
+}
+
 #endif

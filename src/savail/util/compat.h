@@ -281,14 +281,18 @@ static inline const char *compat_submit_line(const job_info_t *job)
 #define COMPAT_BOUNDS_TASKS_PER_CORE SLURM_SINCE(23, 2)
 #define COMPAT_SCRIPT_ESCAPES_SPACE SLURM_SINCE(24, 5)
 
-/* Whether a job over a partition's limit is queued with no look at nodes. */
+/*
+ * Whether sbatch queues a job with no look at nodes: one over any limit of its
+ * partition, one with more CPUs than that has, or one outside its node counts.
+ */
 #define COMPAT_QUEUES_BARRED_JOBS (!SLURM_SINCE(24, 11))
+#define COMPAT_QUEUES_TOO_MANY_CPUS \
+	(COMPAT_QUEUES_BARRED_JOBS || SLURM_SINCE(25, 5))
+#define COMPAT_QUEUES_WRONG_NODE_COUNTS \
+	(COMPAT_QUEUES_BARRED_JOBS || SLURM_SINCE(25, 11))
 
-/* Whether Slurm's test spreads a job with -n and no -N as far as it can. */
-#define COMPAT_TEST_TAKES_MOST_NODES SLURM_SINCE(26, 5)
-
-/* Whether that test blames the nodes for a partition that has too few. */
-#define COMPAT_TEST_HIDES_TOTAL_NODES SLURM_SINCE(25, 11)
+/* Whether cons_tres gives up on tasks that the chosen CPUs are too few for. */
+#define COMPAT_DEALING_CAN_FAIL SLURM_SINCE(24, 11)
 
 /* Whether AllowAccounts needs associations enforced, and covers subaccounts. */
 #define COMPAT_ADMITS_BY_ASSOCIATION SLURM_SINCE(23, 2)

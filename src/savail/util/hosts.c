@@ -23,3 +23,22 @@ char *hosts_fold(hostlist_ptr hosts)
 	slurm_hostlist_destroy(hosts);
 	return ranges;
 }
+
+uint32_t hosts_count(const char *ranges)
+{
+	hostlist_ptr hosts = hosts_new(ranges);
+	uint32_t count;
+
+	slurm_hostlist_uniq(hosts);
+	count = slurm_hostlist_count(hosts);
+	slurm_hostlist_destroy(hosts);
+	return count;
+}
+
+char *hosts_join(const char *ranges, const char *more)
+{
+	hostlist_ptr hosts = hosts_new(ranges);
+
+	slurm_hostlist_push(hosts, more);
+	return hosts_fold(hosts);
+}

@@ -15,4 +15,10 @@ hostlist_ptr hosts_new(const char *ranges);
 /* Sort and fold the list, and destroy it. xfree() the result. */
 char *hosts_fold(hostlist_ptr hosts);
 
+/* How many different hosts ranges names. */
+uint32_t hosts_count(const char *ranges);
+
+/* The hosts of both, folded. Either may be NULL. xfree() the result. */
+char *hosts_join(const char *ranges, const char *more);
+
 #endif

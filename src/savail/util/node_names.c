@@ -83,3 +83,16 @@ struct node_indexes node_names_find(const struct node_names *names,
 	slurm_hostlist_destroy(hosts);
 	return found;
 }
+
+char *node_names_others(const node_info_msg_t *nodes, const char *ranges)
+{
+	bool *named = node_names_select(nodes, ranges, NULL);
+	hostlist_ptr others = hosts_new(NULL);
+
+	for (uint32_t i = 0; i < nodes->record_count; i++)
+		if (!named[i] && nodes->node_array[i].name)
+			slurm_hostlist_push_host(others,
+						 nodes->node_array[i].name);
+	xfree(named);
+	return hosts_fold(others);
+}

@@ -24,6 +24,9 @@ struct node_indexes {
 bool *node_names_select(const node_info_msg_t *nodes, const char *ranges,
 			hostlist_ptr unknown);
 
+/* The nodes that ranges does not name, folded. xfree() the result. */
+char *node_names_others(const node_info_msg_t *nodes, const char *ranges);
+
 /* xfree() sorted. */
 struct node_names node_names_index(const node_info_msg_t *nodes);
 

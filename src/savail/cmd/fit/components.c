@@ -26,7 +26,7 @@ static struct verdict _reach_beside(const struct submission *submission,
 	alone.found.reason = xstrdup_printf(
 		"it needs nodes of its own, and has too few beside the %u that the earlier components would take. savail cannot tell whether the job will ever start; make the components ask for different nodes",
 		earlier->count);
-	alone.held.count = 0;
+	alone.held.memory.count = 0;
 	return alone;
 }
 
@@ -73,7 +73,7 @@ static void _check_component(struct verdict *verdict)
 	verdict->found.never = true;
 	verdict->accepted = false;
 	verdict->outlook = OUTLOOK_NEVER;
-	verdict->held.count = 0;
+	verdict->held.memory.count = 0;
 }
 
 struct verdict components_verdict(const struct submission *submission)
@@ -88,24 +88,24 @@ struct verdict components_verdict(const struct submission *submission)
 	if (!submission->next)
 		return worst;
 	_check_component(&worst);
-	all_sized = worst.held.count;
-	all_exact = worst.held_is_exact;
-	_add_held(&held, &worst.held);
+	all_sized = worst.held.memory.count;
+	all_exact = worst.held.is_exact;
+	_add_held(&held, &worst.held.memory);
 	while ((submission = submission->next)) {
 		struct verdict next = _reach_beside(submission, &held);
 
 		next.component = ++component;
 		_check_component(&next);
-		all_exact &= next.held_is_exact;
-		all_sized &= (next.held.count > 0);
-		_add_held(&held, &next.held);
+		all_exact &= next.held.is_exact;
+		all_sized &= (next.held.memory.count > 0);
+		_add_held(&held, &next.held.memory);
 		if ((next.accepted < worst.accepted) ||
 		    ((next.accepted == worst.accepted) &&
 		     (next.outlook < worst.outlook)))
 			worst = next;
 	}
 	worst.is_heterogeneous = true;
-	worst.held_is_exact = all_exact;
-	worst.held = all_sized ? held : (struct job_memory){ 0 };
+	worst.held.is_exact = all_exact;
+	worst.held.memory = all_sized ? held : (struct job_memory){ 0 };
 	return worst;
 }

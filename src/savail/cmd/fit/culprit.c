@@ -6,7 +6,7 @@
 
 #include "cmd/fit/culprit.h"
 
-#include "slurm/will_run.h"
+#include "cmd/fit/rehearsal.h"
 
 /* Each takes one option out, and returns it. NULL if the job has none such. */
 typedef char *leave_out_t(job_desc_msg_t *desc);
@@ -62,15 +62,6 @@ static char *_constraint(job_desc_msg_t *desc)
 	return _text(&desc->features, "--constraint");
 }
 
-static char *_overcommit(job_desc_msg_t *desc)
-{
-	if (desc->overcommit != 1)
-		return NULL;
-	desc->overcommit = 0;
-	desc->num_tasks = NO_VAL;
-	return xstrdup("--overcommit and its --ntasks");
-}
-
 static char *_binding(job_desc_msg_t *desc)
 {
 	if (!desc->tres_per_job && !desc->tres_per_node && !desc->tres_per_task)
@@ -88,18 +79,18 @@ static char *_exclusive(job_desc_msg_t *desc)
 	return was_set ? xstrdup("--exclusive") : NULL;
 }
 
-char *culprit_find(const job_desc_msg_t *desc)
+char *culprit_find(const struct diagnosis *found, const job_desc_msg_t *desc)
 {
 	static leave_out_t *const suspects[] = { _segment,    _sockets,
 						 _contiguous, _binding,
 						 _nodelist,   _constraint,
-						 _overcommit, _exclusive };
+						 _exclusive };
 
 	for (size_t i = 0; i < ARRAY_SIZE(suspects); i++) {
 		job_desc_msg_t without = *desc;
 		char *option = suspects[i](&without);
 
-		if (option && !will_run_ask(without, false).error)
+		if (option && rehearse(found, without).plan)
 			return option;
 		xfree(option);
 	}

@@ -4,9 +4,9 @@
 #ifndef SAVAIL_FIT_CULPRIT_H
 #define SAVAIL_FIT_CULPRIT_H
 
-#include "util/compat.h"
+#include "diagnosis/diagnosis.h"
 
 /* Such as "--segment=2". NULL if no one option is at fault. xfree() it. */
-char *culprit_find(const job_desc_msg_t *desc);
+char *culprit_find(const struct diagnosis *found, const job_desc_msg_t *desc);
 
 #endif

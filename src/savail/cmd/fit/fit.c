@@ -91,18 +91,11 @@ static void _take_notes(struct report *report)
 		NOTE(report,
 		     "The partition's %s may keep the job from ever starting; savail cannot see enough of its group, account or QOS to tell.",
 		     verdict->found.access.unseen);
-	if ((verdict->outlook == OUTLOOK_NOW) &&
-	    xstrchr(submission->desc->features, '*'))
-		NOTE(report,
-		     "Slurm's test does not weigh the counts in --constraint, and with them Slurm can leave a job waiting beside idle nodes.");
-	if ((verdict->outlook != OUTLOOK_NEVER) && verdict->plan_lacks_nodelist)
-		NOTE(report,
-		     "The job needs more nodes than --nodelist names, which Slurm's test cannot weigh. Under a topology, sbatch may refuse it.");
 	if ((verdict->outlook != OUTLOOK_NEVER) && verdict->is_heterogeneous &&
 	    (config->accounting_storage_enforce & ACCOUNTING_ENFORCE_LIMITS))
 		NOTE(report,
 		     "savail sets each component against the limits alone. Slurm adds them up for a limit on a user, an account or a QOS, and may refuse the job for that.");
-	if ((verdict->outlook != OUTLOOK_NEVER) && !verdict->held.count)
+	if ((verdict->outlook != OUTLOOK_NEVER) && !verdict->held.memory.count)
 		NOTE(report, "savail cannot tell what the job would hold.");
 }
 
@@ -114,11 +107,11 @@ static time_t _expected_start(const struct report *report)
 
 	if ((report->cause == CAUSE_PREEMPTION) && verdict->found.victims_until)
 		return verdict->found.victims_until;
-	if (!verdict->plan || (verdict->outlook != OUTLOOK_LATER) ||
-	    (verdict->plan->start_time <= now) ||
-	    (verdict->plan->start_time > (now + FURTHEST_START_SECONDS)))
+	if (!verdict->slurm.plan || (verdict->outlook != OUTLOOK_LATER) ||
+	    (verdict->slurm.plan->start_time <= now) ||
+	    (verdict->slurm.plan->start_time > (now + FURTHEST_START_SECONDS)))
 		return 0;
-	return verdict->plan->start_time;
+	return verdict->slurm.plan->start_time;
 }
 
 static void _add_options(json_object *root, const char *key, const char *names)
@@ -155,7 +148,9 @@ static void _print_json(const struct report *report)
 						   NO_VAL64);
 	jsonout_string(root, "summary", report->sentence);
 	jsonout_string(root, "slurm_error",
-		       verdict->error ? slurm_strerror(verdict->error) : NULL);
+		       verdict->slurm.error ?
+			       slurm_strerror(verdict->slurm.error) :
+			       NULL);
 	jsonout_number(root, "expected_start",
 		       start ? (uint64_t) start : NO_VAL64);
 	jsonout_string(root, "partition", partition ? partition->name : NULL);
@@ -169,10 +164,12 @@ static void _print_json(const struct report *report)
 	for (int i = 0; i < report->note_count; i++)
 		jsonout_string(notes, NULL, report->notes[i]);
 	jsonout_number(root, "total_mb",
-		       verdict->held.count ? verdict->held.total_mb : NO_VAL64);
-	jsonout_bool(root, "exact", verdict->held_is_exact);
-	jsonout_lazy_array(root, "nodes", verdict->held.count, _fill_node,
-			   &verdict->held);
+		       verdict->held.memory.count ?
+			       verdict->held.memory.total_mb :
+			       NO_VAL64);
+	jsonout_bool(root, "exact", verdict->held.is_exact);
+	jsonout_lazy_array(root, "nodes", verdict->held.memory.count,
+			   _fill_node, &verdict->held.memory);
 	jsonout_print(root);
 }
 
@@ -198,15 +195,16 @@ static void _print_request(const struct verdict *verdict)
 
 	text_line("Partition: %s", request->partition->name);
 	text_line("Memory:    %s, under %s", memory, rules);
-	limits_print_derivation(
-		request, verdict->held.count ? verdict->held.nodes[0] : NULL);
+	limits_print_derivation(request, verdict->held.memory.count ?
+						 verdict->held.memory.nodes[0] :
+						 NULL);
 	xfree(memory);
 	xfree(rules);
 }
 
 static void _print_held(const struct verdict *verdict)
 {
-	const struct job_memory *held = &verdict->held;
+	const struct job_memory *held = &verdict->held.memory;
 	struct folding folding = { 0 };
 
 	for (uint32_t i = 0; i < held->count; i++)
@@ -220,8 +218,8 @@ static void _print_held(const struct verdict *verdict)
 	text_newline();
 	text_line("It would hold %" PRIu64 " MB%s, on the nodes that %s:",
 		  held->total_mb,
-		  verdict->held_is_exact ? "" : " or thereabouts",
-		  verdict->held_as_planned ? "Slurm would choose now" :
+		  verdict->held.is_exact ? "" : " or thereabouts",
+		  verdict->held.as_planned ? "Slurm would choose now" :
 					     "an idle cluster would give it");
 	folding_print(&folding, NULL, NULL);
 	folding_free(&folding);
@@ -237,8 +235,9 @@ static void _print_text(const struct report *report)
 	text_newline();
 	if (verdict->found.request.partition)
 		_print_request(verdict);
-	if (verdict->error)
-		text_line("Slurm:     %s", slurm_strerror(verdict->error));
+	if (verdict->slurm.error)
+		text_line("Slurm:     %s",
+			  slurm_strerror(verdict->slurm.error));
 	if (start)
 		text_line("Slurm:     StartTime=%s", text_moment(start).text);
 	_print_options("Weighed by Slurm's test, but not in the figures",
@@ -247,7 +246,7 @@ static void _print_text(const struct report *report)
 	for (int i = 0; i < report->note_count; i++)
 		text_line("Note:      %s", report->notes[i]);
 	limits_print(&verdict->found.limits);
-	if (verdict->held.count)
+	if (verdict->held.memory.count)
 		_print_held(verdict);
 }
 

@@ -6,8 +6,10 @@
 #include <stdlib.h>
 
 #include "avail_math.h"
+#include "cmd/fit/adjustments.h"
 #include "slurm/site.h"
 #include "slurm/tres.h"
+#include "util/hosts.h"
 #include "util/node_names.h"
 
 static uint32_t _or(uint32_t value, uint32_t otherwise)
@@ -16,13 +18,11 @@ static uint32_t _or(uint32_t value, uint32_t otherwise)
 }
 
 /* As one of Slurm's lists of index ranges. */
-static int32_t *_indexes(const struct cluster_state *cluster, const char *hosts,
-			 uint32_t *count)
+static int32_t *_indexes(const struct cluster_state *cluster, const char *hosts)
 {
 	int32_t *ranges, *next;
 	bool *named;
 
-	*count = 0;
 	if (!hosts || strchr(hosts, '{'))
 		return NULL;
 	named = node_names_select(cluster->nodes, hosts, NULL);
@@ -33,7 +33,6 @@ static int32_t *_indexes(const struct cluster_state *cluster, const char *hosts,
 			continue;
 		*next++ = (int32_t) i;
 		*next++ = (int32_t) i;
-		(*count)++;
 	}
 	*next = -1;
 	xfree(named);
@@ -67,10 +66,8 @@ static bitstr_t *_array_tasks(const char *list, uint32_t size)
 	return tasks;
 }
 
-static job_info_t _copy_fields(const struct submission *submission)
+static job_info_t _copy_fields(const job_desc_msg_t *desc, uint32_t user)
 {
-	const job_desc_msg_t *desc = submission->desc;
-
 	return (job_info_t){
 		.account = desc->account,
 		.batch_flag = 1,
@@ -109,51 +106,8 @@ static job_info_t _copy_fields(const struct submission *submission)
 		.tres_per_node = desc->tres_per_node,
 		.tres_per_socket = desc->tres_per_socket,
 		.tres_per_task = desc->tres_per_task,
-		.user_id = submission->user,
+		.user_id = user,
 	};
-}
-
-/* Spread a node's added CPUs over its tasks, as _valid_pn_min_mem() does. */
-static void _widen_tasks(job_info_t *job, uint32_t nodes)
-{
-	uint64_t cpus = job->pn_min_cpus, tasks = _or(job->num_tasks, 0);
-
-	if (job->ntasks_per_node) {
-		job->cpus_per_task = avail_div_up(cpus, job->ntasks_per_node);
-		cpus = avail_mul(job->cpus_per_task, job->ntasks_per_node);
-	} else if (tasks && COMPAT_SPREADS_ADDED_CPUS) {
-		job->cpus_per_task = avail_min(
-			avail_div_up(cpus * nodes, tasks), NO_VAL16 - 1);
-		cpus = job->cpus_per_task * tasks / nodes;
-	}
-	job->pn_min_cpus = avail_min(cpus, NO_VAL16 - 1);
-}
-
-/*
- * Over MaxMemPerCPU, Slurm gives the job more CPUs. It takes --mem=0 for
- * first_node_mb. Returns whether it has added any for a figure per node.
- */
-static bool _meet_limit_per_cpu(job_info_t *job, uint64_t limit, uint32_t nodes,
-				uint64_t first_node_mb)
-{
-	uint64_t mb = job->pn_min_memory ? (job->pn_min_memory & ~MEM_PER_CPU) :
-					   first_node_mb,
-		 factor;
-
-	if (!(limit & MEM_PER_CPU) || (limit == MEM_PER_CPU) || !mb)
-		return false;
-	factor =
-		avail_min(avail_div_up(mb, limit & ~MEM_PER_CPU), NO_VAL16 - 1);
-	if (job->pn_min_memory & MEM_PER_CPU) {
-		job->pn_min_memory = avail_div_up(mb, factor) | MEM_PER_CPU;
-		job->cpus_per_task = avail_min(
-			avail_mul(job->cpus_per_task, factor), NO_VAL16 - 1);
-	} else if (factor > job->pn_min_cpus) {
-		job->pn_min_cpus = factor;
-		_widen_tasks(job, nodes);
-		return true;
-	}
-	return false;
 }
 
 static char *_requested_tres(const job_info_t *job, uint64_t cpus,
@@ -183,13 +137,15 @@ struct job_request job_record_request(const struct cluster_state *cluster,
 	const job_desc_msg_t *desc = submission->desc;
 	struct job_spec_site site = site_read(cluster->config, partition);
 	job_info_t *job = xmalloc(sizeof(*job));
-	uint32_t nodes = MAX(_or(desc->min_nodes, 1), 1), named;
+	uint32_t nodes = MAX(_or(desc->min_nodes, 1), 1);
 	uint64_t cpus = MAX(_or(desc->min_cpus, 1), nodes);
 	bool overcommit = (desc->overcommit == 1); /* it starts as NO_VAL8 */
 	struct job_request request;
-	bool added;
+	job_desc_msg_t adjusted = *desc;
+	bool added = adjust_cpus(&adjusted, cluster, partition);
 
-	*job = _copy_fields(submission);
+	adjust_nodelist(&adjusted, cluster);
+	*job = _copy_fields(&adjusted, submission->user);
 	job->partition = partition->name;
 	if (COMPAT_IMPLICIT_MAX_NODES && !job->max_nodes &&
 	    _or(job->num_tasks, 0) && !(job->bitflags & SPREAD_JOB)) {
@@ -211,17 +167,16 @@ struct job_request job_record_request(const struct cluster_state *cluster,
 		job->bitflags |= (job->bitflags & GRES_DISABLE_BIND) ?
 					 0 :
 					 GRES_ENFORCE_BIND;
-	cpus = MAX(cpus / job->cpus_per_task, 1);
-	added = _meet_limit_per_cpu(job, job_spec_memory_limit(&site), nodes,
-				    cluster_first_node_mb(cluster, partition));
+	cpus = MAX(cpus / MAX(job_spec_given(desc->cpus_per_task), 1), 1);
 	cpus = overcommit ? MAX(_or(desc->min_cpus, 1), nodes) :
 			    avail_mul(cpus, job->cpus_per_task);
 
-	job->exc_node_inx = _indexes(cluster, desc->exc_nodes, &named);
-	job->req_node_inx =
-		_indexes(cluster, hosts ? hosts : desc->req_nodes, &named);
-	if (hosts && named)
-		job->max_nodes = nodes = named;
+	if (hosts) {
+		adjusted.exc_nodes = node_names_others(cluster->nodes, hosts);
+		job->max_nodes = nodes = hosts_count(hosts);
+	}
+	job->exc_node_inx = _indexes(cluster, adjusted.exc_nodes);
+	job->req_node_inx = _indexes(cluster, adjusted.req_nodes);
 	/* Every node gets its tasks, however many nodes that comes to. */
 	if (!overcommit && (job->num_tasks == NO_VAL))
 		cpus = avail_max(cpus,
@@ -235,6 +190,6 @@ struct job_request job_record_request(const struct cluster_state *cluster,
 				  NO_VAL16 - 1);
 	job->tres_req_str = _requested_tres(job, cpus, nodes);
 	request = job_request_read_typed(cluster, job, partition, desc);
-	request.has_added_cpus |= added;
+	request.has_added_cpus = added; /* which a job's record only hints at */
 	return request;
 }

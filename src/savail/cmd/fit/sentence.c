@@ -3,11 +3,13 @@
 
 #include "cmd/fit/sentence.h"
 
+#include "diagnosis/dealing.h"
+
 static char *_why_never(const struct verdict *verdict, enum cause *cause)
 {
 	const struct diagnosis *found = &verdict->found;
 
-	if (verdict->error == ESLURM_INVALID_ARRAY) {
+	if (verdict->slurm.error == ESLURM_INVALID_ARRAY) {
 		*cause = CAUSE_LIMIT;
 		return xstrdup_printf(
 			"Slurm does not take --array=%s. It wants a list such as 1,4-9:2, with each index below MaxArraySize=%u",
@@ -20,12 +22,18 @@ static char *_why_never(const struct verdict *verdict, enum cause *cause)
 		return xstrdup(found->reason);
 	}
 	*cause = CAUSE_UNKNOWN;
+	if (verdict->slurm.cannot_deal_tasks) {
+		char *words = dealing_describe(&found->part_fit);
+
+		return words ? words :
+			       xstrdup("Slurm finds nodes for it, but cannot deal its tasks to their CPUs. Ask for its tasks, CPUs and GPUs in a plainer way");
+	}
 	if (verdict->culprit)
 		return xstrdup_printf(
 			"no set of nodes suits it with %s. Slurm would accept it without that",
 			verdict->culprit);
 	return xstrdup_printf("Slurm says \"%s\"",
-			      slurm_strerror(verdict->error));
+			      slurm_strerror(verdict->slurm.error));
 }
 
 static char *_why_later(const struct verdict *verdict, enum cause *cause)

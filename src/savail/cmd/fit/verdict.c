@@ -9,33 +9,11 @@
 #include "cmd/fit/culprit.h"
 #include "cmd/fit/job_record.h"
 #include "diagnosis/nodes.h"
-#include "model/placement.h"
 #include "model/preemption.h"
 #include "model/reservations.h"
-#include "slurm/will_run.h"
 #include "util/exit_status.h"
 #include "util/text.h"
 #include "words.h"
-
-static void _ask_controller(struct verdict *verdict, job_desc_msg_t desc)
-{
-	static bool has_asked;
-	struct will_run answer;
-
-	/* The test would take the top of the range all the same. */
-	if ((desc.bitflags & USE_MIN_NODES) && (desc.max_nodes != NO_VAL)) {
-		job_desc_msg_t fewest = desc;
-
-		fewest.max_nodes = desc.min_nodes;
-		if (!will_run_ask(fewest, false).error)
-			desc = fewest;
-	}
-	/* The first answer has all that a job_submit plugin has to say. */
-	answer = will_run_ask(desc, !has_asked);
-	has_asked = true;
-	verdict->error = answer.error;
-	verdict->plan = answer.plan;
-}
 
 /* sbatch queues such a job, though its test fails. */
 static bool _error_passes(int error)
@@ -48,34 +26,15 @@ static bool _error_passes(int error)
 	       compat_lacks_licenses(error);
 }
 
-/* The test gives these for want of nodes in service, too. */
-static bool _error_is_about_nodes(int error)
-{
-	return (error == ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE) ||
-	       (error == ESLURM_REQUESTED_PART_CONFIG_UNAVAILABLE);
-}
-
-/* Slurm's test takes [a*2&b] and [a|b] for a|b, and can miss added CPUs. */
-static bool _refused_despite_test(const struct verdict *verdict)
-{
-	const struct diagnosis *found = &verdict->found;
-
-	return found->never && nodes_too_small(&found->part_fit) &&
-	       !found->limits.never &&
-	       ((found->request.has_added_cpus &&
-		 (found->cause != CAUSE_MEMORY_TOO_SMALL)) ||
-		found->part_fit.constraint.part_count);
-}
-
 static bool _waits_for_nodes(const struct verdict *verdict)
 {
 	enum cause cause = verdict->found.part_fit.cause;
 
-	if (_error_passes(verdict->error))
+	if (_error_passes(verdict->slurm.error))
 		return !nodes_too_small(&verdict->found.part_fit) ||
 		       cluster_hidden_nodes(verdict->cluster,
 					    verdict->found.request.partition);
-	return _error_is_about_nodes(verdict->error) &&
+	return will_run_blames_nodes(verdict->slurm.error) &&
 	       ((cause == CAUSE_NODE_STATE) ||
 		((cause == CAUSE_RESERVATION) &&
 		 !verdict->found.part_fit.own.confined));
@@ -107,30 +66,23 @@ static enum outlook _outlook(const struct verdict *verdict)
 
 	if (verdict->found.limits.never || verdict->found.access.bar)
 		return OUTLOOK_NEVER;
-	if (verdict->error)
+	if (verdict->slurm.error)
 		return (_waits_for_nodes(verdict) ||
-			((verdict->error == ESLURM_ACCOUNTING_POLICY) &&
+			((verdict->slurm.error == ESLURM_ACCOUNTING_POLICY) &&
 			 verdict->found.limits.over_now)) ?
 			       OUTLOOK_LATER :
 			       OUTLOOK_NEVER;
 	/* Slurm's test does not count the memory of whole cores or sockets. */
-	if (_refused_despite_test(verdict) ||
-	    (verdict->found.cause == CAUSE_MEMORY_TOO_SMALL))
+	if (verdict->found.cause == CAUSE_MEMORY_TOO_SMALL)
 		return OUTLOOK_NEVER;
-	if (nodes_too_small(&verdict->found.part_fit) &&
-	    xstrcmp(verdict->plan->part_name,
-		    verdict->found.request.partition->name))
-		return OUTLOOK_NEVER;
-	if (!verdict->found.request.sizing.whole_node &&
+	if ((!verdict->found.request.sizing.whole_node ||
+	     verdict->slurm.chose_nodes) &&
 	    ((verdict->found.cause == CAUSE_MEMORY_LOST) ||
 	     (verdict->found.cause == CAUSE_MEMORY_ALLOCATED)))
 		return OUTLOOK_LATER;
-	if (verdict->plan_lacks_nodelist && verdict->found.reason &&
-	    (verdict->found.cause != CAUSE_PREEMPTION))
-		return OUTLOOK_LATER;
 	if (submission->held || submission->desc->dependency ||
 	    (submission->desc->begin_time > now) ||
-	    ((verdict->plan->start_time > now) &&
+	    ((verdict->slurm.plan->start_time > now) &&
 	     !_only_stuck_jobs_are_ahead(verdict)) ||
 	    verdict->found.limits.over_now || verdict->found.licenses.name ||
 	    verdict->found.victims_until ||
@@ -140,34 +92,46 @@ static enum outlook _outlook(const struct verdict *verdict)
 }
 
 /* The controller looks at no node for such a job, though its test does. */
-static bool _is_barred(const struct limits *limits)
+static bool _is_barred(const struct verdict *verdict)
 {
+	const partition_info_t *partition = verdict->found.request.partition;
+	const struct limits *limits = &verdict->found.limits;
+	uint64_t cpus = avail_min(partition->total_cpus,
+				  avail_mul(partition->max_cpus_per_node,
+					    partition->total_nodes));
+
 	for (uint32_t i = 0; i < limits->count; i++) {
 		const struct limit *limit = &limits->exceeded[i];
 
 		if ((limit->owner != LIMIT_OF_PARTITION) ||
 		    (limit->scope != LIMIT_PER_JOB))
 			continue;
-		if (COMPAT_QUEUES_BARRED_JOBS ||
-		    !xstrcmp(limit->name, "MaxNodes") ||
-		    (COMPAT_TEST_HIDES_TOTAL_NODES &&
-		     !xstrcmp(limit->name, "TotalNodes")))
+		if (xstrcmp(limit->tres, "node") ?
+			    COMPAT_QUEUES_BARRED_JOBS :
+			    (COMPAT_QUEUES_WRONG_NODE_COUNTS ||
+			     (!xstrcmp(limit->name, "MaxNodes") &&
+			      (limits->request.min_nodes > limit->value))))
 			return true;
 	}
-	return false;
+	return COMPAT_QUEUES_TOO_MANY_CPUS &&
+	       (partition->state_up & PARTITION_SCHED) &&
+	       (verdict->submission->desc->min_cpus > cpus);
 }
 
 static bool _is_accepted(const struct verdict *verdict)
 {
-	if (!verdict->error)
-		return !_refused_despite_test(verdict);
+	int error = verdict->slurm.error;
+
+	if (!error)
+		return true;
 	if (!verdict->found.request.partition || verdict->found.limits.refused)
 		return false;
-	return _error_passes(verdict->error) || _waits_for_nodes(verdict) ||
-	       (((verdict->error == ESLURM_REQUESTED_PART_CONFIG_UNAVAILABLE) ||
-		 (_error_is_about_nodes(verdict->error) &&
-		  _is_barred(&verdict->found.limits))) &&
-		!verdict->cluster->config->enforce_part_limits);
+	if (_error_passes(error) || _waits_for_nodes(verdict) ||
+	    verdict->slurm.cannot_deal_tasks)
+		return true;
+	return ((error == ESLURM_REQUESTED_PART_CONFIG_UNAVAILABLE) ||
+		(will_run_blames_nodes(error) && _is_barred(verdict))) &&
+	       !verdict->cluster->config->enforce_part_limits;
 }
 
 static const char *_partition_names(const struct verdict *verdict)
@@ -176,19 +140,12 @@ static const char *_partition_names(const struct verdict *verdict)
 
 	if (verdict->submission->desc->partition)
 		return verdict->submission->desc->partition;
-	if (verdict->plan && verdict->plan->part_name)
-		return verdict->plan->part_name;
+	if (verdict->slurm.plan && verdict->slurm.plan->part_name)
+		return verdict->slurm.plan->part_name;
 	for (uint32_t i = 0; i < partitions->record_count; i++)
 		if (partitions->partition_array[i].flags & PART_FLAG_DEFAULT)
 			return partitions->partition_array[i].name;
 	return NULL;
-}
-
-static bool _is_planned_here(const struct verdict *verdict)
-{
-	return verdict->plan && !verdict->plan_lacks_nodelist &&
-	       !xstrcmp(verdict->plan->part_name,
-			verdict->found.request.partition->name);
 }
 
 static void _diagnose(struct verdict *verdict, const char *names)
@@ -205,179 +162,9 @@ static void _diagnose(struct verdict *verdict, const char *names)
 	if (count)
 		verdict->found = diagnose(
 			verdict->cluster, requests, count,
-			verdict->plan ? verdict->plan->part_name : NULL);
+			verdict->slurm.plan ? verdict->slurm.plan->part_name :
+					      NULL);
 	xfree(requests);
-}
-
-/* The scheduler prefers the fewest nodes, so ask about those as well. */
-static void _plan_on_fewest_nodes(struct verdict *verdict)
-{
-	job_desc_msg_t desc = verdict->asked;
-	struct verdict fewest = { .submission = verdict->submission };
-	struct job_memory sized;
-
-	if ((desc.max_nodes != NO_VAL) || (desc.num_tasks == NO_VAL) ||
-	    (desc.num_tasks < 2) || (desc.bitflags & SPREAD_JOB) ||
-	    !COMPAT_TEST_TAKES_MOST_NODES || !_is_planned_here(verdict))
-		return;
-	sized = placement_find(verdict->cluster, &verdict->found.request,
-			       verdict->found.request.in_force);
-	desc.min_nodes = desc.max_nodes = sized.count;
-	desc.partition = verdict->found.request.partition->name;
-	job_memory_free(&sized);
-	if (!sized.fits)
-		return;
-
-	_ask_controller(&fewest, desc);
-	if (fewest.plan && (fewest.plan->start_time <=
-			    MAX(verdict->plan->start_time, time(NULL))))
-		verdict->plan = fewest.plan;
-}
-
-/* Unlike its test, the scheduler takes more nodes if those weigh less. */
-static bool _may_spread_to_lighter_nodes(const struct verdict *verdict)
-{
-	const struct job_request *request = &verdict->found.request;
-	uint32_t heaviest = 0;
-
-	if (request->max_nodes <= request->min_nodes)
-		return false;
-	for (uint32_t i = 0; i < verdict->held.count; i++)
-		heaviest = MAX(heaviest, verdict->held.nodes[i]->weight);
-	for_each_index(index, request->partition->node_inx) {
-		const node_info_t *node = cluster_node(verdict->cluster, index);
-
-		if (node && (node->weight < heaviest))
-			return true;
-	}
-	return false;
-}
-
-/*
- * cons_tres deals a shared job's CPUs and GPUs to its nodes in ways that savail
- * does not follow, and Slurm's test chooses by other rules among a range of
- * nodes, by counts of features, or without the CPUs that MaxMemPerCPU adds.
- */
-static bool _is_exact(const struct verdict *verdict)
-{
-	const struct job_request *request = &verdict->found.request;
-	const struct avail_request *sizing = &request->sizing;
-	const job_desc_msg_t *desc = verdict->submission->desc;
-	bool has_gpus = sizing->gpus_per_job || sizing->gpus_per_node ||
-			sizing->gpus_per_task;
-
-	if (!verdict->held_as_planned ||
-	    _may_spread_to_lighter_nodes(verdict) ||
-	    xstrchr(desc->features, '*') ||
-	    (request->has_added_cpus && (verdict->held.count > 1)) ||
-	    ((desc->max_nodes != NO_VAL) &&
-	     (desc->max_nodes > desc->min_nodes)))
-		return false;
-	if (sizing->whole_node)
-		return (verdict->held.count == 1) || !sizing->gpus_per_job;
-	return !has_gpus && !job_spec_given(desc->ntasks_per_socket) &&
-	       !job_spec_given(desc->sockets_per_node) &&
-	       (!sizing->task_total ||
-		(sizing->task_total >= sizing->max_tasks_per_node)) &&
-	       ((verdict->held.count == 1) || !sizing->task_total);
-}
-
-/* Slurm says which nodes; what the job holds on them is for the engine. */
-static void _size(struct verdict *verdict)
-{
-	const struct cluster_state *cluster = verdict->cluster;
-	const struct job_request *request = &verdict->found.request;
-
-	_plan_on_fewest_nodes(verdict);
-	if (_is_planned_here(verdict)) {
-		struct job_request planned = job_record_request(
-			cluster, verdict->submission, request->partition,
-			verdict->plan->node_list);
-
-		verdict->held =
-			placement_find(cluster, &planned, planned.in_force);
-		verdict->held_as_planned = verdict->held.fits;
-	}
-	if (!verdict->held.fits) {
-		job_memory_free(&verdict->held);
-		verdict->held =
-			placement_find(cluster, request, request->in_force);
-	}
-	if (!verdict->held.fits)
-		verdict->held.count = 0;
-	if (verdict->held.fits && (verdict->outlook == OUTLOOK_NOW)) {
-		struct job_request under =
-			job_request_under(request, request->in_force);
-
-		job_memory_take_off_losses(&verdict->held, cluster, &under);
-	}
-	verdict->held_is_exact = _is_exact(verdict);
-	job_memory_limit_rounding(&verdict->held,
-				  verdict->found.limits.most_mb);
-}
-
-static uint32_t _named_nodes(const job_info_t *job)
-{
-	uint32_t count = 0;
-
-	for_each_index(index, job->req_node_inx)
-		count++;
-	return count;
-}
-
-/* Whether the topology lets a job have the nodes of its --nodelist together. */
-static bool _named_nodes_go_together(job_desc_msg_t desc, uint32_t count)
-{
-	desc.min_nodes = desc.max_nodes = desc.num_tasks = desc.min_cpus =
-		count;
-	desc.cpus_per_task = desc.pn_min_cpus = 1;
-	desc.ntasks_per_node = desc.ntasks_per_socket = NO_VAL16;
-	desc.pn_min_memory = 1;
-	desc.tres_per_job = desc.mem_per_tres = desc.features = NULL;
-	*compat_segment_size(&desc) = NO_VAL16;
-	return !_error_is_about_nodes(will_run_ask(desc, false).error);
-}
-
-/*
- * Slurm's test differs from a submission in two ways. It leaves out most of the
- * CPUs that MaxMemPerCPU adds, and it looks at no node beyond --nodelist. Where
- * that matters, put the request to it again as a submission would have it.
- */
-static void _ask_as_submitted(struct verdict *verdict)
-{
-	const struct job_request *request = &verdict->found.request;
-	const struct job_memory *placed = &verdict->found.limits.placed;
-	job_desc_msg_t desc = *verdict->submission->desc;
-	const job_info_t *job = request->job;
-	struct verdict again;
-
-	verdict->plan_lacks_nodelist =
-		_error_is_about_nodes(verdict->error) && desc.req_nodes &&
-		!verdict->found.never && (placed->count > _named_nodes(job)) &&
-		_named_nodes_go_together(desc, _named_nodes(job));
-	if (!verdict->plan_lacks_nodelist &&
-	    (!request->has_added_cpus || verdict->found.never))
-		return;
-	if (verdict->plan_lacks_nodelist)
-		desc.req_nodes = NULL;
-	if (request->has_added_cpus) {
-		desc.partition = request->partition->name;
-		desc.cpus_per_task = job->cpus_per_task;
-		desc.pn_min_cpus = job->pn_min_cpus;
-		desc.min_cpus = avail_max(
-			tres_count(job->tres_req_str, "cpu"),
-			avail_mul(job->pn_min_cpus, request->min_nodes));
-		if ((desc.pn_min_memory != NO_VAL64) &&
-		    (job->pn_min_memory & MEM_PER_CPU))
-			desc.pn_min_memory = job->pn_min_memory;
-	}
-	again = *verdict;
-	again.asked = desc;
-	_ask_controller(&again, desc);
-	/* For --mem, only the test rounds the added CPUs up to whole tasks. */
-	if (!again.error || verdict->plan_lacks_nodelist ||
-	    (job->pn_min_memory & MEM_PER_CPU))
-		*verdict = again;
 }
 
 /*
@@ -387,13 +174,14 @@ static void _ask_as_submitted(struct verdict *verdict)
 static void _ask_after_reservations(struct verdict *verdict)
 {
 	const reserve_info_msg_t *all = reservations_load();
-	job_desc_msg_t desc = verdict->asked;
+	job_desc_msg_t desc = *verdict->submission->desc;
 	time_t last_end = 0;
 
 	for (uint32_t i = 0; i < all->record_count; i++)
 		last_end = MAX(last_end, all->reservation_array[i].end_time);
 	desc.begin_time = last_end + 1;
-	if (!last_end || desc.reservation || will_run_ask(desc, false).error)
+	if (!last_end || desc.reservation ||
+	    rehearse(&verdict->found, desc).error)
 		return;
 	verdict->accepted = true;
 	verdict->outlook = OUTLOOK_LATER;
@@ -405,8 +193,70 @@ static void _ask_after_reservations(struct verdict *verdict)
 
 static bool _is_unexplained(const struct verdict *verdict)
 {
-	return _error_is_about_nodes(verdict->error) && !verdict->found.never &&
-	       (verdict->outlook == OUTLOOK_NEVER);
+	return will_run_blames_nodes(verdict->slurm.error) &&
+	       !verdict->found.never && (verdict->outlook == OUTLOOK_NEVER) &&
+	       !verdict->slurm.cannot_deal_tasks;
+}
+
+static void _rehearse(struct verdict *verdict)
+{
+	const struct diagnosis *found = &verdict->found;
+	const struct job_request *request = &found->request;
+	struct rehearsal again = rehearse(found, *verdict->submission->desc);
+
+	/* For --mem, only the test takes the added CPUs for the tasks' own. */
+	if (again.error && verdict->slurm.plan && !found->never &&
+	    request->has_added_cpus && request->sizing.whole_node &&
+	    (request->sizing.unit == AVAIL_PER_NODE))
+		verdict->slurm.chose_nodes = true;
+	else
+		verdict->slurm = again;
+}
+
+/* Judge the request in the best of these partitions, after a first answer. */
+static struct verdict _judge(struct verdict verdict, const char *partitions)
+{
+	const job_desc_msg_t *desc = verdict.submission->desc;
+	const struct diagnosis *found = &verdict.found;
+
+	_diagnose(&verdict, partitions);
+	if (!found->request.partition && !verdict.slurm.error)
+		die("Slurm accepts the request, but does not show its partition");
+	if (!found->request.partition)
+		return verdict;
+
+	if (verdict.slurm.plan ? (xstrcmp(verdict.slurm.plan->part_name,
+					  found->request.partition->name) ||
+				  !rehearsal_is_needless(found, desc)) :
+				 will_run_blames_nodes(verdict.slurm.error))
+		_rehearse(&verdict);
+	verdict.outlook = _outlook(&verdict);
+	if ((verdict.outlook == OUTLOOK_NOW) &&
+	    figures_overflow(&verdict.found, verdict.slurm.plan))
+		verdict.outlook = OUTLOOK_LATER;
+	verdict.accepted = _is_accepted(&verdict);
+	if (_is_unexplained(&verdict))
+		_ask_after_reservations(&verdict);
+	return verdict;
+}
+
+/* Slurm's first answer may have led to a partition that is of no use. */
+static struct verdict _judge_each(struct verdict first, const char *names)
+{
+	struct verdict best = _judge(first, names);
+	const partition_info_t *tried = best.found.request.partition, *other;
+
+	while ((best.outlook == OUTLOOK_NEVER) &&
+	       will_run_blames_nodes(best.slurm.error) &&
+	       (other = cluster_next_partition(first.cluster, &names))) {
+		struct verdict next =
+			(other == tried) ? best : _judge(first, other->name);
+
+		if ((next.outlook > best.outlook) ||
+		    (next.accepted > best.accepted))
+			best = next;
+	}
+	return best;
 }
 
 struct verdict verdict_reach(const struct submission *submission)
@@ -414,27 +264,23 @@ struct verdict verdict_reach(const struct submission *submission)
 	static struct cluster_state cluster;
 	struct verdict verdict = { .cluster = &cluster,
 				   .submission = submission };
+	/* The first answer has all that a job_submit plugin has to say. */
+	struct will_run first =
+		will_run_ask(*submission->desc, !cluster.config);
 
-	verdict.asked = *submission->desc;
-	_ask_controller(&verdict, verdict.asked);
+	verdict.slurm =
+		(struct rehearsal){ .error = first.error, .plan = first.plan };
 	if (!cluster.config) {
 		cluster = cluster_load();
 		preemption_load(&cluster);
 	}
-	_diagnose(&verdict, _partition_names(&verdict));
-	if (!verdict.found.request.partition && !verdict.error)
-		die("Slurm accepts the request, but does not show its partition");
-	if (verdict.found.request.partition) {
-		_ask_as_submitted(&verdict);
-		verdict.outlook = _outlook(&verdict);
-	}
-	verdict.accepted = _is_accepted(&verdict);
-	if (_is_unexplained(&verdict))
-		_ask_after_reservations(&verdict);
-	if (_is_unexplained(&verdict))
-		verdict.culprit = culprit_find(&verdict.asked);
-	if (verdict.found.request.partition &&
-	    (verdict.outlook != OUTLOOK_NEVER))
-		_size(&verdict);
+	verdict = _judge_each(verdict, _partition_names(&verdict));
+	if (verdict.found.request.partition && _is_unexplained(&verdict))
+		verdict.culprit =
+			culprit_find(&verdict.found, submission->desc);
+	if (verdict.outlook != OUTLOOK_NEVER)
+		verdict.held =
+			figures_find(submission, &verdict.found, verdict.slurm,
+				     verdict.outlook == OUTLOOK_NOW);
 	return verdict;
 }

@@ -4,7 +4,7 @@
 #ifndef SAVAIL_VERDICT_H
 #define SAVAIL_VERDICT_H
 
-#include "diagnosis/diagnosis.h"
+#include "cmd/fit/figures.h"
 #include "slurm/submission.h"
 
 /* From the worst to the best. */
@@ -17,11 +17,7 @@ enum outlook {
 struct verdict {
 	const struct cluster_state *cluster;
 	const struct submission *submission;
-	/* The controller's answer, as to "sbatch --test-only": */
-	job_desc_msg_t asked;
-	int error;
-	will_run_response_msg_t *plan; /* NULL on an error */
-	bool plan_lacks_nodelist; /* so its nodes need not be the job's */
+	struct rehearsal slurm; /* the controller's answer */
 	char *culprit; /* see culprit_find() */
 
 	enum outlook outlook;
@@ -29,9 +25,7 @@ struct verdict {
 	struct diagnosis found; /* request.partition is NULL if none is known */
 	uint32_t component; /* of a heterogeneous job, that the rest is about */
 	bool is_heterogeneous;
-	struct job_memory held; /* no nodes if that cannot be told */
-	bool held_as_planned; /* or else on an idle cluster */
-	bool held_is_exact; /* Slurm has no choice in dealing out its CPUs */
+	struct held_figures held;
 };
 
 /*

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Requests for which cons_tres finds nodes, and then cannot place the tasks. */
+
+#include "diagnosis/dealing.h"
+
+char *dealing_describe(const struct partition_fit *part_fit)
+{
+	const struct job_request *request = &part_fit->test.request;
+	const struct avail_request *sizing = &request->sizing;
+	const job_info_t *job = request->job;
+	uint32_t per_node = job_spec_given(job->ntasks_per_node);
+	uint32_t count = part_fit->constraint.nodes_for[0];
+
+	if (!COMPAT_DEALING_CAN_FAIL)
+		return NULL;
+	if (sizing->overcommit)
+		return xstrdup(
+			"Slurm wants CPUs for each of its tasks in spite of --overcommit. Ask for nodes alone, and give srun the tasks and --overcommit");
+	if (count && !per_node && (sizing->task_total > count))
+		return xstrdup_printf(
+			"Slurm first takes %u node%s for the count in --constraint, and tries to put all %u tasks there. Give --nodes and --ntasks-per-node in place of --ntasks, or leave out the count",
+			count, (count == 1) ? "" : "s", sizing->task_total);
+	if (per_node && (job->max_nodes > request->min_nodes) &&
+	    !(job->bitflags & COMPAT_IMPLICIT_MAX_NODES))
+		return xstrdup_printf(
+			"Slurm takes CPUs for the fewest nodes in --nodes, and tries to put %u tasks on each of the most. Give --nodes one number",
+			per_node);
+	if (per_node && (sizing->task_total % per_node))
+		return xstrdup_printf(
+			"Slurm takes CPUs for --ntasks=%u, and tries to put --ntasks-per-node=%u on each node. Leave out one of them",
+			sizing->task_total, per_node);
+	return NULL;
+}
