@@ -91,8 +91,10 @@ savail_SOURCES = \
 	cmd/fit/fit.c \
 	cmd/fit/job_record.c cmd/fit/job_record.h \
 	cmd/fit/lineup.c cmd/fit/lineup.h \
+	cmd/fit/node_choice.c cmd/fit/node_choice.h \
 	cmd/fit/rehearsal.c cmd/fit/rehearsal.h \
 	cmd/fit/sentence.c cmd/fit/sentence.h \
+	cmd/fit/trials.c cmd/fit/trials.h \
 	cmd/fit/verdict.c cmd/fit/verdict.h \
 	cmd/nodes/nodes.c \
 	cmd/nodes/table.c cmd/nodes/table.h \

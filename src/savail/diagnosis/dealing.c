@@ -3,6 +3,18 @@
 
 #include "diagnosis/dealing.h"
 
+bool dealing_fails_on_more_nodes(const struct job_request *request)
+{
+	const struct avail_request *sizing = &request->sizing;
+	const job_info_t *job = request->job;
+
+	return COMPAT_DEALING_CAN_FAIL && request->has_added_cpus &&
+	       (sizing->unit == AVAIL_PER_CPU) && !sizing->whole_node &&
+	       !sizing->task_total &&
+	       (job_spec_given(job->ntasks_per_node) > 1) &&
+	       (job->max_nodes > request->min_nodes);
+}
+
 char *dealing_describe(const struct partition_fit *part_fit)
 {
 	const struct job_request *request = &part_fit->test.request;
@@ -20,10 +32,9 @@ char *dealing_describe(const struct partition_fit *part_fit)
 		return xstrdup_printf(
 			"Slurm first takes %u node%s for the count in --constraint, and tries to put all %u tasks there. Give --nodes and --ntasks-per-node in place of --ntasks, or leave out the count",
 			count, (count == 1) ? "" : "s", sizing->task_total);
-	if (per_node && (job->max_nodes > request->min_nodes) &&
-	    !(job->bitflags & COMPAT_IMPLICIT_MAX_NODES))
+	if (dealing_fails_on_more_nodes(request))
 		return xstrdup_printf(
-			"Slurm takes CPUs for the fewest nodes in --nodes, and tries to put %u tasks on each of the most. Give --nodes one number",
+			"MaxMemPerCPU adds CPUs only for the fewest nodes in --nodes, and Slurm tries to put %u tasks on each of more. Give --nodes one number",
 			per_node);
 	if (per_node && (sizing->task_total % per_node))
 		return xstrdup_printf(

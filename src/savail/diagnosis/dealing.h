@@ -6,6 +6,9 @@
 
 #include "model/partition_fit.h"
 
+/* Whether the job lacks CPUs on more nodes than the least of its range. */
+bool dealing_fails_on_more_nodes(const struct job_request *request);
+
 /*
  * What in the request can do that, with figures and advice, or NULL. Only Slurm
  * can tell whether it does. xfree() the result.

@@ -287,15 +287,21 @@ static char *_lost(const struct partition_fit *part_fit)
 static char *_max_cpus(const struct partition_fit *part_fit,
 		       const struct node_fit *fit)
 {
-	bool whole = part_fit->test.request.sizing.whole_node;
-
-	return xstrdup_printf(
+	const struct job_request *request = &part_fit->test.request;
+	uint32_t spec = node_fit_spec_cpus_in_limit(request, fit->node);
+	bool whole = request->sizing.whole_node;
+	char *words = xstrdup_printf(
 		"it needs %" PRIu64
-		" CPUs on a node%s, and its partition has MaxCPUsPerNode=%u. %s",
+		" CPUs on a node%s, and its partition has MaxCPUsPerNode=%u",
 		fit->cpus.needed, whole ? ", as it takes nodes whole" : "",
-		fit->partition->max_cpus_per_node,
-		whole ? "Share the node, or choose another partition" :
-			"Ask for fewer");
+		fit->partition->max_cpus_per_node);
+
+	if (spec)
+		xstrfmtcat(words, ", less %u specialized on %s", spec,
+			   fit->node->name);
+	xstrcat(words, whole ? ". Share the node, or choose another partition" :
+			       ". Ask for fewer");
+	return words;
 }
 
 char *nodes_describe(const struct partition_fit *part_fit)

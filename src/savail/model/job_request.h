@@ -24,6 +24,12 @@ struct job_request {
 	uint32_t max_nodes_at_most;
 };
 
+static inline bool job_request_has_gpus(const struct avail_request *sizing)
+{
+	return sizing->gpus_per_job || sizing->gpus_per_node ||
+	       sizing->gpus_per_task;
+}
+
 /* The request as the user made it, whatever the plugin left in the record. */
 struct job_request job_request_read(const struct cluster_state *cluster,
 				    const job_info_t *job,

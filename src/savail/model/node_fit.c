@@ -60,6 +60,7 @@ uint32_t node_fit_cpus(const struct job_request *request,
 			job_request_usable_cpus(request, node, node->cpus);
 	cpus = avail_cpus_if_shared(&request->sizing, &unspecialized,
 				    part.tasks);
+	cpus = avail_min(cpus, share->cpus);
 	return avail_min(avail_max(_cpus_for(request, node, part), cpus),
 			 UINT32_MAX);
 }
@@ -203,13 +204,22 @@ static void _judge_own_cores(const struct job_request *request,
 	_narrow(&fit->tasks_unreserved, room);
 }
 
+uint32_t node_fit_spec_cpus_in_limit(const struct job_request *request,
+				     const node_info_t *node)
+{
+	return (COMPAT_SPEC_CPUS_COUNT_AT_SUBMIT && !request->job->job_id) ?
+		       (node->cpus - node->cpus_efctv) :
+		       0;
+}
+
 static void _judge_cpus(const struct fit_test *test, struct node_fit *fit,
 			const struct node_usage *usage)
 {
 	struct avail_share share = fit->share;
 	const struct job_request *request = &test->request;
 	const node_info_t *node = fit->node;
-	uint64_t limit = request->partition->max_cpus_per_node;
+	uint64_t limit = avail_sub(request->partition->max_cpus_per_node,
+				   node_fit_spec_cpus_in_limit(request, node));
 	uint64_t taken = avail_sub(
 		job_request_usable_cpus(request, node, usage->cpus),
 		avail_mul(share.cpus, node_usage_shares(request) - 1));

@@ -58,6 +58,10 @@ uint32_t node_fit_cpus(const struct job_request *request,
 		       const node_info_t *node, const struct avail_share *share,
 		       struct portion part);
 
+/* The node's specialized CPUs, if they use up some of MaxCPUsPerNode. */
+uint32_t node_fit_spec_cpus_in_limit(const struct job_request *request,
+				     const node_info_t *node);
+
 void node_fit_judge(const struct fit_test *test, struct node_fit *fit);
 
 /* The tasks that the node has room for, were these causes gone. */

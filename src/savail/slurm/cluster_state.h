@@ -69,6 +69,12 @@ enum avail_policy cluster_policy(const struct cluster_state *cluster,
 char *cluster_describe_rules(const struct cluster_state *cluster,
 			     const partition_info_t *partition);
 
+/* By the controller's clock, which may be a second old, or else by ours. */
+static inline time_t cluster_now(const struct cluster_state *cluster)
+{
+	return MAX(cluster->nodes->last_update, time(NULL));
+}
+
 /* Whether jobs there go to the least loaded nodes. */
 static inline bool cluster_is_lln(const struct cluster_state *cluster,
 				  const partition_info_t *partition)

@@ -291,6 +291,13 @@ static inline const char *compat_submit_line(const job_info_t *job)
 #define COMPAT_QUEUES_WRONG_NODE_COUNTS \
 	(COMPAT_QUEUES_BARRED_JOBS || SLURM_SINCE(25, 11))
 
+/* Whether sbatch counts a node's specialized CPUs against MaxCPUsPerNode. */
+#define COMPAT_SPEC_CPUS_COUNT_AT_SUBMIT \
+	(SLURM_SINCE(24, 11) && !SLURM_SINCE(25, 5))
+
+/* Whether the scheduler turns down more nodes than a job may have. */
+#define COMPAT_TURNS_DOWN_EXTRA_NODES (!SLURM_SINCE(26, 5))
+
 /* Whether cons_tres gives up on tasks that the chosen CPUs are too few for. */
 #define COMPAT_DEALING_CAN_FAIL SLURM_SINCE(24, 11)
 

@@ -17,7 +17,7 @@ uint32_t adjusted_tasks(const job_desc_msg_t *desc)
 {
 	if (desc->num_tasks != NO_VAL)
 		return desc->num_tasks;
-	if (COMPAT_SBATCH_COUNTS_TASKS || (desc->min_nodes == NO_VAL))
+	if (COMPAT_SBATCH_COUNTS_TASKS)
 		return 0;
 	return avail_min(avail_mul(desc->min_nodes,
 				   job_spec_given(desc->ntasks_per_node)),
@@ -57,7 +57,7 @@ static void _split_cpus(job_desc_msg_t *desc, uint64_t mb, uint64_t factor)
 /* Each node gets so many CPUs, which are spread over its tasks. */
 static void _fill_nodes(job_desc_msg_t *desc, uint64_t cpus)
 {
-	uint64_t nodes = (desc->min_nodes == NO_VAL) ? 1 : desc->min_nodes;
+	uint64_t nodes = desc->min_nodes;
 	uint32_t per_node = job_spec_given(desc->ntasks_per_node);
 	uint32_t tasks = adjusted_tasks(desc);
 
@@ -82,8 +82,8 @@ static void _fill_nodes(job_desc_msg_t *desc, uint64_t cpus)
 	}
 }
 
-bool adjust_cpus(job_desc_msg_t *desc, const struct cluster_state *cluster,
-		 const partition_info_t *partition)
+static bool _add_cpus(job_desc_msg_t *desc, const struct cluster_state *cluster,
+		      const partition_info_t *partition)
 {
 	struct job_spec_site site = site_read(cluster->config, partition);
 	uint64_t limit = job_spec_memory_limit(&site);
@@ -125,7 +125,9 @@ static char *_without_gaps(const node_info_msg_t *nodes, const char *ranges)
 	return hosts_fold(hosts);
 }
 
-void adjust_nodelist(job_desc_msg_t *desc, const struct cluster_state *cluster)
+/* With more names than its least count of nodes, a job chooses among them. */
+static void _settle_nodelist(job_desc_msg_t *desc,
+			     const struct cluster_state *cluster)
 {
 	if (!desc->req_nodes || strchr(desc->req_nodes, '{'))
 		return;
@@ -139,4 +141,15 @@ void adjust_nodelist(job_desc_msg_t *desc, const struct cluster_state *cluster)
 		hosts_join(desc->exc_nodes,
 			   node_names_others(cluster->nodes, desc->req_nodes));
 	desc->req_nodes = NULL;
+}
+
+bool adjust_request(job_desc_msg_t *desc, const struct cluster_state *cluster,
+		    const partition_info_t *partition)
+{
+	_settle_nodelist(desc, cluster);
+	if (desc->min_nodes == NO_VAL)
+		desc->min_nodes = 1;
+	if (desc->max_nodes >= partition->min_nodes)
+		desc->min_nodes = MAX(desc->min_nodes, partition->min_nodes);
+	return _add_cpus(desc, cluster, partition);
 }

@@ -21,23 +21,34 @@ static bool _test_counts_as_charged(const struct job_request *request,
 						 node->cpus_efctv));
 }
 
-/* Returns whether the CPUs now add up to the count of Slurm's test. */
+/*
+ * Returns whether the CPUs add up to the count of Slurm's test. If they do not,
+ * as where binding to GPUs takes more, fill the nodes, or deal the CPUs evenly.
+ */
 static bool _match_cpus(struct job_memory *held,
 			const struct job_request *request, uint32_t total)
 {
-	uint64_t sum = 0;
-	bool are_even = !(total % held->count);
+	uint64_t sum = 0, all = 0;
+	bool can_be_even = !(total % held->count);
 
 	for (uint32_t i = 0; i < held->count; i++) {
-		if (!_test_counts_as_charged(request, held->nodes[i]))
+		const node_info_t *node = held->nodes[i];
+
+		if (!_test_counts_as_charged(request, node))
 			return false;
 		sum += held->shares[i].cpus;
-		are_even &= (held->shares[i].cpus == held->shares[0].cpus) &&
-			    (held->nodes[i]->cpus == held->nodes[0]->cpus);
+		all += node->cpus_efctv;
+		can_be_even &=
+			(node->cpus_efctv == held->nodes[0]->cpus_efctv) &&
+			(node->threads == held->nodes[0]->threads);
 	}
-	for (uint32_t i = 0; are_even && (i < held->count); i++)
-		held->shares[i].cpus = total / held->count;
-	return are_even || (sum == total);
+	if (sum == total)
+		return true;
+	for (uint32_t i = 0;
+	     (can_be_even || (all == total)) && (i < held->count); i++)
+		held->shares[i].cpus = can_be_even ? (total / held->count) :
+						     held->nodes[i]->cpus_efctv;
+	return (held->count == 1) || (all == total);
 }
 
 /*
@@ -48,8 +59,6 @@ static bool _has_one_dealing(const struct job_memory *held,
 			     const struct job_request *request)
 {
 	const struct avail_request *sizing = &request->sizing;
-	bool has_gpus = sizing->gpus_per_job || sizing->gpus_per_node ||
-			sizing->gpus_per_task;
 
 	if (request->job->bitflags & SPREAD_JOB)
 		return false;
@@ -61,13 +70,13 @@ static bool _has_one_dealing(const struct job_memory *held,
 		if (held->nodes[i]->threads != held->nodes[0]->threads)
 			return false;
 	if (sizing->whole_node)
-		return !sizing->gpus_per_job;
-	return !has_gpus && !sizing->task_total;
+		return !sizing->gpus_per_job && !request->has_added_cpus;
+	return !job_request_has_gpus(sizing) && !sizing->task_total;
 }
 
 struct held_figures figures_find(const struct submission *submission,
 				 const struct diagnosis *found,
-				 struct rehearsal slurm, bool starts_now)
+				 struct outcome slurm, bool starts_now)
 {
 	const struct cluster_state *cluster = found->part_fit.test.cluster;
 	const struct job_request *request = &found->request;
@@ -102,64 +111,82 @@ struct held_figures figures_find(const struct submission *submission,
 	return figures;
 }
 
-static void _blame_memory(struct diagnosis *found, const char *nodes,
-			  uint64_t cpus, struct figures memory, bool has_loss)
+/* Some of the planned nodes, and the least CPUs that the job has on them. */
+struct claim {
+	const char *nodes;
+	uint64_t cpus;
+	uint64_t usable_mb, allocated_mb, lost_mb;
+};
+
+static void _add_node(struct claim *claim, const struct node_fit *fit)
 {
-	found->cause = memory.allocated ? CAUSE_MEMORY_ALLOCATED :
-		       has_loss		? CAUSE_MEMORY_LOST :
-					  CAUSE_MEMORY_TOO_SMALL;
-	found->reason = xstrdup_printf(
-		"Slurm would round it up to %" PRIu64
-		" CPUs on %s, which come to %" PRIu64 " MB where %" PRIu64
-		" MB are free. It waits until Slurm finds more there, or happens to choose other nodes. Ask for its memory with --mem",
-		cpus, nodes, avail_mul(cpus, found->request.sizing.mb),
-		avail_sub(memory.usable, memory.allocated));
+	claim->cpus += fit->share.cpus;
+	claim->usable_mb = avail_add(claim->usable_mb, fit->memory.usable);
+	claim->allocated_mb =
+		avail_add(claim->allocated_mb, fit->memory.allocated);
+	claim->lost_mb = avail_add(claim->lost_mb, fit->lost_mb);
 }
 
-bool figures_overflow(struct diagnosis *found,
-		      const will_run_response_msg_t *plan)
+static uint64_t _free_mb(const struct claim *claim)
+{
+	return avail_sub(claim->usable_mb, claim->allocated_mb);
+}
+
+struct overflow figures_overflow(const struct diagnosis *found,
+				 const will_run_response_msg_t *plan)
 {
 	const struct partition_fit *part_fit = &found->part_fit;
 	const struct avail_request *sizing = &found->request.sizing;
-	bool *planned = node_names_select(part_fit->test.cluster->nodes,
-					  plan->node_list, NULL);
-	bool applies = (sizing->unit == AVAIL_PER_CPU) && sizing->counts_memory;
-	bool has_loss = false, overflows = false;
-	struct figures all = { 0 };
-	uint64_t unused = 0;
+	struct claim all = { .nodes = plan->node_list }, worst;
+	bool *planned, is_certain = true;
+	uint64_t unused;
 
+	if ((sizing->unit != AVAIL_PER_CPU) || !sizing->counts_memory ||
+	    sizing->whole_node ||
+	    job_spec_given(found->request.job->threads_per_core) ||
+	    (found->cause != CAUSE_AVAILABLE))
+		return (struct overflow){ 0 };
+
+	planned = node_names_select(part_fit->test.cluster->nodes,
+				    plan->node_list, NULL);
 	for (uint32_t i = 0; i < part_fit->count; i++) {
 		const struct node_fit *fit = &part_fit->nodes[i];
 
 		if (!planned[fit->index])
 			continue;
-		applies &= _test_counts_as_charged(&found->request, fit->node);
-		has_loss |= (fit->lost_mb > 0);
-		unused += fit->share.cpus;
-		all.usable = avail_add(all.usable, fit->memory.usable);
-		all.allocated += fit->memory.allocated;
+		_add_node(&all, fit);
+		is_certain &=
+			_test_counts_as_charged(&found->request, fit->node);
 	}
-	unused = avail_sub(unused, plan->proc_cnt);
-	applies &= !plan->preemptee_job_id && (found->cause == CAUSE_AVAILABLE);
-
-	for (uint32_t i = 0; applies && !overflows && (i < part_fit->count);
-	     i++) {
+	/* A node has at least the CPUs that the others cannot take. */
+	unused = avail_sub(all.cpus, plan->proc_cnt);
+	all.cpus = plan->proc_cnt;
+	worst = all;
+	for (uint32_t i = 0; i < part_fit->count; i++) {
 		const struct node_fit *fit = &part_fit->nodes[i];
-		uint64_t cpus = avail_sub(fit->share.cpus, unused);
+		struct claim one = { .nodes = fit->node->name };
 
-		overflows =
-			planned[fit->index] &&
-			(avail_mul(cpus, sizing->mb) >
-			 avail_sub(fit->memory.usable, fit->memory.allocated));
-		if (overflows)
-			_blame_memory(found, fit->node->name, cpus, fit->memory,
-				      fit->lost_mb);
+		_add_node(&one, fit);
+		one.cpus = avail_sub(one.cpus, unused);
+		if (planned[fit->index] &&
+		    (avail_mul(one.cpus, sizing->mb) > _free_mb(&one)))
+			worst = one;
 	}
 	xfree(planned);
-	if (!applies || overflows ||
-	    (avail_mul(plan->proc_cnt, sizing->mb) <=
-	     avail_sub(all.usable, all.allocated)))
-		return overflows;
-	_blame_memory(found, plan->node_list, plan->proc_cnt, all, has_loss);
-	return true;
+	if (avail_mul(worst.cpus, sizing->mb) <= _free_mb(&worst))
+		return (struct overflow){ 0 };
+
+	return (struct overflow){
+		.cause = worst.allocated_mb ? CAUSE_MEMORY_ALLOCATED :
+			 worst.lost_mb	    ? CAUSE_MEMORY_LOST :
+					      CAUSE_MEMORY_TOO_SMALL,
+		.is_certain = is_certain,
+		.reason = xstrdup_printf(
+			"Slurm %s round it up to %" PRIu64
+			" CPUs on %s, which come to %" PRIu64
+			" MB where %" PRIu64
+			" MB are free. It then waits, even beside other nodes with room. Ask for its memory with --mem",
+			is_certain ? "would" : "may", worst.cpus, worst.nodes,
+			avail_mul(worst.cpus, sizing->mb), _free_mb(&worst)),
+	};
 }

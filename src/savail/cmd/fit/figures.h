@@ -4,7 +4,7 @@
 #ifndef SAVAIL_FIGURES_H
 #define SAVAIL_FIGURES_H
 
-#include "cmd/fit/rehearsal.h"
+#include "cmd/fit/trials.h"
 #include "slurm/submission.h"
 
 struct held_figures {
@@ -13,17 +13,22 @@ struct held_figures {
 	bool is_exact; /* Slurm has no choice in dealing out its CPUs */
 };
 
-/* slurm has no plan if its plan is for another partition. */
+/* The result is left to the exit. */
 struct held_figures figures_find(const struct submission *submission,
 				 const struct diagnosis *found,
-				 struct rehearsal slurm, bool starts_now);
+				 struct outcome slurm, bool starts_now);
+
+struct overflow {
+	char *reason; /* NULL if the memory fits; left to the exit */
+	enum cause cause;
+	bool is_certain; /* specialized cores may or may not be charged for */
+};
 
 /*
  * cons_tres counts the memory of whole cores and sockets only as a job starts,
- * and then tries no other nodes. If the planned ones are short of it, put the
- * cause and the reason in found, and return true.
+ * and then tries no other nodes. Whether the planned ones are short of it.
  */
-bool figures_overflow(struct diagnosis *found,
-		      const will_run_response_msg_t *plan);
+struct overflow figures_overflow(const struct diagnosis *found,
+				 const will_run_response_msg_t *plan);
 
 #endif

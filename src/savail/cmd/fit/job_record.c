@@ -137,14 +137,13 @@ struct job_request job_record_request(const struct cluster_state *cluster,
 	const job_desc_msg_t *desc = submission->desc;
 	struct job_spec_site site = site_read(cluster->config, partition);
 	job_info_t *job = xmalloc(sizeof(*job));
-	uint32_t nodes = MAX(_or(desc->min_nodes, 1), 1);
+	job_desc_msg_t adjusted = *desc;
+	bool added = adjust_request(&adjusted, cluster, partition);
+	uint32_t nodes = MAX(adjusted.min_nodes, 1);
 	uint64_t cpus = MAX(_or(desc->min_cpus, 1), nodes);
 	bool overcommit = (desc->overcommit == 1); /* it starts as NO_VAL8 */
 	struct job_request request;
-	job_desc_msg_t adjusted = *desc;
-	bool added = adjust_cpus(&adjusted, cluster, partition);
 
-	adjust_nodelist(&adjusted, cluster);
 	*job = _copy_fields(&adjusted, submission->user);
 	job->partition = partition->name;
 	if (COMPAT_IMPLICIT_MAX_NODES && !job->max_nodes &&

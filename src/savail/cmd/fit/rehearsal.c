@@ -3,276 +3,29 @@
  * Slurm's test hands a request straight to the select plugin. The scheduler
  * does more first, so this file does the same, and asks the test at each step:
  *
- * 1. Add the CPUs that MaxMemPerCPU calls for, and take whole nodes in a
- *    partition with OverSubscribe=EXCLUSIVE.
+ * 1. Adjust the request to its partition.
  * 2. For --constraint=[a|b], try the nodes of each feature in turn.
  * 3. For --constraint=a*2, find those nodes alone, and then require them.
- * 4. Add nodes to the required ones. The test looks at no others.
- * 5. With no required nodes, take as few as will do. The test takes the most.
- *
- * sbatch accepts a job once nodes are found, but the test also deals the tasks
- * to them. So a step that fails is asked again with the dealing made easy.
+ * 4. Choose the rest of the nodes; see node_choice.c.
  */
 
 #include "cmd/fit/rehearsal.h"
 
-#include <time.h>
-
 #include "avail_math.h"
 #include "cmd/fit/adjustments.h"
-#include "cmd/fit/lineup.h"
+#include "cmd/fit/node_choice.h"
+#include "diagnosis/dealing.h"
 #include "util/hosts.h"
 
-static const struct rehearsal refused = {
-	.error = ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE
-};
-
-/* The search for the best answer to one step. */
-struct search {
-	const struct diagnosis *found;
-	struct rehearsal best;
-};
-
-static bool _has(uint32_t field)
+static struct outcome _undealt(void)
 {
-	return field && (field != NO_VAL);
+	struct outcome outcome = OUTCOME_NO_NODES;
+
+	outcome.cannot_deal_tasks = true;
+	return outcome;
 }
 
-static uint32_t _least_nodes(const job_desc_msg_t *desc)
-{
-	return _has(desc->min_nodes) ? desc->min_nodes : 1;
-}
-
-static bool _wants_most_nodes(const job_desc_msg_t *desc)
-{
-	return _has(desc->max_nodes) && !(desc->bitflags & USE_MIN_NODES);
-}
-
-static bool _test_takes_too_many_nodes(const job_desc_msg_t *desc)
-{
-	if (_has(desc->max_nodes))
-		return !_wants_most_nodes(desc) &&
-		       (desc->max_nodes > _least_nodes(desc));
-	return COMPAT_IMPLICIT_MAX_NODES && _has(desc->num_tasks) &&
-	       (desc->num_tasks > _least_nodes(desc)) &&
-	       !(desc->bitflags & SPREAD_JOB);
-}
-
-static bool _has_gpus(const struct diagnosis *found)
-{
-	const struct avail_request *sizing = &found->request.sizing;
-
-	return sizing->gpus_per_job || sizing->gpus_per_node ||
-	       sizing->gpus_per_task;
-}
-
-static void _leave_out_tasks(job_desc_msg_t *desc)
-{
-	desc->num_tasks = NO_VAL;
-	desc->bitflags &= ~JOB_NTASKS_SET;
-}
-
-/* The later the better, but of two plans the earlier is. */
-static int _standing(struct rehearsal one)
-{
-	if (!one.error)
-		return 3;
-	return will_run_blames_nodes(one.error) ? one.cannot_deal_tasks : 2;
-}
-
-static bool _starts_now(const struct search *search)
-{
-	const node_info_msg_t *nodes =
-		search->found->part_fit.test.cluster->nodes;
-
-	return search->best.plan && (search->best.plan->start_time <=
-				     MAX(nodes->last_update, time(NULL)));
-}
-
-static void _consider(struct search *search, struct rehearsal one)
-{
-	struct rehearsal *best = &search->best;
-
-	if ((_standing(one) > _standing(*best)) ||
-	    (one.plan && (one.plan->start_time < best->plan->start_time)))
-		*best = one;
-}
-
-/* Ask for the same nodes, with no more tasks than their CPUs are sure to take.
- */
-static bool _passes_undealt(const struct diagnosis *found, job_desc_msg_t desc)
-{
-	uint64_t cpus = avail_mul(job_spec_given(desc.ntasks_per_node),
-				  MAX(job_spec_given(desc.cpus_per_task), 1));
-
-	/* The tasks also decide which nodes have the CPUs for their GPUs. */
-	if (!_has_gpus(found))
-		_leave_out_tasks(&desc);
-	if (!found->request.sizing.gpus_per_task)
-		desc.tres_per_task = NULL;
-	if ((desc.overcommit != 1) && (cpus < NO_VAL16))
-		desc.pn_min_cpus = MAX(job_spec_given(desc.pn_min_cpus), cpus);
-	if (cpus && _has(desc.max_nodes))
-		desc.max_nodes = _least_nodes(&desc);
-	return !will_run_ask(desc, false).error;
-}
-
-static void _try(struct search *search, job_desc_msg_t desc, bool chose_nodes)
-{
-	struct will_run answer;
-
-	if (_starts_now(search))
-		return;
-	answer = will_run_ask(desc, false);
-	/* topology/block can choose too many, which the scheduler turns down.
-	 */
-	if (answer.plan &&
-	    (hosts_count(answer.plan->node_list) > desc.max_nodes))
-		answer = (struct will_run){ .error = ESLURM_NODES_BUSY };
-	_consider(search, (struct rehearsal){
-				  answer.error,
-				  answer.plan,
-				  chose_nodes,
-				  will_run_blames_nodes(answer.error) &&
-					  !_standing(search->best) &&
-					  _passes_undealt(search->found, desc),
-			  });
-}
-
-/* Only whether the topology has such nodes, whatever their memory. */
-static bool _topology_allows(job_desc_msg_t desc)
-{
-	_leave_out_tasks(&desc);
-	desc.pn_min_memory = 1;
-	desc.mem_per_tres = NULL;
-	return !will_run_blames_nodes(will_run_ask(desc, false).error);
-}
-
-/* Step 5 */
-static struct rehearsal _on_fewest_nodes(const struct diagnosis *found,
-					 job_desc_msg_t desc)
-{
-	const struct avail_request *sizing = &found->request.sizing;
-	bool counts_gpus = sizing->gpus_per_job || sizing->gpus_per_task;
-	/* Its CPUs then say as much as its tasks, and imply no most nodes. */
-	bool goes_by_cpus = !_has(desc.max_nodes) && !sizing->overcommit &&
-			    !sizing->max_tasks_per_node;
-	struct search search = { found, refused };
-	job_desc_msg_t fewest = desc;
-
-	fewest.max_nodes = fewest.min_nodes =
-		MAX(found->limits.placed.count, _least_nodes(&desc));
-	/* With a count of GPUs, cons_tres keeps to the fewest by itself. */
-	if (!_test_takes_too_many_nodes(&desc) ||
-	    (counts_gpus && !sizing->max_tasks_per_node)) {
-		_try(&search, desc, false);
-	} else if (goes_by_cpus && !sizing->whole_node && !_has_gpus(found)) {
-		_leave_out_tasks(&desc);
-		_try(&search, desc, false);
-	} else if (!goes_by_cpus || !found->order.other_topology ||
-		   _topology_allows(desc)) {
-		_try(&search, fewest, true);
-		_try(&search, desc, true);
-	}
-	return search.best;
-}
-
-/* topology/block chooses a block for the job's least count of nodes. */
-static bool _blocks_allow(const struct diagnosis *found, job_desc_msg_t desc,
-			  const struct lineup *lineup, uint32_t count)
-{
-	uint32_t segment = job_spec_given(*compat_segment_size(&desc));
-	job_desc_msg_t least;
-	bool allow;
-
-	if (segment && (segment < count))
-		return false;
-	desc.min_nodes = MAX(_least_nodes(&desc), lineup->named);
-	least = desc;
-	least.req_nodes = lineup_hosts(lineup, desc.min_nodes);
-	least.min_cpus = least.max_nodes = desc.min_nodes;
-	least.tres_per_job = least.tres_per_task = NULL;
-	*compat_segment_size(&least) = NO_VAL16;
-	desc.req_nodes = NULL;
-	desc.exc_nodes = lineup_others(lineup, &found->part_fit, count);
-	allow = _topology_allows(least) &&
-		_standing(_on_fewest_nodes(found, desc));
-	xfree(least.req_nodes);
-	xfree(desc.exc_nodes);
-	return allow;
-}
-
-static void _try_first(struct search *search, job_desc_msg_t desc,
-		       const struct lineup *lineup, uint32_t count)
-{
-	if (_starts_now(search) ||
-	    (lineup->has_blocks && (count > lineup->named) &&
-	     !_blocks_allow(search->found, desc, lineup, count)))
-		return;
-	desc.req_nodes = lineup_hosts(lineup, count);
-	desc.min_nodes = count;
-	if (count > 1)
-		desc.max_nodes = count;
-	_try(search, desc, count > lineup->named);
-	xfree(desc.req_nodes);
-}
-
-static void _try_lineup(struct search *search, const job_desc_msg_t *desc,
-			const struct lineup *lineup)
-{
-	const struct partition_fit *part_fit = &search->found->part_fit;
-	uint32_t least = MAX(_least_nodes(desc), lineup->named);
-	uint32_t most = MIN(MIN(desc->max_nodes, lineup->count),
-			    search->found->request.partition->max_nodes);
-	uint32_t enough = MAX(lineup_enough(lineup, part_fit), least);
-	uint32_t free;
-
-	/* Each node needs a task, which --ntasks-per-node gives it but under
-	 * LLN. */
-	if (adjusted_tasks(desc) &&
-	    (!job_spec_given(desc->ntasks_per_node) ||
-	     cluster_is_lln(part_fit->test.cluster,
-			    search->found->request.partition)))
-		most = MIN(most, adjusted_tasks(desc));
-	if (least > most)
-		return;
-	enough = MIN(enough, most);
-	for (free = enough;
-	     (free < most) && !lineup_causes(lineup->nodes[free]);)
-		free++;
-
-	if (_wants_most_nodes(desc) && !desc->tres_per_job && (free > enough))
-		_try_first(search, *desc, lineup, free);
-	_try_first(search, *desc, lineup, enough);
-	/* Slurm can need more nodes than savail expects. */
-	if (!search->best.plan && (enough < most))
-		_try_first(search, *desc, lineup, enough + 1);
-	if (!search->best.plan && ((enough + 1) < most))
-		_try_first(search, *desc, lineup, most);
-}
-
-/* Step 4 */
-static struct rehearsal _with_required_nodes(const struct diagnosis *found,
-					     job_desc_msg_t desc)
-{
-	static const enum lineup_order orders[] = { LINEUP_FREE_FIRST,
-						    LINEUP_NEAR_FIRST };
-	struct search search = { found, refused };
-
-	for (size_t i = 0; !search.best.plan && (i < ARRAY_SIZE(orders)); i++) {
-		struct lineup lineup =
-			lineup_make(&found->part_fit, &desc, orders[i]);
-
-		if (lineup.named)
-			_try_lineup(&search, &desc, &lineup);
-		else
-			_try(&search, desc, false);
-		xfree(lineup.nodes);
-	}
-	return search.best;
-}
-
-/* Also exclude the nodes that do not meet this part of the constraint. */
+/* Exclude the nodes that do not meet this part of the constraint. */
 static void _keep_to_part(job_desc_msg_t *desc,
 			  const struct partition_fit *part_fit, uint32_t part)
 {
@@ -288,16 +41,14 @@ static void _keep_to_part(job_desc_msg_t *desc,
 }
 
 /* The scheduler asks for one CPU on each, but leaves the job all its tasks. */
-static struct rehearsal _find_counted(const struct diagnosis *found,
-				      job_desc_msg_t desc, uint32_t part)
+static job_desc_msg_t _ask_for_part(const struct diagnosis *found,
+				    job_desc_msg_t desc, uint32_t part)
 {
 	const struct avail_request *sizing = &found->request.sizing;
 	uint32_t count = found->part_fit.constraint.nodes_for[part];
 	uint32_t per_node = job_spec_given(desc.ntasks_per_node);
-	struct search search = { found, refused };
-	bool on_one_node = (desc.max_nodes == 1), dealt;
-	uint32_t cpus = desc.min_cpus;
 
+	/* In [a*1&b*1], a node with both features counts only once. */
 	if (xstrchr(desc.features, '[') && desc.req_nodes && part)
 		desc.exc_nodes = hosts_join(desc.exc_nodes, desc.req_nodes);
 	desc.req_nodes = NULL;
@@ -309,76 +60,122 @@ static struct rehearsal _find_counted(const struct diagnosis *found,
 		desc.max_nodes = count;
 	if (per_node)
 		desc.num_tasks = avail_min(avail_mul(count, per_node), NO_VAL);
-	_try(&search, desc, false);
-	if (_starts_now(&search) || sizing->gpus_per_task || per_node ||
-	    !sizing->task_total)
-		return search.best;
-
-	/* Take nodes with room for some tasks, or for all on a job's only one.
-	 */
-	dealt = search.best.plan;
-	if (on_one_node) {
-		desc.min_cpus = cpus;
-	} else {
-		desc.num_tasks = count;
-		desc.min_cpus = avail_min(
-			avail_mul(count, sizing->cpus_per_task), NO_VAL - 1);
-	}
-	_try(&search, desc, false);
-	search.best.cannot_deal_tasks =
-		search.best.plan && !dealt &&
-		(!sizing->whole_node || (search.best.plan->proc_cnt < cpus));
-	return search.best;
+	return desc;
 }
 
-/* Step 3 */
-static struct rehearsal _with_counts(const struct diagnosis *found,
-				     job_desc_msg_t desc)
+/* The plan has the nodes that sbatch takes, even if it cannot deal to them. */
+static struct outcome _find_part(const struct diagnosis *found,
+				 const job_desc_msg_t *job, uint32_t part)
+{
+	const struct avail_request *sizing = &found->request.sizing;
+	job_desc_msg_t desc = _ask_for_part(found, *job, part);
+	struct trials trials = { found, OUTCOME_NO_NODES };
+	bool dealt;
+
+	trials_add(&trials, desc, false);
+	if (trials_are_over(&trials) || !sizing->task_total ||
+	    sizing->gpus_per_task || job_spec_given(desc.ntasks_per_node))
+		return trials.best;
+
+	/* Each node needs room for a task, and a job's only node for all. */
+	dealt = trials.best.plan;
+	if (job->max_nodes != 1)
+		desc.num_tasks = desc.min_nodes;
+	desc.min_cpus = avail_min(
+		avail_mul(desc.num_tasks, sizing->cpus_per_task), NO_VAL - 1);
+	trials_add(&trials, desc, false);
+	trials.best.cannot_deal_tasks =
+		trials.best.plan && !dealt &&
+		(!sizing->whole_node ||
+		 (trials.best.plan->proc_cnt < job->min_cpus));
+	return trials.best;
+}
+
+/* Steps 3 and 4 */
+static struct outcome _with_counts(const struct diagnosis *found,
+				   job_desc_msg_t desc)
 {
 	const struct constraint *constraint = &found->part_fit.constraint;
-	bool counted = false, cannot_deal = false;
-	struct rehearsal result;
+	bool cannot_deal = false;
+	struct outcome outcome;
 
-	for (uint32_t i = 0; desc.features && (i < constraint->part_count);
-	     i++) {
-		if (!constraint->nodes_for[i])
-			continue;
-		result = _find_counted(found, desc, i);
-		if (!result.plan)
-			return result;
+	if (!desc.features || !constraint->part_count)
+		return node_choice_try(found, desc);
+	for (uint32_t part = 0; part < constraint->part_count; part++) {
+		outcome = _find_part(found, &desc, part);
+		if (!outcome.plan)
+			return outcome;
 		desc.req_nodes =
-			hosts_join(desc.req_nodes, result.plan->node_list);
-		cannot_deal |= result.cannot_deal_tasks;
-		counted = true;
+			hosts_join(desc.req_nodes, outcome.plan->node_list);
+		cannot_deal |= outcome.cannot_deal_tasks;
 	}
-	if (counted)
-		desc.features = NULL;
-	result = desc.req_nodes ? _with_required_nodes(found, desc) :
-				  _on_fewest_nodes(found, desc);
-	if (cannot_deal && result.plan)
-		return (struct rehearsal){ refused.error,
-					   .cannot_deal_tasks = true };
-	return result;
+	/* After a count, the scheduler no longer seeks the top of a range. */
+	desc.bitflags |= USE_MIN_NODES;
+	desc.features = NULL;
+	outcome = node_choice_try(found, desc);
+	outcome.chose_nodes = true;
+	return (cannot_deal && outcome.plan) ? _undealt() : outcome;
 }
 
 /* Step 2 */
-static struct rehearsal _with_alternatives(const struct diagnosis *found,
-					   job_desc_msg_t desc)
+static struct outcome _with_alternatives(const struct diagnosis *found,
+					 job_desc_msg_t desc)
 {
 	const struct constraint *constraint = &found->part_fit.constraint;
-	struct search search = { found, refused };
+	struct trials trials = { found, OUTCOME_NO_NODES };
 
 	if (!desc.features || !constraint->alternatives)
 		return _with_counts(found, desc);
-	for (uint32_t i = 0;
-	     (i < constraint->part_count) && !_starts_now(&search); i++) {
+	for (uint32_t part = 0;
+	     (part < constraint->part_count) && !trials_are_over(&trials);
+	     part++) {
 		job_desc_msg_t within = desc;
 
-		_keep_to_part(&within, &found->part_fit, i);
-		_consider(&search, _with_counts(found, within));
+		_keep_to_part(&within, &found->part_fit, part);
+		trials_consider(&trials, node_choice_try(found, within));
 		xfree(within.exc_nodes);
 	}
-	return search.best;
+	return trials.best;
+}
+
+/*
+ * Whether the test, unlike the scheduler, leaves out a node that has not the
+ * memory for the job's least CPUs. A whole-node job may need less than that.
+ */
+static bool _test_drops_a_node(const struct diagnosis *found)
+{
+	const job_info_t *job = found->request.job;
+	uint64_t cpus =
+		avail_max(job->pn_min_cpus,
+			  avail_mul(job->cpus_per_task, job->ntasks_per_node));
+	uint64_t mb = avail_mul(job->pn_min_memory & ~MEM_PER_CPU, cpus);
+
+	if (!found->request.sizing.whole_node || found->never ||
+	    !(job->pn_min_memory & MEM_PER_CPU))
+		return false;
+	for (uint32_t i = 0; i < found->part_fit.count; i++) {
+		const struct node_fit *fit = &found->part_fit.nodes[i];
+
+		if (!(fit->causes & CAUSES_LASTING) &&
+		    (fit->node->real_memory < mb))
+			return true;
+	}
+	return false;
+}
+
+/* Ask only about the nodes, and take savail's word for their memory. */
+static struct outcome _without_memory(const struct diagnosis *found,
+				      job_desc_msg_t desc)
+{
+	struct outcome outcome;
+
+	desc.pn_min_memory = 1;
+	desc.mem_per_tres = NULL;
+	outcome = _with_alternatives(found, desc);
+	outcome.chose_nodes = true;
+	if (outcome.plan && (found->cause == CAUSE_MEMORY_LOST))
+		return (struct outcome){ .error = ESLURM_NODES_BUSY };
+	return outcome;
 }
 
 bool rehearsal_is_needless(const struct diagnosis *found,
@@ -386,59 +183,30 @@ bool rehearsal_is_needless(const struct diagnosis *found,
 {
 	return !found->request.has_added_cpus &&
 	       found->request.partition->max_share &&
-	       !found->part_fit.constraint.part_count && !desc->req_nodes &&
-	       !_test_takes_too_many_nodes(desc);
+	       !found->part_fit.constraint.part_count &&
+	       node_choice_is_plain(desc);
 }
 
-/*
- * Whether the test, unlike the scheduler, leaves out a node that has not the
- * memory for the job's least CPUs. A whole-node job may need less than that.
- */
-static bool _test_drops_a_node(const struct diagnosis *found,
-			       const job_desc_msg_t *desc)
+struct outcome rehearse(const struct diagnosis *found, job_desc_msg_t desc)
 {
-	const job_info_t *job = found->request.job;
-	uint64_t cpus = MAX(job->pn_min_cpus,
-			    avail_mul(job->cpus_per_task,
-				      job_spec_given(desc->ntasks_per_node)));
-	uint64_t mb = avail_mul(job->pn_min_memory & ~MEM_PER_CPU, cpus);
-
-	for (uint32_t i = 0; i < found->part_fit.count; i++) {
-		const struct node_fit *fit = &found->part_fit.nodes[i];
-
-		if (!(fit->causes & CAUSES_LASTING) &&
-		    (fit->node->real_memory < mb))
-			return job->pn_min_memory & MEM_PER_CPU;
-	}
-	return false;
-}
-
-struct rehearsal rehearse(const struct diagnosis *found, job_desc_msg_t desc)
-{
-	const struct cluster_state *cluster = found->part_fit.test.cluster;
-	const partition_info_t *partition = found->request.partition;
+	const struct job_request *request = &found->request;
 	uint16_t cpus_per_task = desc.cpus_per_task;
-	struct rehearsal result;
+	struct outcome outcome;
 
 	/* Step 1 */
-	desc.partition = partition->name;
-	adjust_cpus(&desc, cluster, partition);
-	adjust_nodelist(&desc, cluster);
-	if (!partition->max_share)
+	desc.partition = request->partition->name;
+	adjust_request(&desc, found->part_fit.test.cluster, request->partition);
+	if (!request->partition->max_share)
 		desc.shared = JOB_SHARED_NONE;
 	/* The test would take that for -c, which overrides the CPUs per GPU. */
-	if (found->request.sizing.cpus_per_gpu)
+	if (request->sizing.cpus_per_gpu)
 		desc.cpus_per_task = cpus_per_task;
 
-	result = _with_alternatives(found, desc);
-	if (_standing(result) || found->never ||
-	    !found->request.sizing.whole_node ||
-	    !_test_drops_a_node(found, &desc))
-		return result;
-	/* So leave its memory to savail. */
-	desc.pn_min_memory = 1;
-	desc.mem_per_tres = NULL;
-	result = _with_alternatives(found, desc);
-	result.chose_nodes = true;
-	return result;
+	outcome = _with_alternatives(found, desc);
+	if (outcome_lacks_nodes(outcome) && _test_drops_a_node(found))
+		return _without_memory(found, desc);
+	if (outcome.plan && dealing_fails_on_more_nodes(request) &&
+	    (hosts_count(outcome.plan->node_list) > request->min_nodes))
+		return _undealt();
+	return outcome;
 }

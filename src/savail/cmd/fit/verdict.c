@@ -3,11 +3,10 @@
 
 #include "cmd/fit/verdict.h"
 
-#include <time.h>
-
 #include "avail_math.h"
 #include "cmd/fit/culprit.h"
 #include "cmd/fit/job_record.h"
+#include "cmd/fit/rehearsal.h"
 #include "diagnosis/nodes.h"
 #include "model/preemption.h"
 #include "model/reservations.h"
@@ -61,8 +60,7 @@ static bool _only_stuck_jobs_are_ahead(const struct verdict *verdict)
 static enum outlook _outlook(const struct verdict *verdict)
 {
 	const struct submission *submission = verdict->submission;
-	/* The former is by the controller's clock, but may be a second old. */
-	time_t now = MAX(verdict->cluster->nodes->last_update, time(NULL));
+	time_t now = cluster_now(verdict->cluster);
 
 	if (verdict->found.limits.never || verdict->found.access.bar)
 		return OUTLOOK_NEVER;
@@ -75,8 +73,7 @@ static enum outlook _outlook(const struct verdict *verdict)
 	/* Slurm's test does not count the memory of whole cores or sockets. */
 	if (verdict->found.cause == CAUSE_MEMORY_TOO_SMALL)
 		return OUTLOOK_NEVER;
-	if ((!verdict->found.request.sizing.whole_node ||
-	     verdict->slurm.chose_nodes) &&
+	if (!verdict->found.request.sizing.whole_node &&
 	    ((verdict->found.cause == CAUSE_MEMORY_LOST) ||
 	     (verdict->found.cause == CAUSE_MEMORY_ALLOCATED)))
 		return OUTLOOK_LATER;
@@ -91,6 +88,20 @@ static enum outlook _outlook(const struct verdict *verdict)
 	return OUTLOOK_NOW;
 }
 
+static bool _limit_bars(const struct limits *limits, const struct limit *limit)
+{
+	if ((limit->owner != LIMIT_OF_PARTITION) ||
+	    (limit->scope != LIMIT_PER_JOB))
+		return false;
+	if (xstrcmp(limit->tres, "node"))
+		return COMPAT_QUEUES_BARRED_JOBS;
+	/* In every release, if no count of nodes suits both job and partition.
+	 */
+	return COMPAT_QUEUES_WRONG_NODE_COUNTS || limit->is_minimum ||
+	       (!xstrcmp(limit->name, "MaxNodes") &&
+		(limits->request.min_nodes > limit->value));
+}
+
 /* The controller looks at no node for such a job, though its test does. */
 static bool _is_barred(const struct verdict *verdict)
 {
@@ -100,19 +111,9 @@ static bool _is_barred(const struct verdict *verdict)
 				  avail_mul(partition->max_cpus_per_node,
 					    partition->total_nodes));
 
-	for (uint32_t i = 0; i < limits->count; i++) {
-		const struct limit *limit = &limits->exceeded[i];
-
-		if ((limit->owner != LIMIT_OF_PARTITION) ||
-		    (limit->scope != LIMIT_PER_JOB))
-			continue;
-		if (xstrcmp(limit->tres, "node") ?
-			    COMPAT_QUEUES_BARRED_JOBS :
-			    (COMPAT_QUEUES_WRONG_NODE_COUNTS ||
-			     (!xstrcmp(limit->name, "MaxNodes") &&
-			      (limits->request.min_nodes > limit->value))))
+	for (uint32_t i = 0; i < limits->count; i++)
+		if (_limit_bars(limits, &limits->exceeded[i]))
 			return true;
-	}
 	return COMPAT_QUEUES_TOO_MANY_CPUS &&
 	       (partition->state_up & PARTITION_SCHED) &&
 	       (verdict->submission->desc->min_cpus > cpus);
@@ -198,25 +199,54 @@ static bool _is_unexplained(const struct verdict *verdict)
 	       !verdict->slurm.cannot_deal_tasks;
 }
 
+/* Whether to set aside the rehearsal's answer, and keep to the first one. */
+static bool _is_misleading(const struct verdict *verdict, struct outcome again)
+{
+	const struct job_request *request = &verdict->found.request;
+
+	/* A limit or a job_submit plugin objects to what savail has changed. */
+	if (!will_run_blames_nodes(again.error))
+		return again.error && !_error_passes(again.error);
+	/* For --mem, only the test takes the added CPUs for the tasks' own. */
+	return verdict->slurm.plan && verdict->found.limits.placed.fits &&
+	       request->has_added_cpus && request->sizing.whole_node &&
+	       (request->sizing.unit == AVAIL_PER_NODE);
+}
+
 static void _rehearse(struct verdict *verdict)
 {
+	const job_desc_msg_t *desc = verdict->submission->desc;
+	const will_run_response_msg_t *plan = verdict->slurm.plan;
 	const struct diagnosis *found = &verdict->found;
-	const struct job_request *request = &found->request;
-	struct rehearsal again = rehearse(found, *verdict->submission->desc);
+	struct outcome again;
 
-	/* For --mem, only the test takes the added CPUs for the tasks' own. */
-	if (again.error && verdict->slurm.plan && !found->never &&
-	    request->has_added_cpus && request->sizing.whole_node &&
-	    (request->sizing.unit == AVAIL_PER_NODE))
+	if (!plan && !will_run_blames_nodes(verdict->slurm.error))
+		return;
+	if (plan && !xstrcmp(plan->part_name, found->request.partition->name) &&
+	    rehearsal_is_needless(found, desc))
+		return;
+	again = rehearse(found, *desc);
+	if (_is_misleading(verdict, again))
 		verdict->slurm.chose_nodes = true;
 	else
 		verdict->slurm = again;
 }
 
+/* Slurm's test does not count those CPUs against MaxCPUsPerNode. */
+static bool _is_refused_for_spec_cpus(const struct diagnosis *found)
+{
+	if (!found->never || (found->cause != CAUSE_LIMIT) || found->limit)
+		return false;
+	for (uint32_t i = 0; i < found->part_fit.count; i++)
+		if (node_fit_spec_cpus_in_limit(&found->request,
+						found->part_fit.nodes[i].node))
+			return true;
+	return false;
+}
+
 /* Judge the request in the best of these partitions, after a first answer. */
 static struct verdict _judge(struct verdict verdict, const char *partitions)
 {
-	const job_desc_msg_t *desc = verdict.submission->desc;
 	const struct diagnosis *found = &verdict.found;
 
 	_diagnose(&verdict, partitions);
@@ -225,15 +255,17 @@ static struct verdict _judge(struct verdict verdict, const char *partitions)
 	if (!found->request.partition)
 		return verdict;
 
-	if (verdict.slurm.plan ? (xstrcmp(verdict.slurm.plan->part_name,
-					  found->request.partition->name) ||
-				  !rehearsal_is_needless(found, desc)) :
-				 will_run_blames_nodes(verdict.slurm.error))
-		_rehearse(&verdict);
+	_rehearse(&verdict);
+	if (verdict.slurm.plan && _is_refused_for_spec_cpus(found))
+		verdict.slurm = OUTCOME_NO_NODES;
 	verdict.outlook = _outlook(&verdict);
-	if ((verdict.outlook == OUTLOOK_NOW) &&
-	    figures_overflow(&verdict.found, verdict.slurm.plan))
+	if (verdict.outlook == OUTLOOK_NOW)
+		verdict.overflow = figures_overflow(found, verdict.slurm.plan);
+	if (verdict.overflow.is_certain) {
 		verdict.outlook = OUTLOOK_LATER;
+		verdict.found.cause = verdict.overflow.cause;
+		verdict.found.reason = verdict.overflow.reason;
+	}
 	verdict.accepted = _is_accepted(&verdict);
 	if (_is_unexplained(&verdict))
 		_ask_after_reservations(&verdict);
@@ -269,7 +301,7 @@ struct verdict verdict_reach(const struct submission *submission)
 		will_run_ask(*submission->desc, !cluster.config);
 
 	verdict.slurm =
-		(struct rehearsal){ .error = first.error, .plan = first.plan };
+		(struct outcome){ .error = first.error, .plan = first.plan };
 	if (!cluster.config) {
 		cluster = cluster_load();
 		preemption_load(&cluster);

@@ -17,7 +17,7 @@ enum outlook {
 struct verdict {
 	const struct cluster_state *cluster;
 	const struct submission *submission;
-	struct rehearsal slurm; /* the controller's answer */
+	struct outcome slurm; /* the controller's answer */
 	char *culprit; /* see culprit_find() */
 
 	enum outlook outlook;
@@ -26,6 +26,7 @@ struct verdict {
 	uint32_t component; /* of a heterogeneous job, that the rest is about */
 	bool is_heterogeneous;
 	struct held_figures held;
+	struct overflow overflow;
 };
 
 /*

@@ -3,6 +3,7 @@
 
 #include "cmd/why/sentence.h"
 
+#include "diagnosis/dealing.h"
 #include "diagnosis/held_jobs.h"
 
 #include "cmd/why/queue.h"
@@ -280,6 +281,7 @@ static const char *_placement(const struct answer *answer)
 static void _say_room(struct answer *answer, const job_info_t *job)
 {
 	const char *placement = _placement(answer);
+	char *dealing = dealing_describe(&answer->found.part_fit);
 	bool is_behind = (job->state_reason == WAIT_PRIORITY) &&
 			 order_may_have_rival(&answer->found.part_fit);
 
@@ -319,11 +321,16 @@ static void _say_room(struct answer *answer, const job_info_t *job)
 		SAY(answer, CAUSE_UNKNOWN,
 		    "has room on nodes, and Slurm gives no reason. savail cannot "
 		    "tell more before a scheduler has tried it");
+	else if (dealing && (job->state_reason == WAIT_RESOURCES))
+		SAY(answer, CAUSE_UNKNOWN,
+		    "seems to have room on nodes, so savail cannot tell for certain why it waits. Such a job can wait for ever: %s",
+		    dealing);
 	else
 		SAY(answer, CAUSE_UNKNOWN,
 		    "seems to have room on nodes, so savail cannot tell why Slurm "
 		    "says %s. It does not weigh jobs that you cannot see",
 		    compat_job_reason(job));
+	xfree(dealing);
 }
 
 void why_sentence(struct answer *answer)
