@@ -216,6 +216,11 @@ def tasks_imply_most_nodes(version: Version) -> bool:
     return version >= (26, 5)
 
 
+def dealing_tasks_can_fail(version: Version) -> bool:
+    """Earlier, cons_tres put more tasks on a node than it had CPUs for."""
+    return version >= (24, 11)
+
+
 def has_shortlists_by_default(version: Version) -> bool:
     """A series that has not been released needs cons_avail_shortlist."""
     return version <= (26, 5)

@@ -85,10 +85,21 @@ def _whole(cpus: int, drawn: clusters.DrawnCluster,
     return -(-cpus // threads) * threads if by_cpu else cpus
 
 
-def _verdict(answer: Answer) -> str:
+def foretold(answer: Answer) -> str:
     if not answer.get("accepted"):
         return "refused"
     return "runs" if answer["starts"] == "now" else "waits"
+
+
+def held(answer: Answer) -> dict[str, int]:
+    """The MB on each node, as Job.held() has them."""
+    return {node["name"]: node["mb"] for node in answer["nodes"]}
+
+
+def fate(job: Job | None) -> str:
+    if not job:
+        return "refused"
+    return "runs" if job.shares() else "waits"
 
 
 def compare(cluster: Cluster, drawn: clusters.DrawnCluster,
@@ -96,29 +107,29 @@ def compare(cluster: Cluster, drawn: clusters.DrawnCluster,
     """What to count, with FAILED in any fault, and both sides in words."""
     answer, job = ask(cluster, f"fit {options}"), submit(cluster, options)
     shares = job.shares() if job else []
-    real = "runs" if shares else "waits" if job else "refused"
+    real = fate(job)
     nodes = {node.name: node for node in drawn.nodes}
-    held = {share.node: (share.memory, _cpus(share, job, nodes[share.node]))
-            for share in shares if job}
+    given = {share.node: (share.memory, _cpus(share, job, nodes[share.node]))
+             for share in shares if job}
     told = {node["name"]: (node["mb"],
                            _whole(node["cpus"], drawn, nodes[node["name"]]))
             for node in answer.get("nodes", [])}
     words = (f"fit: {answer.get('summary') or answer['error']} {told}; "
-             f"really: {real} {held or (job['Reason'] if job else '')}")
+             f"really: {real} {given or (job['Reason'] if job else '')}")
 
-    if _verdict(answer) != real:
-        return [f"verdict FAILED: {_verdict(answer)}, but {real}"], words
+    if foretold(answer) != real:
+        return [f"verdict FAILED: {foretold(answer)}, but {real}"], words
     counts = [f"verdict agrees: {real}"]
     if "Slurm says" in answer.get("summary", ""):
         counts.append(BARE)
-    if held and not told:
+    if given and not told:
         counts.append("figures not told")
-    elif held and not answer["exact"]:
+    elif given and not answer["exact"]:
         counts.append("figures called a guess: " +
-                      ("right" if told == held else "wrong"))
-    elif held and sorted(told.values()) != sorted(held.values()):
+                      ("right" if told == given else "wrong"))
+    elif given and sorted(told.values()) != sorted(given.values()):
         counts.append("figures FAILED")
-    elif held:
+    elif given:
         counts.append("figures agree")
     return counts, words
 

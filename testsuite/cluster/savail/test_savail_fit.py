@@ -13,6 +13,7 @@ from support import X, components, nodes, table
 from support.probing import refusal
 from support.readings import publish, reading
 from tools import fits
+from tools.fits import held
 
 NODES = [nodes("n[1-2]", memory=16000, cores=8)]
 PARTITIONS = ["PartitionName=main Nodes=ALL Default=YES",
@@ -38,10 +39,6 @@ def fit(cluster, words, **how):
 def wait_for_reason(job, *reasons):
     """Backfill makes no pass for a job that its partition bars."""
     job.cluster.wait_for(lambda: job["Reason"].startswith(reasons), reasons[0])
-
-
-def held(answer):
-    return {node["name"]: node["mb"] for node in answer["nodes"]}
 
 
 @table("options, words", [
@@ -405,4 +402,4 @@ def test_drawn_requests_fare_as_foretold():
     assert tally["figures FAILED"] == 0, report
     assert tally[fits.BARE] <= 3, report
     assert sum(count for what, count in tally.items()
-               if what.startswith("verdict FAILED")) <= 3, report
+               if what.startswith("verdict FAILED")) <= 2, report
