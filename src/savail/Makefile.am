@@ -94,6 +94,7 @@ savail_SOURCES = \
 	cmd/fit/node_choice.c cmd/fit/node_choice.h \
 	cmd/fit/rehearsal.c cmd/fit/rehearsal.h \
 	cmd/fit/sentence.c cmd/fit/sentence.h \
+	cmd/fit/start_checks.c cmd/fit/start_checks.h \
 	cmd/fit/trials.c cmd/fit/trials.h \
 	cmd/fit/verdict.c cmd/fit/verdict.h \
 	cmd/nodes/nodes.c \

@@ -62,16 +62,25 @@ static struct diagnosis _weigh(const struct cluster_state *cluster,
 {
 	static const reserve_info_msg_t *reservations;
 	static struct node_jobs node_jobs;
+	struct limits limits = limits_check(cluster, request);
+	struct job_request allowed = *request;
 
 	if (!reservations) {
 		reservations = reservations_load();
 		node_jobs = node_jobs_index(cluster);
 	}
+	/* The scheduler looks for no more nodes than its limits allow the job.
+	 */
+	if (!limits.never && (limits.most_nodes >= allowed.min_nodes)) {
+		allowed.max_nodes = MIN(allowed.max_nodes, limits.most_nodes);
+		allowed.max_nodes_at_most =
+			MIN(allowed.max_nodes_at_most, limits.most_nodes);
+	}
 	return (struct diagnosis){
 		.request = *request,
 		.part_fit = partition_fit_make(cluster, &node_jobs,
-					       reservations, request),
-		.limits = limits_check(cluster, request),
+					       reservations, &allowed),
+		.limits = limits,
 		.access = access_check(cluster->config, request),
 		.licenses = licenses_lacking(request->job),
 	};

@@ -361,7 +361,7 @@ char *nodes_describe_grouping(const job_info_t *job, struct grouping grouping)
 	switch (grouping.fault) {
 	case GROUPING_NO_COMMON_SWITCH:
 		return xstrdup_printf(
-			"it needs nodes that one switch connects, and no switch has more than %u with room. It can start when other jobs end",
+			"it needs nodes that one switch connects, and no switch has more than %u with room. It can start when more are free and in service",
 			grouping.most);
 	case GROUPING_TOO_MANY_SWITCHES:
 		return xstrdup_printf(
@@ -370,7 +370,7 @@ char *nodes_describe_grouping(const job_info_t *job, struct grouping grouping)
 			grouping.most, have, job->wait4switch);
 	case GROUPING_NOT_CONTIGUOUS:
 		return xstrdup_printf(
-			"it needs consecutive nodes, and at most %u in a row %s room. It can start without --contiguous, or when other jobs end",
+			"it needs consecutive nodes, and at most %u in a row %s room. It can start without --contiguous, or when more are free and in service",
 			grouping.most, have);
 	default:
 		return NULL;

@@ -242,43 +242,92 @@ static void _find_ahead(struct search *search, struct order *order)
 		order->precedence = _goes_first(search, order->ahead);
 }
 
-struct order order_find(const struct partition_fit *part_fit)
+/* Open the nodes that would have room, were the causes in gone removed. */
+static void _open_nodes(struct search *search, uint32_t gone)
 {
-	const struct cluster_state *cluster = part_fit->test.cluster;
-	const partition_info_t *partition = part_fit->test.request.partition;
-	struct search search = { .part_fit = part_fit, .cluster = cluster };
-	struct order order = { 0 };
+	const struct partition_fit *part_fit = search->part_fit;
 
-	if (part_fit->cause == CAUSE_PREEMPTION)
-		search.gone = CAUSE_BIT(CAUSE_PREEMPTION);
-	else if (part_fit->cause != CAUSE_AVAILABLE)
-		return order;
-
-	search.names = node_names_index(cluster->nodes);
-	search.topology = topology_load(cluster, partition, &search.names);
-	search.open = xcalloc(cluster->nodes->record_count + 1,
-			      sizeof(struct node_fit *));
+	search->gone = gone;
 	for (uint32_t i = 0; i < part_fit->count; i++) {
 		const struct node_fit *fit = &part_fit->nodes[i];
 
-		if ((fit->partition == partition) &&
-		    !(fit->causes & ~search.gone))
-			search.open[fit->index] = fit;
+		if (fit->partition == part_fit->test.request.partition)
+			search->open[fit->index] =
+				(fit->causes & ~gone) ? NULL : fit;
 	}
+}
 
+static struct search _begin(const struct partition_fit *part_fit)
+{
+	const struct cluster_state *cluster = part_fit->test.cluster;
+	struct search search = {
+		.part_fit = part_fit,
+		.cluster = cluster,
+		.names = node_names_index(cluster->nodes),
+		.open = xcalloc(cluster->nodes->record_count + 1,
+				sizeof(struct node_fit *)),
+	};
+
+	search.topology = topology_load(
+		cluster, part_fit->test.request.partition, &search.names);
+	return search;
+}
+
+static void _end(struct search *search)
+{
+	topology_free(&search->topology);
+	xfree(search->names.sorted);
+	xfree(search->open);
+}
+
+struct order order_find(const struct partition_fit *part_fit)
+{
+	const slurm_conf_t *config = part_fit->test.cluster->config;
+	struct order order = { 0 };
+	struct search search;
+
+	if ((part_fit->cause != CAUSE_PREEMPTION) &&
+	    (part_fit->cause != CAUSE_AVAILABLE))
+		return order;
+
+	search = _begin(part_fit);
+	_open_nodes(&search, (part_fit->cause == CAUSE_PREEMPTION) ?
+				     CAUSE_BIT(CAUSE_PREEMPTION) :
+				     0);
 	order.other_topology = search.topology.other_kind;
-	order.backfills = xstrstr(cluster->config->schedtype, "backfill") &&
-			  (_bf_interval(cluster->config) >= 0);
+	order.backfills = xstrstr(config->schedtype, "backfill") &&
+			  (_bf_interval(config) >= 0);
 	order.grouping = _grouping(&search);
-	/* A job that is not submitted has no priority yet. */
-	if ((order.grouping.fault == GROUPING_FITS) &&
-	    part_fit->test.request.job->job_id)
+	if (order.grouping.fault == GROUPING_FITS)
 		_find_ahead(&search, &order);
-
-	topology_free(&search.topology);
-	xfree(search.names.sorted);
-	xfree(search.open);
+	_end(&search);
 	return order;
+}
+
+enum outage order_outage(const struct partition_fit *part_fit)
+{
+	enum outage outage = OUTAGE_NO_MATTER;
+	struct search search = _begin(part_fit);
+	struct grouping all, in_service;
+	bool any = false;
+
+	for (uint32_t i = 0; i < part_fit->count; i++)
+		any |= (part_fit->nodes[i].causes &
+			(CAUSES_LASTING | CAUSE_BIT(CAUSE_NODE_STATE))) ==
+		       CAUSE_BIT(CAUSE_NODE_STATE);
+	_open_nodes(&search, ~CAUSES_LASTING);
+	all = _grouping(&search);
+	_open_nodes(&search, ~(CAUSES_LASTING | CAUSE_BIT(CAUSE_NODE_STATE)));
+	in_service = _grouping(&search);
+
+	if (any && (all.fault == GROUPING_FITS)) {
+		if (in_service.fault != GROUPING_FITS)
+			outage = OUTAGE_SPLITS;
+		else if (search.topology.other_kind)
+			outage = OUTAGE_MAY_SPLIT;
+	}
+	_end(&search);
+	return outage;
 }
 
 bool order_is_hidden(const slurm_conf_t *config)

@@ -37,6 +37,16 @@ struct order {
  */
 struct order order_find(const struct partition_fit *part_fit);
 
+/* What the nodes that are out of service do to the job's grouping. */
+enum outage {
+	OUTAGE_NO_MATTER,
+	OUTAGE_MAY_SPLIT, /* in a topology that grouping does not weigh */
+	OUTAGE_SPLITS /* its nodes go together only with them */
+};
+
+/* May ask the controller for the topology. */
+enum outage order_outage(const struct partition_fit *part_fit);
+
 /*
  * Whether another job that waits for nodes may go before this one: one is seen,
  * or PrivateData hides other users' jobs. If not, the queue is not to blame.

@@ -179,11 +179,16 @@ static uint64_t _used(const struct walk *walk, const struct limit *limit)
 }
 
 /* Zero if Slurm will choose a time limit that fits. */
-static uint64_t _minutes(const struct limits *limits)
+static uint64_t _minutes(const struct limits *limits, const struct limit *limit)
 {
 	const slurmdb_qos_rec_t *qos = limits->accounting.qos;
 	uint32_t minutes = limits_need_minutes(&limits->request);
 
+	/* Unlike a partition's MaxTime, MaxWall takes no notice of --time-min.
+	 */
+	if ((limit->measure == LIMIT_MINUTES) &&
+	    (limits->request.job->time_limit != NO_VAL))
+		minutes = limits->request.job->time_limit;
 	if (minutes == NO_VAL)
 		return 0;
 	if (qos && (qos->flags & QOS_FLAG_USAGE_FACTOR_SAFE) &&
@@ -210,7 +215,7 @@ static struct need _need(const struct limits *limits, const struct limit *limit)
 		factor = job_id_count(limits->request.job);
 	else if ((limit->measure != LIMIT_TRES) &&
 		 (limit->measure != LIMIT_JOBS_RUNNING))
-		factor = _minutes(limits);
+		factor = _minutes(limits, limit);
 	return (struct need){ avail_mul(need.asked, factor),
 			      avail_mul(need.placed, factor),
 			      avail_mul(need.least, factor) };
@@ -251,12 +256,16 @@ static bool _is_in_doubt(const struct limits *limits, const struct limit *limit)
 	       !limits->request.sizing.whole_node;
 }
 
-static void _note_most_memory(struct limits *limits, const struct limit *limit)
+static void _note_most(struct limits *limits, const struct limit *limit)
 {
 	uint64_t mb = avail_sub(limit->value, limit->used);
 
-	if ((limit->measure != LIMIT_TRES) || limit->is_minimum ||
-	    xstrcmp(limit->tres, "mem"))
+	if ((limit->measure != LIMIT_TRES) || limit->is_minimum)
+		return;
+	if (!xstrcmp(limit->tres, "node") && (limit->scope != LIMIT_PER_NODE))
+		limits->most_nodes =
+			avail_min(limits->most_nodes, limit->value);
+	if (xstrcmp(limit->tres, "mem"))
 		return;
 	if (limit->scope == LIMIT_PER_NODE)
 		mb = avail_mul(mb, limits->placed.count);
@@ -278,7 +287,7 @@ static void _judge(const struct walk *walk, struct limit limit)
 	need = _need(limits, &limit);
 	limit.asked = need.asked;
 	limit.used = _used(walk, &limit);
-	_note_most_memory(limits, &limit);
+	_note_most(limits, &limit);
 	limit.refuses = _refuses(walk, &limit);
 	limit.needed = limit.refuses ? need.asked : need.placed;
 	if (!limit.refuses && !_exceeds(walk, &limit, need.placed, limit.used))

@@ -54,6 +54,7 @@ struct limits limits_check(const struct cluster_state *cluster,
 		.cluster = cluster,
 		.request = *request,
 		.most_mb = UINT64_MAX,
+		.most_nodes = UINT32_MAX,
 		.placed = placement_find(cluster, request, request->in_force),
 	};
 

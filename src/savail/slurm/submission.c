@@ -24,7 +24,8 @@
 	"mem-per-cpu,"                                                        \
 	"mem-per-gpu,mincpus,nodefile,nodelist,nodes,ntasks,ntasks-per-core," \
 	"ntasks-per-gpu,ntasks-per-node,ntasks-per-tres,overcommit,"          \
-	"oversubscribe,partition,qos,reservation,tasks-per-node,test-only,"   \
+	"oversubscribe,partition,prefer,qos,reservation,tasks-per-node,"      \
+	"test-only,"                                                          \
 	"thread-spec,threads-per-core,time,time-min,tmp,tres-per-task,uid,wrap"
 #define LEFT_TO_SLURM                                                      \
 	"batch,contiguous,cores-per-socket,extra-node-info,gres-flags,"    \

@@ -143,13 +143,28 @@ static void _settle_nodelist(job_desc_msg_t *desc,
 	desc->req_nodes = NULL;
 }
 
+/* Slurm raises a job only as far as one of its partitions needs. */
+static uint32_t _min_nodes(const job_desc_msg_t *desc,
+			   const struct cluster_state *cluster,
+			   const partition_info_t *partition)
+{
+	const char *names = desc->partition;
+	uint32_t least = partition->min_nodes;
+
+	while ((partition = cluster_next_partition(cluster, &names)))
+		least = MIN(least, partition->min_nodes);
+	return least;
+}
+
 bool adjust_request(job_desc_msg_t *desc, const struct cluster_state *cluster,
 		    const partition_info_t *partition)
 {
+	uint32_t min_nodes = _min_nodes(desc, cluster, partition);
+
 	_settle_nodelist(desc, cluster);
 	if (desc->min_nodes == NO_VAL)
 		desc->min_nodes = 1;
-	if (desc->max_nodes >= partition->min_nodes)
-		desc->min_nodes = MAX(desc->min_nodes, partition->min_nodes);
+	if (desc->max_nodes >= min_nodes)
+		desc->min_nodes = MAX(desc->min_nodes, min_nodes);
 	return _add_cpus(desc, cluster, partition);
 }

@@ -9,10 +9,9 @@
 #include "avail_math.h"
 #include "cmd/fit/job_record.h"
 #include "model/placement.h"
-#include "util/node_names.h"
+#include "slurm/site.h"
 
-/* The test counts unused threads, and the specialized cores of a socket. */
-static bool _test_counts_as_charged(const struct job_request *request,
+bool figures_test_counts_as_charged(const struct job_request *request,
 				    const node_info_t *node)
 {
 	return !request->sizing.whole_node &&
@@ -34,7 +33,7 @@ static bool _match_cpus(struct job_memory *held,
 	for (uint32_t i = 0; i < held->count; i++) {
 		const node_info_t *node = held->nodes[i];
 
-		if (!_test_counts_as_charged(request, node))
+		if (!figures_test_counts_as_charged(request, node))
 			return false;
 		sum += held->shares[i].cpus;
 		all += node->cpus_efctv;
@@ -49,6 +48,40 @@ static bool _match_cpus(struct job_memory *held,
 		held->shares[i].cpus = can_be_even ? (total / held->count) :
 						     held->nodes[i]->cpus_efctv;
 	return (held->count == 1) || (all == total);
+}
+
+/* The model deals CPUs as on idle nodes, so move any that are taken. */
+static void _keep_to_free_cpus(struct job_memory *held,
+			       const struct partition_fit *part_fit)
+{
+	const node_info_t *first = part_fit->test.cluster->nodes->node_array;
+	uint32_t *spare = xcalloc(part_fit->test.cluster->nodes->record_count,
+				  sizeof(*spare));
+	uint32_t moved = 0;
+
+	for (uint32_t i = 0; i < part_fit->count; i++) {
+		const struct node_fit *fit = &part_fit->nodes[i];
+
+		spare[fit->index] =
+			fit->causes ?
+				fit->share.cpus :
+				avail_sub(fit->share.cpus, fit->cpus.allocated);
+	}
+	for (uint32_t i = 0; i < held->count; i++) {
+		uint32_t excess = avail_sub(held->shares[i].cpus,
+					    spare[held->nodes[i] - first]);
+
+		held->shares[i].cpus -= excess;
+		moved += excess;
+	}
+	for (uint32_t i = 0; i < held->count; i++) {
+		uint32_t more = MIN(moved, spare[held->nodes[i] - first] -
+						   held->shares[i].cpus);
+
+		held->shares[i].cpus += more;
+		moved -= more;
+	}
+	xfree(spare);
 }
 
 /*
@@ -97,7 +130,12 @@ struct held_figures figures_find(const struct submission *submission,
 		figures.is_exact =
 			(request->sizing.whole_node ||
 			 _match_cpus(held, request, slurm.plan->proc_cnt)) &&
-			!slurm.chose_nodes && _has_one_dealing(held, request);
+			!slurm.chose_nodes && !slurm.plan->preemptee_job_id &&
+			_has_one_dealing(held, request) &&
+			!cluster->config->job_submit_plugins &&
+			!site_has_other_filters(cluster->config);
+		if (starts_now && (held->count > 1))
+			_keep_to_free_cpus(held, &found->part_fit);
 		job_memory_fill(held, &under);
 	} else if (!found->part_fit.own.confined) {
 		job_memory_free(held);
@@ -109,84 +147,4 @@ struct held_figures figures_find(const struct submission *submission,
 		job_memory_take_off_losses(held, cluster, &under);
 	job_memory_limit_rounding(held, found->limits.most_mb);
 	return figures;
-}
-
-/* Some of the planned nodes, and the least CPUs that the job has on them. */
-struct claim {
-	const char *nodes;
-	uint64_t cpus;
-	uint64_t usable_mb, allocated_mb, lost_mb;
-};
-
-static void _add_node(struct claim *claim, const struct node_fit *fit)
-{
-	claim->cpus += fit->share.cpus;
-	claim->usable_mb = avail_add(claim->usable_mb, fit->memory.usable);
-	claim->allocated_mb =
-		avail_add(claim->allocated_mb, fit->memory.allocated);
-	claim->lost_mb = avail_add(claim->lost_mb, fit->lost_mb);
-}
-
-static uint64_t _free_mb(const struct claim *claim)
-{
-	return avail_sub(claim->usable_mb, claim->allocated_mb);
-}
-
-struct overflow figures_overflow(const struct diagnosis *found,
-				 const will_run_response_msg_t *plan)
-{
-	const struct partition_fit *part_fit = &found->part_fit;
-	const struct avail_request *sizing = &found->request.sizing;
-	struct claim all = { .nodes = plan->node_list }, worst;
-	bool *planned, is_certain = true;
-	uint64_t unused;
-
-	if ((sizing->unit != AVAIL_PER_CPU) || !sizing->counts_memory ||
-	    sizing->whole_node ||
-	    job_spec_given(found->request.job->threads_per_core) ||
-	    (found->cause != CAUSE_AVAILABLE))
-		return (struct overflow){ 0 };
-
-	planned = node_names_select(part_fit->test.cluster->nodes,
-				    plan->node_list, NULL);
-	for (uint32_t i = 0; i < part_fit->count; i++) {
-		const struct node_fit *fit = &part_fit->nodes[i];
-
-		if (!planned[fit->index])
-			continue;
-		_add_node(&all, fit);
-		is_certain &=
-			_test_counts_as_charged(&found->request, fit->node);
-	}
-	/* A node has at least the CPUs that the others cannot take. */
-	unused = avail_sub(all.cpus, plan->proc_cnt);
-	all.cpus = plan->proc_cnt;
-	worst = all;
-	for (uint32_t i = 0; i < part_fit->count; i++) {
-		const struct node_fit *fit = &part_fit->nodes[i];
-		struct claim one = { .nodes = fit->node->name };
-
-		_add_node(&one, fit);
-		one.cpus = avail_sub(one.cpus, unused);
-		if (planned[fit->index] &&
-		    (avail_mul(one.cpus, sizing->mb) > _free_mb(&one)))
-			worst = one;
-	}
-	xfree(planned);
-	if (avail_mul(worst.cpus, sizing->mb) <= _free_mb(&worst))
-		return (struct overflow){ 0 };
-
-	return (struct overflow){
-		.cause = worst.allocated_mb ? CAUSE_MEMORY_ALLOCATED :
-			 worst.lost_mb	    ? CAUSE_MEMORY_LOST :
-					      CAUSE_MEMORY_TOO_SMALL,
-		.is_certain = is_certain,
-		.reason = xstrdup_printf(
-			"Slurm %s round it up to %" PRIu64
-			" CPUs on %s, which come to %" PRIu64
-			" MB where %" PRIu64
-			" MB are free. It then waits, even beside other nodes with room. Ask for its memory with --mem",
-			is_certain ? "would" : "may", worst.cpus, worst.nodes,
-			avail_mul(worst.cpus, sizing->mb), _free_mb(&worst)),
-	};
 }

@@ -18,17 +18,8 @@ struct held_figures figures_find(const struct submission *submission,
 				 const struct diagnosis *found,
 				 struct outcome slurm, bool starts_now);
 
-struct overflow {
-	char *reason; /* NULL if the memory fits; left to the exit */
-	enum cause cause;
-	bool is_certain; /* specialized cores may or may not be charged for */
-};
-
-/*
- * cons_tres counts the memory of whole cores and sockets only as a job starts,
- * and then tries no other nodes. Whether the planned ones are short of it.
- */
-struct overflow figures_overflow(const struct diagnosis *found,
-				 const will_run_response_msg_t *plan);
+/* Slurm's test also counts unused threads, and a socket's specialized cores. */
+bool figures_test_counts_as_charged(const struct job_request *request,
+				    const node_info_t *node);
 
 #endif

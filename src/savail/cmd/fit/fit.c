@@ -91,8 +91,8 @@ static void _take_notes(struct report *report)
 		NOTE(report,
 		     "The partition's %s may keep the job from ever starting; savail cannot see enough of its group, account or QOS to tell.",
 		     verdict->found.access.unseen);
-	if (verdict->overflow.reason && !verdict->overflow.is_certain)
-		NOTE(report, "%s.", verdict->overflow.reason);
+	if (verdict->obstacle.reason && !verdict->obstacle.is_certain)
+		NOTE(report, "%s.", verdict->obstacle.reason);
 	if ((verdict->outlook != OUTLOOK_NEVER) && verdict->is_heterogeneous &&
 	    (config->accounting_storage_enforce & ACCOUNTING_ENFORCE_LIMITS))
 		NOTE(report,

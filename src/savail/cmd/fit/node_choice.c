@@ -59,7 +59,8 @@ static struct outcome _on_fewest_nodes(const struct diagnosis *found,
 	} else if (!goes_by_cpus || !found->order.other_topology ||
 		   _topology_allows(desc)) {
 		fewest.max_nodes = fewest.min_nodes =
-			MAX(found->limits.placed.count, desc.min_nodes);
+			MIN(MAX(found->limits.placed.count, desc.min_nodes),
+			    desc.max_nodes);
 		trials_add(&trials, fewest, true);
 		trials_add(&trials, desc, true);
 	}

@@ -178,31 +178,58 @@ static struct outcome _without_memory(const struct diagnosis *found,
 	return outcome;
 }
 
-bool rehearsal_is_needless(const struct diagnosis *found,
-			   const job_desc_msg_t *desc)
+static bool _has_too_many_nodes(const struct diagnosis *found,
+				const will_run_response_msg_t *plan)
 {
-	return !found->request.has_added_cpus &&
-	       found->request.partition->max_share &&
-	       !found->part_fit.constraint.part_count &&
-	       node_choice_is_plain(desc);
+	return plan &&
+	       (hosts_count(plan->node_list) > found->limits.most_nodes) &&
+	       (found->limits.most_nodes >= found->request.min_nodes);
 }
 
-struct outcome rehearse(const struct diagnosis *found, job_desc_msg_t desc)
+bool rehearsal_is_needless(const struct diagnosis *found,
+			   const job_desc_msg_t *desc,
+			   const will_run_response_msg_t *plan)
+{
+	return !xstrcmp(plan->part_name, found->request.partition->name) &&
+	       !found->request.has_added_cpus &&
+	       found->request.partition->max_share &&
+	       !trials_has(desc->time_min) &&
+	       !found->part_fit.constraint.part_count &&
+	       node_choice_is_plain(desc) && !_has_too_many_nodes(found, plan);
+}
+
+/* Step 1 */
+static job_desc_msg_t _adjust(const struct diagnosis *found,
+			      job_desc_msg_t desc)
 {
 	const struct job_request *request = &found->request;
 	uint16_t cpus_per_task = desc.cpus_per_task;
-	struct outcome outcome;
 
-	/* Step 1 */
-	desc.partition = request->partition->name;
 	adjust_request(&desc, found->part_fit.test.cluster, request->partition);
+	desc.partition = request->partition->name;
 	if (!request->partition->max_share)
 		desc.shared = JOB_SHARED_NONE;
 	/* The test would take that for -c, which overrides the CPUs per GPU. */
 	if (request->sizing.cpus_per_gpu)
 		desc.cpus_per_task = cpus_per_task;
+	/* Backfill shortens the job if that starts it sooner. */
+	if (trials_has(desc.time_min))
+		desc.time_limit = desc.time_min;
+	return desc;
+}
 
+struct outcome rehearse(const struct diagnosis *found, job_desc_msg_t desc)
+{
+	const struct job_request *request = &found->request;
+	struct outcome outcome;
+
+	desc = _adjust(found, desc);
 	outcome = _with_alternatives(found, desc);
+	if (_has_too_many_nodes(found, outcome.plan)) {
+		desc.bitflags |= trials_has(desc.max_nodes) ? 0 : USE_MIN_NODES;
+		desc.max_nodes = found->limits.most_nodes;
+		outcome = _with_alternatives(found, desc);
+	}
 	if (outcome_lacks_nodes(outcome) && _test_drops_a_node(found))
 		return _without_memory(found, desc);
 	if (outcome.plan && dealing_fails_on_more_nodes(request) &&

@@ -6,9 +6,10 @@
 
 #include "cmd/fit/trials.h"
 
-/* Whether Slurm's test takes the request just as the scheduler would. */
+/* Whether the test came to this plan just as the scheduler would. */
 bool rehearsal_is_needless(const struct diagnosis *found,
-			   const job_desc_msg_t *desc);
+			   const job_desc_msg_t *desc,
+			   const will_run_response_msg_t *plan);
 
 /* In the partition of found. */
 struct outcome rehearse(const struct diagnosis *found, job_desc_msg_t desc);

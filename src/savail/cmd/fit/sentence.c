@@ -88,6 +88,9 @@ char *verdict_sentence(const struct verdict *verdict, enum cause *cause)
 	if (verdict->is_heterogeneous)
 		xstrfmtcat(sentence, ", because of its component %u",
 			   verdict->component);
+	if (verdict->by_prefer)
+		xstrcat(sentence,
+			", as sbatch takes --prefer for a constraint");
 	words = never ? _why_never(verdict, cause) : _why_later(verdict, cause);
 	xstrfmtcat(sentence, ": %s.", words);
 	xfree(words);

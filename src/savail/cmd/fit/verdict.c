@@ -35,6 +35,11 @@ static bool _waits_for_nodes(const struct verdict *verdict)
 					    verdict->found.request.partition);
 	return will_run_blames_nodes(verdict->slurm.error) &&
 	       ((cause == CAUSE_NODE_STATE) ||
+		/* The test expects a suspended job to keep its memory for ever.
+		 */
+		((cause == CAUSE_MEMORY_ALLOCATED) &&
+		 (verdict->cluster->config->preempt_mode &
+		  PREEMPT_MODE_GANG)) ||
 		((cause == CAUSE_RESERVATION) &&
 		 !verdict->found.part_fit.own.confined));
 }
@@ -55,6 +60,16 @@ static bool _only_stuck_jobs_are_ahead(const struct verdict *verdict)
 	return any && (verdict->found.cause == CAUSE_AVAILABLE) &&
 	       !verdict->submission->left_to_slurm &&
 	       !order_may_have_rival(&verdict->found.part_fit);
+}
+
+/* Slurm's test looks only at the queue of the job's own partition. */
+static bool _is_behind_a_plan(const struct verdict *verdict)
+{
+	const struct order *order = &verdict->found.order;
+
+	return order->planned &&
+	       ((order->precedence < PRECEDENCE_PRIORITY) ||
+		xstrstr(verdict->cluster->config->priority_type, "basic"));
 }
 
 static enum outlook _outlook(const struct verdict *verdict)
@@ -82,7 +97,7 @@ static enum outlook _outlook(const struct verdict *verdict)
 	    ((verdict->slurm.plan->start_time > now) &&
 	     !_only_stuck_jobs_are_ahead(verdict)) ||
 	    verdict->found.limits.over_now || verdict->found.licenses.name ||
-	    verdict->found.victims_until ||
+	    verdict->found.victims_until || _is_behind_a_plan(verdict) ||
 	    !(verdict->found.request.partition->state_up & PARTITION_SCHED))
 		return OUTLOOK_LATER;
 	return OUTLOOK_NOW;
@@ -123,11 +138,9 @@ static bool _is_accepted(const struct verdict *verdict)
 {
 	int error = verdict->slurm.error;
 
-	if (!error)
-		return true;
-	if (!verdict->found.request.partition || verdict->found.limits.refused)
+	if (verdict->found.limits.refused)
 		return false;
-	if (_error_passes(error) || _waits_for_nodes(verdict) ||
+	if (!error || _error_passes(error) || _waits_for_nodes(verdict) ||
 	    verdict->slurm.cannot_deal_tasks)
 		return true;
 	return ((error == ESLURM_REQUESTED_PART_CONFIG_UNAVAILABLE) ||
@@ -192,6 +205,26 @@ static void _ask_after_reservations(struct verdict *verdict)
 		text_moment(last_end).text);
 }
 
+/* Slurm's test leaves out nodes that are out of service, and sbatch does not.
+ */
+static void _blame_outage(struct verdict *verdict)
+{
+	enum outage outage = order_outage(&verdict->found.part_fit);
+
+	if (outage == OUTAGE_NO_MATTER)
+		return;
+	verdict->accepted = true;
+	verdict->outlook = OUTLOOK_LATER;
+	if (verdict->found.cause == CAUSE_TOPOLOGY)
+		return;
+	verdict->found.cause = CAUSE_TOPOLOGY;
+	verdict->found.reason = xstrdup_printf(
+		"the nodes in service do not go together for it. %s",
+		(outage == OUTAGE_SPLITS) ?
+			"It can start once the others are back" :
+			"savail cannot tell whether the others would do; if not, sbatch refuses it");
+}
+
 static bool _is_unexplained(const struct verdict *verdict)
 {
 	return will_run_blames_nodes(verdict->slurm.error) &&
@@ -222,8 +255,7 @@ static void _rehearse(struct verdict *verdict)
 
 	if (!plan && !will_run_blames_nodes(verdict->slurm.error))
 		return;
-	if (plan && !xstrcmp(plan->part_name, found->request.partition->name) &&
-	    rehearsal_is_needless(found, desc))
+	if (plan && rehearsal_is_needless(found, desc, plan))
 		return;
 	again = rehearse(found, *desc);
 	if (_is_misleading(verdict, again))
@@ -244,6 +276,19 @@ static bool _is_refused_for_spec_cpus(const struct diagnosis *found)
 	return false;
 }
 
+/* As the job starts, Slurm sets what it got against the limits and the nodes.
+ */
+static void _check_plan(struct verdict *verdict)
+{
+	verdict->obstacle = start_checks_run(
+		verdict->submission, &verdict->found, verdict->slurm.plan);
+	if (!verdict->obstacle.is_certain)
+		return;
+	verdict->outlook = OUTLOOK_LATER;
+	verdict->found.cause = verdict->obstacle.cause;
+	verdict->found.reason = verdict->obstacle.reason;
+}
+
 /* Judge the request in the best of these partitions, after a first answer. */
 static struct verdict _judge(struct verdict verdict, const char *partitions)
 {
@@ -260,38 +305,48 @@ static struct verdict _judge(struct verdict verdict, const char *partitions)
 		verdict.slurm = OUTCOME_NO_NODES;
 	verdict.outlook = _outlook(&verdict);
 	if (verdict.outlook == OUTLOOK_NOW)
-		verdict.overflow = figures_overflow(found, verdict.slurm.plan);
-	if (verdict.overflow.is_certain) {
-		verdict.outlook = OUTLOOK_LATER;
-		verdict.found.cause = verdict.overflow.cause;
-		verdict.found.reason = verdict.overflow.reason;
-	}
+		_check_plan(&verdict);
 	verdict.accepted = _is_accepted(&verdict);
 	if (_is_unexplained(&verdict))
 		_ask_after_reservations(&verdict);
+	if (_is_unexplained(&verdict))
+		_blame_outage(&verdict);
 	return verdict;
 }
 
-/* Slurm's first answer may have led to a partition that is of no use. */
+/* Under EnforcePartLimits=ALL, one partition's limits speak for all. */
+static bool _decides_for_all(const struct verdict *verdict)
+{
+	return (verdict->cluster->config->enforce_part_limits ==
+		PARTITION_ENFORCE_ALL) &&
+	       (verdict->found.limits.refused || verdict->found.access.bar);
+}
+
+/* Slurm's test stops at the first partition in which the job could ever run. */
 static struct verdict _judge_each(struct verdict first, const char *names)
 {
 	struct verdict best = _judge(first, names);
 	const partition_info_t *tried = best.found.request.partition, *other;
+	bool needs_all = (first.cluster->config->enforce_part_limits ==
+			  PARTITION_ENFORCE_ALL);
 
-	while ((best.outlook == OUTLOOK_NEVER) &&
-	       will_run_blames_nodes(best.slurm.error) &&
+	while ((needs_all || (best.outlook != OUTLOOK_NOW)) &&
+	       !_decides_for_all(&best) &&
 	       (other = cluster_next_partition(first.cluster, &names))) {
-		struct verdict next =
-			(other == tried) ? best : _judge(first, other->name);
+		struct verdict next;
 
-		if ((next.outlook > best.outlook) ||
-		    (next.accepted > best.accepted))
+		if (other == tried)
+			continue;
+		next = _judge(first, other->name);
+		if (_decides_for_all(&next) || (next.outlook > best.outlook) ||
+		    ((next.outlook == best.outlook) &&
+		     (next.accepted > best.accepted)))
 			best = next;
 	}
 	return best;
 }
 
-struct verdict verdict_reach(const struct submission *submission)
+static struct verdict _reach(const struct submission *submission)
 {
 	static struct cluster_state cluster;
 	struct verdict verdict = { .cluster = &cluster,
@@ -315,4 +370,29 @@ struct verdict verdict_reach(const struct submission *submission)
 			figures_find(submission, &verdict.found, verdict.slurm,
 				     verdict.outlook == OUTLOOK_NOW);
 	return verdict;
+}
+
+/* sbatch wants nodes that meet --prefer, and the scheduler tries those first.
+ */
+struct verdict verdict_reach(const struct submission *submission)
+{
+	struct verdict plain = _reach(submission), preferred;
+	struct submission *other;
+
+	if (!submission->desc->prefer || !plain.accepted)
+		return plain;
+	other = xmalloc(sizeof(*other));
+	*other = *submission;
+	other->desc = xmalloc(sizeof(*other->desc));
+	*other->desc = *submission->desc;
+	other->desc->features = submission->desc->prefer;
+	other->desc->prefer = NULL;
+	preferred = _reach(other);
+	preferred.by_prefer = true;
+	if ((preferred.outlook == OUTLOOK_NOW) ||
+	    (!preferred.accepted &&
+	     !xstrcasestr(plain.cluster->config->sched_params,
+			  "ignore_prefer_validation")))
+		return preferred;
+	return plain;
 }

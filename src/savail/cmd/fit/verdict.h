@@ -5,7 +5,7 @@
 #define SAVAIL_VERDICT_H
 
 #include "cmd/fit/figures.h"
-#include "slurm/submission.h"
+#include "cmd/fit/start_checks.h"
 
 /* From the worst to the best. */
 enum outlook {
@@ -26,7 +26,8 @@ struct verdict {
 	uint32_t component; /* of a heterogeneous job, that the rest is about */
 	bool is_heterogeneous;
 	struct held_figures held;
-	struct overflow overflow;
+	struct obstacle obstacle;
+	bool by_prefer; /* all this is about the nodes that meet --prefer */
 };
 
 /*
