@@ -81,6 +81,10 @@ static enum precedence _precedence(const struct cluster_state *cluster,
 					  PRECEDENCE_NONE;
 	if (tiers)
 		return (tiers > 0) ? PRECEDENCE_TIER : PRECEDENCE_NONE;
+	/* A job that is not submitted has no priority yet, and may come last.
+	 */
+	if (!b.job->job_id)
+		return PRECEDENCE_PRIORITY;
 	if (a.job->priority != b.job->priority)
 		return (a.job->priority > b.job->priority) ?
 			       PRECEDENCE_PRIORITY :

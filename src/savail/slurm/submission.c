@@ -70,6 +70,7 @@ struct reader {
 	slurm_opt_t *opt;
 	struct option *longs;
 	char *letters;
+	bool as_variables;
 	bool wraps;
 };
 
@@ -132,7 +133,8 @@ static int _read_words(struct reader *reader, int count, char **words,
 			die("--%s %s value (%s)", option->name,
 			    option->has_arg ? "needs a" : "takes no", origin);
 		if (reader->opt)
-			_apply(reader, option, optarg, origin, false);
+			_apply(reader, option, optarg, origin,
+			       reader->as_variables);
 	}
 	return optind;
 }
@@ -181,14 +183,32 @@ static void _read_variables(struct reader *reader)
 	}
 }
 
-/* Read the script, if the command line has one after its last component. */
-static void _find_script(struct reader *reader, struct words line)
+/* Returns how many components it has. Any script is then the first word. */
+static int _read_command_line(struct reader *reader, struct words *line)
 {
-	struct submission *submission = reader->submission;
+	int count = 0;
 
-	do
-		_read_component(reader, &line, "command line");
-	while (_is_separator(&line));
+	do {
+		_read_component(reader, line, "command line");
+		count++;
+	} while (_is_separator(line));
+	return count;
+}
+
+/*
+ * sbatch first reads the options of all components as if they were variables.
+ * So one that lasts, such as --mem, also reaches the components before its own.
+ */
+static void _read_first_pass(struct reader *reader, struct words line)
+{
+	reader->as_variables = true;
+	_read_command_line(reader, &line);
+	reader->as_variables = false;
+}
+
+/* Read the script, if the rest of the command line has one. */
+static void _find_script(struct submission *submission, struct words line)
+{
 	if (!line.count)
 		return;
 	submission->script = script_read(line.all[0]);
@@ -255,22 +275,27 @@ struct submission *submission_read(int count, char **words)
 	static slurm_opt_t opt = { .sbatch_opt = &sbatch_opt };
 	struct submission *first = xmalloc(sizeof(*first));
 	struct reader reader = { .submission = first };
-	struct words line = { words, count }, script;
+	struct words line = { words, count }, rest = line, script;
+	bool is_heterogeneous;
 
 	submission_load_parser();
 	reader.longs = slurm_option_table_create(&opt, &reader.letters);
 
-	_find_script(&reader, line);
+	is_heterogeneous = (_read_command_line(&reader, &rest) > 1);
+	_find_script(first, rest);
 	script =
 		(struct words){ first->script.words, first->script.word_count };
 	reader.opt = &opt;
+	slurm_reset_all_options(&opt, true);
+	if (is_heterogeneous)
+		_read_first_pass(&reader, line);
 	while (reader.submission) {
 		struct submission *component = reader.submission;
 
 		/*
 		 * Some options, such as --account, last for later components.
 		 */
-		slurm_reset_all_options(&opt, component == first);
+		slurm_reset_all_options(&opt, false);
 		if (script.count)
 			_read_component(&reader, &script,
 					first->script.words[0]);

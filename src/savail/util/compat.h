@@ -295,6 +295,9 @@ static inline const char *compat_submit_line(const job_info_t *job)
 #define COMPAT_SPEC_CPUS_COUNT_AT_SUBMIT \
 	(SLURM_SINCE(24, 11) && !SLURM_SINCE(25, 5))
 
+/* Whether Slurm's test prefers the same nodes as the scheduler. */
+#define COMPAT_TEST_WEIGHS_NODES SLURM_SINCE(24, 11)
+
 /* Whether the scheduler turns down more nodes than a job may have. */
 #define COMPAT_TURNS_DOWN_EXTRA_NODES (!SLURM_SINCE(26, 5))
 

@@ -398,7 +398,9 @@ def test_drawn_requests_fare_as_foretold():
     tally = sum((result.tally for result in results), Counter())
     report = "\n".join(line for each in results for line in each.failures)
     assert tally["verdict agrees: refused"] >= 20
-    assert tally["figures agree"] >= 20
+    assert tally["figures agree"] >= 10
+    assert tally["figures agree"] + tally[
+        "figures called a guess: right"] >= 50
     assert tally["figures FAILED"] == 0, report
     assert tally[fits.BARE] <= 3, report
     assert sum(count for what, count in tally.items()

@@ -4,7 +4,7 @@
 import pytest
 
 from harness import Site, versions
-from support import X, nodes, table
+from support import X, components, nodes, preemption, table, tiers
 from support.readings import publish, reading
 from tools import fits
 
@@ -140,6 +140,108 @@ def test_slurm_tries_no_other_nodes_for_the_memory_of_sockets(private):
     assert answer["cause"] == "memory-lost"
     assert "16 CPUs on n2, which come to 1600 MB" in answer["summary"]
     assert agreed(cluster, "-N2 -c3 --mem=300")["starts"] == "now"
+
+
+def test_a_full_partition_does_not_hide_an_idle_one(cluster):
+    cluster.start(f"-N3 -p only_a {X}")
+    answer = fits.ask(cluster, "fit -p only_a,main")
+    assert (answer["starts"], answer["partition"]) == ("now", "main")
+    assert cluster.start("-p only_a,main")["Partition"] == "main"
+
+
+@pytest.mark.parametrize("options", [
+    "--prefer=b --mem=0", "--prefer=a -N4", "--prefer=b --mem=5000"])
+def test_preferred_features(cluster, options):
+    assert "--prefer" not in agreed(cluster, options)["not_weighed"]
+
+
+def test_the_memory_of_a_later_component_reaches_the_first(cluster):
+    answer = fits.ask(cluster, "fit -n1 : -n2 --mem=2000")
+    jobs = components(cluster, "-n1", "-n2 --mem=2000")
+    assert [node["mb"] for node in answer["nodes"]] == [
+        mb for job in jobs for mb in job.wait("RUNNING").memory()]
+
+
+def test_the_cpus_of_other_jobs_are_not_dealt(cluster):
+    cluster.start("-w b1 -n6")
+    agreed(cluster, "-N2 -n10 -w b1,b2")
+
+
+def test_backfills_plan_in_another_partition(cluster):
+    cluster.start("-p only_a -w a1 -n4 -t 60")
+    ahead = cluster.submit(f"-p only_a -N3 {X} -t 60")
+    cluster.wait_for(lambda: ahead.fields().get("SchedNodeList") == "a[1-3]",
+                     "backfill's plan")
+    answer = fits.ask(cluster, "fit -w a2 -t 120")
+    assert (answer["starts"], answer["cause"]) == ("later", "priority")
+    assert f"job {ahead.id}" in answer["summary"]
+    assert cluster.submit("-w a2 -t 120").left_waiting()
+
+
+@table("topology, options", [
+    ("", "-N3 --contiguous"),
+    ("SwitchName=a Nodes=n[1-3]\nSwitchName=b Nodes=n[4-5]\n", "-N3")])
+def test_a_drained_node_parts_the_others(private, topology, options):
+    cluster = private(
+        [nodes("n[1-5]")], files={"topology.conf": topology},
+        settings={"TopologyPlugin": "topology/tree"} if topology else {})
+    cluster.run("scontrol update NodeName=n3 State=DRAIN Reason=test")
+    answer, job = fits.ask(cluster, f"fit {options}"), cluster.submit(options)
+    assert (answer["starts"], answer["accepted"]) == ("later", True)
+    assert "in service" in answer["summary"] and job.left_waiting()
+    cluster.run("scontrol update NodeName=n3 State=RESUME")
+    job.wait("RUNNING")
+
+
+def test_memory_that_a_suspended_job_would_keep(private):
+    cluster = private([nodes("n1", 1000)], tiers("OverSubscribe=FORCE:1"),
+                      preemption("partition_prio", "SUSPEND,GANG"))
+    cluster.start("-p lo -c16 --mem=600")
+    assert agreed(cluster, "-p hi --mem=600")["cause"] == "memory-allocated"
+
+
+def test_one_partitions_limit_can_refuse_for_all(private):
+    cluster = private(
+        [nodes("n[1-2]")], [PARTITIONS[0], "PartitionName=short Nodes=ALL "
+                            "MaxTime=10"], {"EnforcePartLimits": "ALL"})
+    answer = agreed(cluster, "-p main,short -t 20")
+    assert not answer["accepted"] and "MaxTime" in answer["summary"]
+
+
+def test_limits_count_the_nodes_that_slurm_chooses(private):
+    cluster = private(
+        [nodes("n[1-4]", cores=4)], accounting=True,
+        settings={"AccountingStorageEnforce": "limits", "DefMemPerCPU": 100},
+        accounts=["add qos one MaxTRESPerJob=node=1",
+                  "add qos two MaxTRESPerUser=node=2",
+                  "add qos six MaxTRESPerUser=cpu=6",
+                  "add qos brief MaxWall=30", "add account lab",
+                  "add user daemon account=lab qos=normal,one,two,six,brief"])
+
+    def waits(options, reason):
+        answer = fits.ask(cluster, f"fit {options}", "daemon")
+        assert answer["starts"] != "now" and answer["cause"] == "limit"
+        job = cluster.submit(options, user="daemon")
+        cluster.wait_for(lambda: job["Reason"] == reason, reason)
+
+    answer = fits.ask(cluster, "fit -q one -N1-4", "daemon")
+    assert cluster.start("-q one -N1-4", user="daemon").held() == \
+        fits.held(answer)
+    cluster.cancel_all()
+    waits("-q six -N1-4 -c2", "QOSMaxCpuPerUserLimit")
+    waits("-q brief -t 60 --time-min=10", "QOSMaxWallDurationPerJobLimit")
+    cluster.cancel_all()
+    cluster.start("-q two -N2 -n8", user="daemon")
+    waits("-q two", "QOSMaxNodePerUserLimit")
+
+
+def test_time_min_fits_before_a_reservation(private):
+    cluster = private([nodes("n1")])
+    cluster.run("scontrol create reservation=r Nodes=n1 Users=daemon "
+                "StartTime=now+2hours Duration=600")
+    assert fits.ask(cluster, "fit -t 300")["starts"] == "later"
+    assert fits.ask(cluster, "fit -t 300 --time-min=30")["starts"] == "now"
+    cluster.start("-t 300 --time-min=30")
 
 
 if versions.has_block_topology(VERSION):

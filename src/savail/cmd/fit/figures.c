@@ -8,6 +8,7 @@
 
 #include "avail_math.h"
 #include "cmd/fit/job_record.h"
+#include "model/node_types.h"
 #include "model/placement.h"
 #include "slurm/site.h"
 
@@ -107,6 +108,22 @@ static bool _has_one_dealing(const struct job_memory *held,
 	return !job_request_has_gpus(sizing) && !sizing->task_total;
 }
 
+/* Whether a submission would come to the same nodes, or to their like. */
+static bool _is_plan_sure(const struct diagnosis *found, struct outcome slurm)
+{
+	const struct cluster_state *cluster = found->part_fit.test.cluster;
+	const struct job_request *request = &found->request;
+
+	if (slurm.chose_nodes || slurm.plan->preemptee_job_id ||
+	    cluster->config->job_submit_plugins ||
+	    site_has_other_filters(cluster->config))
+		return false;
+	return COMPAT_TEST_WEIGHS_NODES ||
+	       (node_types_get(cluster, request->partition,
+			       request->job->features)
+			->count == 1);
+}
+
 struct held_figures figures_find(const struct submission *submission,
 				 const struct diagnosis *found,
 				 struct outcome slurm, bool starts_now)
@@ -130,10 +147,8 @@ struct held_figures figures_find(const struct submission *submission,
 		figures.is_exact =
 			(request->sizing.whole_node ||
 			 _match_cpus(held, request, slurm.plan->proc_cnt)) &&
-			!slurm.chose_nodes && !slurm.plan->preemptee_job_id &&
-			_has_one_dealing(held, request) &&
-			!cluster->config->job_submit_plugins &&
-			!site_has_other_filters(cluster->config);
+			_is_plan_sure(found, slurm) &&
+			_has_one_dealing(held, request);
 		if (starts_now && (held->count > 1))
 			_keep_to_free_cpus(held, &found->part_fit);
 		job_memory_fill(held, &under);

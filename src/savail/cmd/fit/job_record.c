@@ -94,12 +94,11 @@ static job_info_t _copy_fields(const job_desc_msg_t *desc, uint32_t user)
 		.pn_min_cpus = MAX(job_spec_given(desc->pn_min_cpus), 1),
 		.pn_min_memory = desc->pn_min_memory,
 		.pn_min_tmp_disk = _or(desc->pn_min_tmp_disk, 0),
-		.priority = 1, /* the least, as it has none yet */
+		.priority = NO_VAL, /* it has none yet */
 		.qos = desc->qos,
 		.resv_name = desc->reservation,
 		.shared = desc->shared,
 		.sockets_per_node = desc->sockets_per_node,
-		.submit_time = time(NULL) + 1,
 		.threads_per_core = desc->threads_per_core,
 		.time_limit = desc->time_limit,
 		.time_min = _or(desc->time_min, 0),

@@ -4,6 +4,7 @@
 #include "cmd/fit/sentence.h"
 
 #include "diagnosis/dealing.h"
+#include "slurm/job_id.h"
 
 static char *_why_never(const struct verdict *verdict, enum cause *cause)
 {
@@ -36,6 +37,21 @@ static char *_why_never(const struct verdict *verdict, enum cause *cause)
 			      slurm_strerror(verdict->slurm.error));
 }
 
+static char *_behind_plan(const struct order *order)
+{
+	char *id = job_id_format(order->ahead);
+	char *words = xstrdup_printf(
+		"nodes have room, but backfill keeps them for job %s", id);
+
+	if (order->minutes)
+		xstrfmtcat(
+			words,
+			". With --time=%u or less it could start before that",
+			order->minutes);
+	xfree(id);
+	return words;
+}
+
 static char *_why_later(const struct verdict *verdict, enum cause *cause)
 {
 	const job_desc_msg_t *desc = verdict->submission->desc;
@@ -56,6 +72,10 @@ static char *_why_later(const struct verdict *verdict, enum cause *cause)
 	if (found->reason && !found->never) {
 		*cause = found->cause;
 		return xstrdup(found->reason);
+	}
+	if (!found->reason && found->order.planned) {
+		*cause = CAUSE_PRIORITY;
+		return _behind_plan(&found->order);
 	}
 	if (!found->reason && order_may_have_rival(&found->part_fit)) {
 		*cause = CAUSE_PRIORITY;

@@ -92,18 +92,32 @@ static struct obstacle _check_memory(const struct diagnosis *found,
 	};
 }
 
-/* A node that the limit counts already is free, but only a busy one can be. */
+/* Whether a job that the limit may count is on the node already. */
+static bool _is_counted(const struct fit_test *test, const struct node_fit *fit,
+			const struct limit *limit)
+{
+	for_each_occupant(occupant, test->node_jobs, fit->index)
+		if ((limit->scope != LIMIT_PER_USER) ||
+		    (occupant->job->user_id == test->request.job->user_id))
+			return true;
+	/* PrivateData hides only other users' jobs. */
+	return (limit->scope != LIMIT_PER_USER) &&
+	       order_is_hidden(test->cluster->config);
+}
+
+/* A node that several jobs share counts once, and Slurm prefers such nodes. */
 static bool _needs_more_nodes(const struct partition_fit *part_fit,
 			      const struct limit *limit)
 {
-	uint64_t busy = 0;
+	uint64_t counted = 0;
 
 	if ((limit->measure != LIMIT_TRES) || xstrcmp(limit->tres, "node"))
 		return false;
 	for (uint32_t i = 0; i < part_fit->count; i++)
-		busy += !part_fit->nodes[i].causes &&
-			part_fit->nodes[i].cpus.allocated;
-	return avail_add(avail_sub(limit->needed, busy), limit->used) >
+		counted += !part_fit->nodes[i].causes &&
+			   _is_counted(&part_fit->test, &part_fit->nodes[i],
+				       limit);
+	return avail_add(avail_sub(limit->needed, counted), limit->used) >
 	       limit->value;
 }
 

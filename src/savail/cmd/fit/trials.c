@@ -90,7 +90,8 @@ void trials_add(struct trials *trials, job_desc_msg_t desc, bool chose_nodes)
 		answer = (struct will_run){ .error = ESLURM_NODES_BUSY };
 	outcome.error = answer.error;
 	outcome.plan = answer.plan;
-	if (outcome_lacks_nodes(outcome) && outcome_lacks_nodes(trials->best))
+	if (COMPAT_DEALING_CAN_FAIL && outcome_lacks_nodes(outcome) &&
+	    outcome_lacks_nodes(trials->best))
 		outcome.cannot_deal_tasks =
 			_passes_undealt(&trials->found->request.sizing, desc);
 	trials_consider(trials, outcome);

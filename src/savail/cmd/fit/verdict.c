@@ -105,8 +105,7 @@ static enum outlook _outlook(const struct verdict *verdict)
 
 static bool _limit_bars(const struct limits *limits, const struct limit *limit)
 {
-	if ((limit->owner != LIMIT_OF_PARTITION) ||
-	    (limit->scope != LIMIT_PER_JOB))
+	if (limit->qos || limit->assoc)
 		return false;
 	if (xstrcmp(limit->tres, "node"))
 		return COMPAT_QUEUES_BARRED_JOBS;
@@ -138,7 +137,9 @@ static bool _is_accepted(const struct verdict *verdict)
 {
 	int error = verdict->slurm.error;
 
-	if (verdict->found.limits.refused)
+	/* DenyOnLimit counts a job's CPUs before MaxMemPerCPU adds any. */
+	if (verdict->found.limits.refused &&
+	    (error || !verdict->found.request.has_added_cpus))
 		return false;
 	if (!error || _error_passes(error) || _waits_for_nodes(verdict) ||
 	    verdict->slurm.cannot_deal_tasks)
@@ -338,6 +339,7 @@ static struct verdict _judge_each(struct verdict first, const char *names)
 		if (other == tried)
 			continue;
 		next = _judge(first, other->name);
+		next.slurm.chose_nodes = true;
 		if (_decides_for_all(&next) || (next.outlook > best.outlook) ||
 		    ((next.outlook == best.outlook) &&
 		     (next.accepted > best.accepted)))
