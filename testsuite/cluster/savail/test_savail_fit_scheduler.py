@@ -232,6 +232,7 @@ def test_limits_count_the_nodes_that_slurm_chooses(private):
     waits("-q brief -t 60 --time-min=10", "QOSMaxWallDurationPerJobLimit")
     cluster.cancel_all()
     cluster.start("-q two -N2 -n8", user="daemon")
+    cluster.start("-q normal", user="daemon")
     waits("-q two", "QOSMaxNodePerUserLimit")
 
 

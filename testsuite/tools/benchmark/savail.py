@@ -128,6 +128,8 @@ def measure(rig: Rig, ids: dict[str, list[str]],
 
     for label, words in {"why PENDING": f"why {ids['pending'][0]}",
                          "why RUNNING": f"why {ids['running'][0]}",
+                         "fit": "fit -n64 --exclusive",
+                         "fit --nodelist": "fit -N8-16 -w n1",
                          "nodes": "nodes", "probe": "probe --node=n1",
                          "check": "check", "preview": "preview",
                          "status": "status"}.items():

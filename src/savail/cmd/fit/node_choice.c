@@ -122,7 +122,7 @@ static uint32_t _most_nodes(const struct diagnosis *found,
 	/* --ntasks-per-node gives each further node tasks, but not under LLN.
 	 */
 	if (!tasks ||
-	    (job_spec_given(desc->ntasks_per_node) &&
+	    (!trials_has(desc->num_tasks) &&
 	     !cluster_is_lln(found->part_fit.test.cluster, partition)))
 		return desc->max_nodes;
 	return MIN(desc->max_nodes, tasks);

@@ -92,13 +92,22 @@ static struct obstacle _check_memory(const struct diagnosis *found,
 	};
 }
 
+static bool _may_count(const struct limit *limit, const job_info_t *own,
+		       const job_info_t *other)
+{
+	if ((limit->owner == LIMIT_OF_QOS) &&
+	    xstrcmp(other->qos, limit->qos->name))
+		return false;
+	return (limit->scope != LIMIT_PER_USER) ||
+	       (other->user_id == own->user_id);
+}
+
 /* Whether a job that the limit may count is on the node already. */
 static bool _is_counted(const struct fit_test *test, const struct node_fit *fit,
 			const struct limit *limit)
 {
 	for_each_occupant(occupant, test->node_jobs, fit->index)
-		if ((limit->scope != LIMIT_PER_USER) ||
-		    (occupant->job->user_id == test->request.job->user_id))
+		if (_may_count(limit, test->request.job, occupant->job))
 			return true;
 	/* PrivateData hides only other users' jobs. */
 	return (limit->scope != LIMIT_PER_USER) &&

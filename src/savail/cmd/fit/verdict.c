@@ -240,7 +240,8 @@ static bool _is_misleading(const struct verdict *verdict, struct outcome again)
 
 	/* A limit or a job_submit plugin objects to what savail has changed. */
 	if (!will_run_blames_nodes(again.error))
-		return again.error && !_error_passes(again.error);
+		return again.error && !_error_passes(again.error) &&
+		       !nodes_too_small(&verdict->found.part_fit);
 	/* For --mem, only the test takes the added CPUs for the tasks' own. */
 	return verdict->slurm.plan && verdict->found.limits.placed.fits &&
 	       request->has_added_cpus && request->sizing.whole_node &&
