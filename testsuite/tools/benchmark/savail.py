@@ -25,7 +25,7 @@ OCCUPANTS = [Request(2), Request(2, tasks=16, mem_per_cpu=MB_PER_CORE // 2),
                      mem_per_cpu=2 * MB_PER_CORE)]
 # These have tiny replies, so the client that only loads replies skips them.
 NOT_REPEATED = ("REQUEST_FED_INFO", "REQUEST_JOB_STEP_INFO",
-                "REQUEST_JOB_WILL_RUN")
+                "REQUEST_JOB_WILL_RUN", "REQUEST_TOPO_INFO")
 FOUND_SOMETHING = 1  # savail's exit status
 ROW = "{:<22}{:>7}{:>7}{:>9}{:>11}{:>11}{:>10}"
 HEADING = ROW.format("savail", "wall s", "CPU s", "peak MB", "replies s",
