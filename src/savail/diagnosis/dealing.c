@@ -3,16 +3,19 @@
 
 #include "diagnosis/dealing.h"
 
-bool dealing_fails_on_more_nodes(const struct job_request *request)
+bool dealing_lacks_added_cpus(const struct job_request *request, uint32_t nodes)
 {
 	const struct avail_request *sizing = &request->sizing;
-	const job_info_t *job = request->job;
+	uint64_t per_node = job_spec_given(request->job->ntasks_per_node);
+	uint64_t tasks = sizing->task_total ? sizing->task_total :
+					      (per_node * request->min_nodes);
 
+	if (sizing->task_total && !COMPAT_DEALS_TASKS_PER_NODE)
+		return false;
 	return COMPAT_DEALING_CAN_FAIL && request->has_added_cpus &&
 	       (sizing->unit == AVAIL_PER_CPU) && !sizing->whole_node &&
-	       !sizing->task_total &&
-	       (job_spec_given(job->ntasks_per_node) > 1) &&
-	       (job->max_nodes > request->min_nodes);
+	       !sizing->overcommit && (per_node > 1) &&
+	       (tasks < (per_node * nodes));
 }
 
 char *dealing_describe(const struct partition_fit *part_fit)
@@ -32,11 +35,13 @@ char *dealing_describe(const struct partition_fit *part_fit)
 		return xstrdup_printf(
 			"Slurm first takes %u node%s for the count in --constraint, and tries to put all %u tasks there. Give --nodes and --ntasks-per-node in place of --ntasks, or leave out the count",
 			count, (count == 1) ? "" : "s", sizing->task_total);
-	if (dealing_fails_on_more_nodes(request))
+	if (!sizing->task_total &&
+	    dealing_lacks_added_cpus(request, job->max_nodes))
 		return xstrdup_printf(
 			"MaxMemPerCPU adds CPUs only for the fewest nodes in --nodes, and Slurm tries to put %u tasks on each of more. Give --nodes one number",
 			per_node);
-	if (per_node && (sizing->task_total % per_node))
+	if (COMPAT_DEALS_TASKS_PER_NODE && per_node &&
+	    (sizing->task_total % per_node))
 		return xstrdup_printf(
 			"Slurm takes CPUs for --ntasks=%u, and tries to put --ntasks-per-node=%u on each node. Leave out one of them",
 			sizing->task_total, per_node);

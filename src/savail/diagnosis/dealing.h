@@ -6,8 +6,9 @@
 
 #include "model/partition_fit.h"
 
-/* Whether the job lacks CPUs on more nodes than the least of its range. */
-bool dealing_fails_on_more_nodes(const struct job_request *request);
+/* Whether MaxMemPerCPU adds too few for --ntasks-per-node on so many nodes. */
+bool dealing_lacks_added_cpus(const struct job_request *request,
+			      uint32_t nodes);
 
 /*
  * What in the request can do that, with figures and advice, or NULL. Only Slurm

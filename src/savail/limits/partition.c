@@ -144,6 +144,11 @@ static void _check_memory(struct limits *limits)
 			avail_mul(sizing.mb, _own_cpus(request));
 	if ((sizing.unit == AVAIL_PER_CPU) && sizing.whole_node && !taken_over)
 		limit.needed = avail_mul(sizing.mb, _whole_node_cpus(limits));
+	/* The plugin goes by the tasks that need CPUs, which can be fewer. */
+	if (taken_over && (sizing.overcommit ||
+			   (sizing.task_total &&
+			    (sizing.task_total < sizing.max_tasks_per_node))))
+		limit.certain = limit.refuses = false;
 	_judge(limits, limit);
 }
 

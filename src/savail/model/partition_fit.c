@@ -161,7 +161,7 @@ static enum cause _find_cause(const struct partition_fit *part_fit)
 	if (part_fit->own.confined &&
 	    _fits(part_fit, CAUSES_BUSY | CAUSE_BIT(CAUSE_NODE_STATE)))
 		return CAUSE_NODE_STATE;
-	if (_fits(part_fit, CAUSES_BUSY | CAUSE_BIT(CAUSE_RESERVATION)))
+	if (_fits(part_fit, CAUSES_PASSING & ~CAUSE_BIT(CAUSE_NODE_STATE)))
 		return CAUSE_RESERVATION;
 	if (_fits(part_fit, CAUSES_PASSING))
 		return CAUSE_NODE_STATE;

@@ -298,6 +298,9 @@ static inline const char *compat_submit_line(const job_info_t *job)
 /* Whether Slurm's test prefers the same nodes as the scheduler. */
 #define COMPAT_TEST_WEIGHS_NODES SLURM_SINCE(24, 11)
 
+/* Whether cons_tres deals --ntasks-per-node tasks even if --ntasks is less. */
+#define COMPAT_DEALS_TASKS_PER_NODE SLURM_SINCE(25, 11)
+
 /* Whether the scheduler turns down more nodes than a job may have. */
 #define COMPAT_TURNS_DOWN_EXTRA_NODES (!SLURM_SINCE(26, 5))
 

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """savail fit goes by the scheduler where sbatch --test-only differs."""
 
+import re
+
 import pytest
 
 from harness import Site, versions
@@ -42,6 +44,8 @@ def agreed(cluster, options):
     "-N2-4 -w a3,b1", "-N2-6 -n21 -w a1,b2,b3 --mem=100",
     "-N3 --contiguous -w a2,b1", "-p wide", "-p wide -w b2", "-p wide -N1",
     "-p whole -w b1", "-p lean -N2 -C a*2 --mem-per-cpu=2000",
+    "-n1 --ntasks-per-node=3 --mem=100",
+    "-p lean -w b1 -n2 --ntasks-per-node=3 --mem-per-cpu=1100",
     "-n37", f"{X} -n2 --ntasks-per-node=8 --mem-per-cpu=1500"])
 def test_a_submission_fares_as_foretold(cluster, options):
     agreed(cluster, options)
@@ -118,6 +122,17 @@ def test_whole_sockets_beside_a_specialized_core(shared):
                       "ThreadsPerCore=2 RealMemory=2800 CoreSpecCount=1"],
                      settings=SOCKETS)
     assert agreed(cluster, "-c2 --mem-per-cpu=500")["starts"] == "now"
+
+
+def test_the_most_tasks_that_slurm_finds_nodes_for(shared):
+    cluster = shared(
+        ["NodeName=n[1-4] Sockets=1 CoresPerSocket=4 ThreadsPerCore=2 "
+         "RealMemory=2800"],
+        ["PartitionName=main Nodes=ALL Default=YES MaxCPUsPerNode=7"], SOCKETS)
+    answer = agreed(cluster, "-N4 -n15")
+    tasks = int(re.search(r"--ntasks=(\d+) or fewer", answer["summary"])[1])
+    assert fits.submit(cluster, f"-N4 -n{tasks}")
+    assert not fits.submit(cluster, f"-N4 -n{tasks + 1}")
 
 
 def test_specialized_cores_and_max_cpus_per_node(private):

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The option for which Slurm refuses a request. savail does not model all of
- * them, so it puts the request to Slurm's test again without each in turn.
+ * them, so it puts the request to Slurm's test again without each in turn, and
+ * then with fewer tasks.
  */
 
 #include "cmd/fit/culprit.h"
 
+#include "avail_math.h"
 #include "cmd/fit/rehearsal.h"
 
 /* Each takes one option out, and returns it. NULL if the job has none such. */
@@ -37,6 +39,18 @@ static char *_sockets(job_desc_msg_t *desc)
 		option = _number(&desc->sockets_per_node, "--sockets-per-node");
 	return option ? option :
 			_number(&desc->cores_per_socket, "--cores-per-socket");
+}
+
+static char *_tasks_per_core(job_desc_msg_t *desc)
+{
+	return _number(&desc->ntasks_per_core, "--ntasks-per-core");
+}
+
+static char *_tasks_per_node(job_desc_msg_t *desc)
+{
+	return trials_has(desc->num_tasks) ?
+		       _number(&desc->ntasks_per_node, "--ntasks-per-node") :
+		       NULL;
 }
 
 static char *_segment(job_desc_msg_t *desc)
@@ -79,20 +93,59 @@ static char *_exclusive(job_desc_msg_t *desc)
 	return was_set ? xstrdup("--exclusive") : NULL;
 }
 
+static bool _passes_with_tasks(const struct diagnosis *found,
+			       job_desc_msg_t desc, uint32_t tasks)
+{
+	desc.min_cpus =
+		avail_div_up(avail_mul(desc.min_cpus, tasks), desc.num_tasks);
+	desc.num_tasks = tasks;
+	return rehearse(found, desc).plan;
+}
+
+/* The most tasks that it passes with, by bisection; or zero. */
+static uint32_t _most_tasks(const struct diagnosis *found,
+			    const job_desc_msg_t *desc)
+{
+	uint32_t passing = trials_has(desc->min_nodes) ? desc->min_nodes : 1,
+		 failing = desc->num_tasks;
+
+	if (!trials_has(failing) || (failing <= passing) ||
+	    !_passes_with_tasks(found, *desc, passing))
+		return 0;
+	while ((failing - passing) > 1) {
+		uint32_t middle = passing + ((failing - passing) / 2);
+
+		if (_passes_with_tasks(found, *desc, middle))
+			passing = middle;
+		else
+			failing = middle;
+	}
+	return passing;
+}
+
 char *culprit_find(const struct diagnosis *found, const job_desc_msg_t *desc)
 {
-	static leave_out_t *const suspects[] = { _segment,    _sockets,
-						 _contiguous, _binding,
-						 _nodelist,   _constraint,
-						 _exclusive };
+	static leave_out_t *const suspects[] = {
+		_segment,	 _sockets,	  _contiguous,
+		_binding,	 _nodelist,	  _constraint,
+		_tasks_per_core, _tasks_per_node, _exclusive
+	};
+	char *words = NULL;
+	uint32_t tasks;
 
-	for (size_t i = 0; i < ARRAY_SIZE(suspects); i++) {
+	for (size_t i = 0; !words && (i < ARRAY_SIZE(suspects)); i++) {
 		job_desc_msg_t without = *desc;
 		char *option = suspects[i](&without);
 
 		if (option && rehearse(found, without).plan)
-			return option;
+			words = xstrdup_printf(
+				"no set of nodes suits it with %s. Slurm would accept it without that",
+				option);
 		xfree(option);
 	}
-	return NULL;
+	if (!words && (tasks = _most_tasks(found, desc)))
+		words = xstrdup_printf(
+			"it has %u tasks, and Slurm finds nodes for %u. Ask for --ntasks=%u or fewer",
+			desc->num_tasks, tasks, tasks);
+	return words;
 }

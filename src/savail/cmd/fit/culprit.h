@@ -6,7 +6,7 @@
 
 #include "diagnosis/diagnosis.h"
 
-/* Such as "--segment=2". NULL if no one option is at fault. xfree() it. */
+/* What to change, in words, or NULL if no one change helps. xfree() it. */
 char *culprit_find(const struct diagnosis *found, const job_desc_msg_t *desc);
 
 #endif

@@ -232,8 +232,9 @@ struct outcome rehearse(const struct diagnosis *found, job_desc_msg_t desc)
 	}
 	if (outcome_lacks_nodes(outcome) && _test_drops_a_node(found))
 		return _without_memory(found, desc);
-	if (outcome.plan && dealing_fails_on_more_nodes(request) &&
-	    (hosts_count(outcome.plan->node_list) > request->min_nodes))
+	if (outcome.plan &&
+	    dealing_lacks_added_cpus(request,
+				     hosts_count(outcome.plan->node_list)))
 		return _undealt();
 	return outcome;
 }

@@ -30,9 +30,7 @@ static char *_why_never(const struct verdict *verdict, enum cause *cause)
 			       xstrdup("Slurm finds nodes for it, but cannot deal its tasks to their CPUs. Ask for its tasks, CPUs and GPUs in a plainer way");
 	}
 	if (verdict->culprit)
-		return xstrdup_printf(
-			"no set of nodes suits it with %s. Slurm would accept it without that",
-			verdict->culprit);
+		return xstrdup(verdict->culprit);
 	return xstrdup_printf("Slurm says \"%s\"",
 			      slurm_strerror(verdict->slurm.error));
 }
