@@ -44,11 +44,20 @@ def agreed(cluster, options):
     "-N2-4 -w a3,b1", "-N2-6 -n21 -w a1,b2,b3 --mem=100",
     "-N3 --contiguous -w a2,b1", "-p wide", "-p wide -w b2", "-p wide -N1",
     "-p whole -w b1", "-p lean -N2 -C a*2 --mem-per-cpu=2000",
-    "-n1 --ntasks-per-node=3 --mem=100",
-    "-p lean -w b1 -n2 --ntasks-per-node=3 --mem-per-cpu=1100",
     "-n37", f"{X} -n2 --ntasks-per-node=8 --mem-per-cpu=1500"])
 def test_a_submission_fares_as_foretold(cluster, options):
     agreed(cluster, options)
+
+
+@pytest.mark.parametrize("options", [
+    "-n1 --ntasks-per-node=3 --mem=100",
+    "-p lean -w b1 -n2 --ntasks-per-node=3 --mem-per-cpu=1100"])
+def test_fewer_tasks_than_a_node_is_to_have(cluster, options):
+    answer = fits.ask(cluster, f"fit {options}")
+    job = fits.submit(cluster, options)
+    assert fits.foretold(answer) == fits.fate(job)
+    if answer["exact"]:
+        assert job.held() == fits.held(answer)
 
 
 def test_a_count_that_only_one_of_its_partitions_meets(cluster):

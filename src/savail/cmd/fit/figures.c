@@ -94,7 +94,9 @@ static bool _has_one_dealing(const struct job_memory *held,
 {
 	const struct avail_request *sizing = &request->sizing;
 
-	if (request->job->bitflags & SPREAD_JOB)
+	if ((request->job->bitflags & SPREAD_JOB) ||
+	    (request->has_added_cpus && sizing->task_total &&
+	     (sizing->task_total < sizing->max_tasks_per_node)))
 		return false;
 	if (held->count == 1)
 		return true;
