@@ -69,8 +69,7 @@ static struct diagnosis _weigh(const struct cluster_state *cluster,
 		reservations = reservations_load();
 		node_jobs = node_jobs_index(cluster);
 	}
-	/* The scheduler looks for no more nodes than its limits allow the job.
-	 */
+	/* The scheduler looks for no more nodes than the limits allow. */
 	if (!limits.never && (limits.most_nodes >= allowed.min_nodes)) {
 		allowed.max_nodes = MIN(allowed.max_nodes, limits.most_nodes);
 		allowed.max_nodes_at_most =

@@ -81,8 +81,7 @@ static enum precedence _precedence(const struct cluster_state *cluster,
 					  PRECEDENCE_NONE;
 	if (tiers)
 		return (tiers > 0) ? PRECEDENCE_TIER : PRECEDENCE_NONE;
-	/* A job that is not submitted has no priority yet, and may come last.
-	 */
+	/* A job has no priority before it is submitted, so it may be last. */
 	if (!b.job->job_id)
 		return PRECEDENCE_PRIORITY;
 	if (a.job->priority != b.job->priority)

@@ -184,8 +184,7 @@ static uint64_t _minutes(const struct limits *limits, const struct limit *limit)
 	const slurmdb_qos_rec_t *qos = limits->accounting.qos;
 	uint32_t minutes = limits_need_minutes(&limits->request);
 
-	/* Unlike a partition's MaxTime, MaxWall takes no notice of --time-min.
-	 */
+	/* Unlike a partition's MaxTime, MaxWall ignores --time-min. */
 	if ((limit->measure == LIMIT_MINUTES) &&
 	    (limits->request.job->time_limit != NO_VAL))
 		minutes = limits->request.job->time_limit;

@@ -69,8 +69,7 @@ struct limits {
 	struct limit *exceeded; /* the gravest first */
 	uint32_t count;
 	uint64_t most_mb; /* the most that the limits now allow the job */
-	uint32_t most_nodes; /* that the scheduler looks for, whatever is in use
-			      */
+	uint32_t most_nodes; /* that they allow it, whatever is in use */
 	const char *unseen; /* a sentence on what could not be read, or NULL */
 	/* Of the limits that are certain: */
 	bool never; /* waiting cannot help */

@@ -207,8 +207,7 @@ static int _by_node(const void *x, const void *y)
 	return (a->node > b->node) - (a->node < b->node);
 }
 
-/* CPUs go to the nodes in the order of their choice; the result is in theirs.
- */
+/* Deal in the order of choice, and list the result in node order. */
 static void _deal(const struct search *search, struct job_memory *sized)
 {
 	const struct job_request *request = &search->test.request;

@@ -12,8 +12,7 @@
 
 #define MAX_NOTES 15
 
-/* Slurm gives a later start if it has added up time limits that are infinite.
- */
+/* Slurm gives a later start if it has added up infinite time limits. */
 #define FURTHEST_START_SECONDS ((time_t) 2 * 365 * 24 * 60 * 60)
 
 static const char *const outlook_names[] = {

@@ -119,8 +119,7 @@ static uint32_t _most_nodes(const struct diagnosis *found,
 	const partition_info_t *partition = found->request.partition;
 	uint32_t tasks = adjusted_tasks(desc);
 
-	/* --ntasks-per-node gives each further node tasks, but not under LLN.
-	 */
+	/* --ntasks-per-node gives any further node tasks, except under LLN. */
 	if (!tasks ||
 	    (!trials_has(desc->num_tasks) &&
 	     !cluster_is_lln(found->part_fit.test.cluster, partition)))

@@ -35,8 +35,7 @@ static bool _waits_for_nodes(const struct verdict *verdict)
 					    verdict->found.request.partition);
 	return will_run_blames_nodes(verdict->slurm.error) &&
 	       ((cause == CAUSE_NODE_STATE) ||
-		/* The test expects a suspended job to keep its memory for ever.
-		 */
+		/* To the test, a suspended job keeps its memory for ever. */
 		((cause == CAUSE_MEMORY_ALLOCATED) &&
 		 (verdict->cluster->config->preempt_mode &
 		  PREEMPT_MODE_GANG)) ||
@@ -109,8 +108,7 @@ static bool _limit_bars(const struct limits *limits, const struct limit *limit)
 		return false;
 	if (xstrcmp(limit->tres, "node"))
 		return COMPAT_QUEUES_BARRED_JOBS;
-	/* In every release, if no count of nodes suits both job and partition.
-	 */
+	/* Always, if no count of nodes suits both job and partition. */
 	return COMPAT_QUEUES_WRONG_NODE_COUNTS || limit->is_minimum ||
 	       (!xstrcmp(limit->name, "MaxNodes") &&
 		(limits->request.min_nodes > limit->value));
@@ -206,8 +204,7 @@ static void _ask_after_reservations(struct verdict *verdict)
 		text_moment(last_end).text);
 }
 
-/* Slurm's test leaves out nodes that are out of service, and sbatch does not.
- */
+/* Slurm's test leaves out nodes that are out of service; sbatch does not. */
 static void _blame_outage(struct verdict *verdict)
 {
 	enum outage outage = order_outage(&verdict->found.part_fit);
@@ -278,8 +275,7 @@ static bool _is_refused_for_spec_cpus(const struct diagnosis *found)
 	return false;
 }
 
-/* As the job starts, Slurm sets what it got against the limits and the nodes.
- */
+/* As a job starts, Slurm sets what it got against its limits and nodes. */
 static void _check_plan(struct verdict *verdict)
 {
 	verdict->obstacle = start_checks_run(
@@ -375,8 +371,7 @@ static struct verdict _reach(const struct submission *submission)
 	return verdict;
 }
 
-/* sbatch wants nodes that meet --prefer, and the scheduler tries those first.
- */
+/* sbatch wants nodes that meet --prefer, and Slurm tries those first. */
 struct verdict verdict_reach(const struct submission *submission)
 {
 	struct verdict plain = _reach(submission), preferred;
