@@ -10,15 +10,14 @@ bool dealing_lacks_added_cpus(const struct job_request *request, uint32_t nodes)
 	uint64_t tasks = sizing->task_total ? sizing->task_total :
 					      (per_node * request->min_nodes);
 
-	if (sizing->task_total && !COMPAT_DEALS_TASKS_PER_NODE)
-		return false;
-	return COMPAT_DEALING_CAN_FAIL && request->has_added_cpus &&
-	       (sizing->unit == AVAIL_PER_CPU) && !sizing->whole_node &&
-	       !sizing->overcommit && (per_node > 1) &&
-	       (tasks < (per_node * nodes));
+	return (tasks < (per_node * nodes)) && (per_node > 1) &&
+	       request->has_added_cpus && (sizing->unit == AVAIL_PER_CPU) &&
+	       !sizing->whole_node && !sizing->overcommit &&
+	       COMPAT_DEALING_CAN_FAIL &&
+	       (COMPAT_DEALS_TASKS_PER_NODE || !sizing->task_total);
 }
 
-char *dealing_describe(const struct partition_fit *part_fit)
+static char *_describe(const struct partition_fit *part_fit)
 {
 	const struct job_request *request = &part_fit->test.request;
 	const struct avail_request *sizing = &request->sizing;
@@ -26,8 +25,6 @@ char *dealing_describe(const struct partition_fit *part_fit)
 	uint32_t per_node = job_spec_given(job->ntasks_per_node);
 	uint32_t count = part_fit->constraint.nodes_for[0];
 
-	if (!COMPAT_DEALING_CAN_FAIL)
-		return NULL;
 	if (sizing->overcommit)
 		return xstrdup(
 			"Slurm wants CPUs for each of its tasks in spite of --overcommit. Ask for nodes alone, and give srun the tasks and --overcommit");
@@ -46,4 +43,9 @@ char *dealing_describe(const struct partition_fit *part_fit)
 			"Slurm takes CPUs for --ntasks=%u, and tries to put --ntasks-per-node=%u on each node. Leave out one of them",
 			sizing->task_total, per_node);
 	return NULL;
+}
+
+char *dealing_describe(const struct partition_fit *part_fit)
+{
+	return COMPAT_DEALING_CAN_FAIL ? _describe(part_fit) : NULL;
 }

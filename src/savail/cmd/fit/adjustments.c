@@ -54,18 +54,12 @@ static void _split_cpus(job_desc_msg_t *desc, uint64_t mb, uint64_t factor)
 		desc->pn_min_cpus = desc->cpus_per_task;
 }
 
-/* Each node gets so many CPUs, which are spread over its tasks. */
-static void _fill_nodes(job_desc_msg_t *desc, uint64_t cpus)
+/* Make the CPUs of each task, and of the job, agree with those of a node. */
+static void _spread_over_tasks(job_desc_msg_t *desc)
 {
-	uint64_t nodes = desc->min_nodes;
+	uint64_t cpus = desc->pn_min_cpus, nodes = desc->min_nodes;
 	uint32_t per_node = job_spec_given(desc->ntasks_per_node);
 	uint32_t tasks = adjusted_tasks(desc);
-
-	if (per_node)
-		desc->cpus_per_task = avail_div_up(cpus, per_node);
-	desc->pn_min_cpus = cpus;
-	if (!COMPAT_SPREADS_ADDED_CPUS)
-		return;
 
 	if ((desc->min_cpus == NO_VAL) || (desc->min_cpus < cpus))
 		desc->min_cpus = cpus;
@@ -80,6 +74,18 @@ static void _fill_nodes(job_desc_msg_t *desc, uint64_t cpus)
 	} else {
 		desc->cpus_per_task = cpus;
 	}
+}
+
+/* Each node gets so many CPUs. */
+static void _fill_nodes(job_desc_msg_t *desc, uint16_t cpus)
+{
+	uint32_t per_node = job_spec_given(desc->ntasks_per_node);
+
+	if (per_node)
+		desc->cpus_per_task = avail_div_up(cpus, per_node);
+	desc->pn_min_cpus = cpus;
+	if (COMPAT_SPREADS_ADDED_CPUS)
+		_spread_over_tasks(desc);
 }
 
 static bool _add_cpus(job_desc_msg_t *desc, const struct cluster_state *cluster,

@@ -85,7 +85,7 @@ static struct outcome _find_part(const struct diagnosis *found,
 		avail_mul(desc.num_tasks, sizing->cpus_per_task), NO_VAL - 1);
 	trials_add(&trials, desc, false);
 	trials.best.cannot_deal_tasks =
-		COMPAT_DEALING_CAN_FAIL && trials.best.plan && !dealt &&
+		!dealt && trials.best.plan && COMPAT_DEALING_CAN_FAIL &&
 		(!sizing->whole_node ||
 		 (trials.best.plan->proc_cnt < job->min_cpus));
 	return trials.best;

@@ -95,7 +95,7 @@ static struct obstacle _check_memory(const struct diagnosis *found,
 static bool _may_count(const struct limit *limit, const job_info_t *own,
 		       const job_info_t *other)
 {
-	if ((limit->owner == LIMIT_OF_QOS) &&
+	if (limit->qos && (limit->owner == LIMIT_OF_QOS) &&
 	    xstrcmp(other->qos, limit->qos->name))
 		return false;
 	return (limit->scope != LIMIT_PER_USER) ||

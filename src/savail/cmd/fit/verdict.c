@@ -78,7 +78,7 @@ static enum outlook _outlook(const struct verdict *verdict)
 
 	if (verdict->found.limits.never || verdict->found.access.bar)
 		return OUTLOOK_NEVER;
-	if (verdict->slurm.error)
+	if (!verdict->slurm.plan)
 		return (_waits_for_nodes(verdict) ||
 			((verdict->slurm.error == ESLURM_ACCOUNTING_POLICY) &&
 			 verdict->found.limits.over_now)) ?
@@ -126,9 +126,9 @@ static bool _is_barred(const struct verdict *verdict)
 	for (uint32_t i = 0; i < limits->count; i++)
 		if (_limit_bars(limits, &limits->exceeded[i]))
 			return true;
-	return COMPAT_QUEUES_TOO_MANY_CPUS &&
+	return (verdict->submission->desc->min_cpus > cpus) &&
 	       (partition->state_up & PARTITION_SCHED) &&
-	       (verdict->submission->desc->min_cpus > cpus);
+	       COMPAT_QUEUES_TOO_MANY_CPUS;
 }
 
 static bool _is_accepted(const struct verdict *verdict)
