@@ -13,9 +13,10 @@ def test_each_request_is_made_once(tmp_path):
     assert "21 nodes, 11 jobs running and 49 pending" in run.stdout
     results = json.loads(path.read_text())["savail"]
     assert {result["command"].split()[0] for result in results} == {
-        "why", "nodes", "probe", "check", "preview", "status"}
+        "why", "fit", "nodes", "probe", "check", "preview", "status"}
     for result in results:
-        assert result["requests"].pop("REQUEST_JOB_WILL_RUN", 0) <= 2
+        assert result["requests"].pop("REQUEST_JOB_WILL_RUN", 0) <= (
+            4 if result["command"].startswith("fit") else 2)
         assert set(result["requests"].values()) == {1}, result
         assert result["savail"]["peak_mb"] > 1
 

@@ -62,11 +62,11 @@ static bool _only_stuck_jobs_are_ahead(const struct verdict *verdict)
 }
 
 /* Slurm's test looks only at the queue of the job's own partition. */
-static bool _is_behind_a_plan(const struct verdict *verdict)
+static bool _is_behind_another_job(const struct verdict *verdict)
 {
 	const struct order *order = &verdict->found.order;
 
-	return order->planned &&
+	return (order->planned || (order->ahead && !order->backfills)) &&
 	       ((order->precedence < PRECEDENCE_PRIORITY) ||
 		xstrstr(verdict->cluster->config->priority_type, "basic"));
 }
@@ -96,7 +96,7 @@ static enum outlook _outlook(const struct verdict *verdict)
 	    ((verdict->slurm.plan->start_time > now) &&
 	     !_only_stuck_jobs_are_ahead(verdict)) ||
 	    verdict->found.limits.over_now || verdict->found.licenses.name ||
-	    verdict->found.victims_until || _is_behind_a_plan(verdict) ||
+	    verdict->found.victims_until || _is_behind_another_job(verdict) ||
 	    !(verdict->found.request.partition->state_up & PARTITION_SCHED))
 		return OUTLOOK_LATER;
 	return OUTLOOK_NOW;
@@ -320,6 +320,15 @@ static bool _decides_for_all(const struct verdict *verdict)
 	       (verdict->found.limits.refused || verdict->found.access.bar);
 }
 
+/* That one partition would queue a job over its limits is of no help. */
+static bool _is_better(const struct verdict *one, const struct verdict *other)
+{
+	if (one->outlook != other->outlook)
+		return one->outlook > other->outlook;
+	return one->accepted && !other->accepted && !one->found.limits.never &&
+	       !one->found.access.bar;
+}
+
 /* Slurm's test stops at the first partition in which the job could ever run. */
 static struct verdict _judge_each(struct verdict first, const char *names)
 {
@@ -337,9 +346,7 @@ static struct verdict _judge_each(struct verdict first, const char *names)
 			continue;
 		next = _judge(first, other->name);
 		next.slurm.chose_nodes = true;
-		if (_decides_for_all(&next) || (next.outlook > best.outlook) ||
-		    ((next.outlook == best.outlook) &&
-		     (next.accepted > best.accepted)))
+		if (_decides_for_all(&next) || _is_better(&next, &best))
 			best = next;
 	}
 	return best;
