@@ -307,23 +307,34 @@ struct order order_find(const struct partition_fit *part_fit)
 	return order;
 }
 
+/* Whether a node that could take the job is out of service. */
+static bool _has_outage(const struct partition_fit *part_fit)
+{
+	for (uint32_t i = 0; i < part_fit->count; i++) {
+		uint32_t causes = part_fit->nodes[i].causes;
+
+		if ((causes & CAUSE_BIT(CAUSE_NODE_STATE)) &&
+		    !(causes & CAUSES_LASTING))
+			return true;
+	}
+	return false;
+}
+
 enum outage order_outage(const struct partition_fit *part_fit)
 {
 	enum outage outage = OUTAGE_NO_MATTER;
-	struct search search = _begin(part_fit);
 	struct grouping all, in_service;
-	bool any = false;
+	struct search search;
 
-	for (uint32_t i = 0; i < part_fit->count; i++)
-		any |= (part_fit->nodes[i].causes &
-			(CAUSES_LASTING | CAUSE_BIT(CAUSE_NODE_STATE))) ==
-		       CAUSE_BIT(CAUSE_NODE_STATE);
+	if (!_has_outage(part_fit))
+		return outage;
+	search = _begin(part_fit);
 	_open_nodes(&search, ~CAUSES_LASTING);
 	all = _grouping(&search);
 	_open_nodes(&search, ~(CAUSES_LASTING | CAUSE_BIT(CAUSE_NODE_STATE)));
 	in_service = _grouping(&search);
 
-	if (any && (all.fault == GROUPING_FITS)) {
+	if (all.fault == GROUPING_FITS) {
 		if (in_service.fault != GROUPING_FITS)
 			outage = OUTAGE_SPLITS;
 		else if (search.topology.other_kind)

@@ -67,10 +67,11 @@ static struct obstacle _check_memory(const struct diagnosis *found,
 		const struct node_fit *fit = &part_fit->nodes[i];
 		struct claim one = { .nodes = fit->node->name };
 
+		if (!planned[fit->index])
+			continue;
 		_add_node(&one, fit);
 		one.cpus = avail_sub(one.cpus, unused);
-		if (planned[fit->index] &&
-		    (avail_mul(one.cpus, sizing->mb) > _free_mb(&one)))
+		if (avail_mul(one.cpus, sizing->mb) > _free_mb(&one))
 			worst = one;
 	}
 	xfree(planned);

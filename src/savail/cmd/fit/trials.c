@@ -3,8 +3,6 @@
 
 #include "cmd/fit/trials.h"
 
-#include <time.h>
-
 #include "avail_math.h"
 #include "util/hosts.h"
 
